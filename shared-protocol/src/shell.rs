@@ -1,0 +1,27 @@
+//! How an extension's binary ends a run from the shell.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use crate::screen;
+
+/// Writes a line for the user to standard error.
+pub fn remark(text: impl Display) {
+    // There is nowhere to report a standard error that cannot be written.
+    let _ = writeln!(io::stderr(), "{}", screen::inert(&text.to_string()));
+}
+
+/// Prints the output as it is and gives status 0, or prints the error and gives 1.
+pub fn finish(program: &str, outcome: Result<String, impl Display>) -> ExitCode {
+    let mut stdout = io::stdout().lock();
+    match outcome.map(|output| stdout.write_all(output.as_bytes()).and_then(|()| stdout.flush())) {
+        Err(failure) => remark(format_args!("{program}: {failure}")),
+        // A reader such as `head` may leave early.
+        Ok(Err(cause)) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            remark(format_args!("{program}: cannot write the output: {cause}"));
+        }
+        Ok(_) => return ExitCode::SUCCESS,
+    }
+    ExitCode::FAILURE
+}
