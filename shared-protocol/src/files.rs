@@ -119,8 +119,9 @@ impl Draft {
         Ok(Self { temporary, target })
     }
 
-    pub fn file(&mut self) -> &mut File {
-        self.temporary.as_file_mut()
+    pub fn fill(mut self, bytes: &[u8]) -> io::Result<Self> {
+        self.temporary.as_file_mut().write_all(bytes)?;
+        Ok(self)
     }
 
     /// Replaces the file, and returns when that would survive a power cut.
@@ -148,9 +149,7 @@ fn create_new(path: &Path, private: bool) -> io::Result<File> {
 
 /// Gives `path` the content `bytes` through a [`Draft`].
 pub fn replace(path: &Path, bytes: &[u8], access: Access) -> io::Result<()> {
-    let mut draft = Draft::of(path, access)?;
-    draft.file().write_all(bytes)?;
-    draft.commit()
+    Draft::of(path, access)?.fill(bytes)?.commit()
 }
 
 /// Makes the creation or renaming of `path` durable. Windows cannot open a folder for that.
@@ -197,8 +196,7 @@ mod tests {
     fn a_draft_is_unseen_until_committed_and_a_new_one_replaces_nothing() -> io::Result<()> {
         let folder = tempfile::tempdir()?;
         let path = folder.path().join("file");
-        let mut draft = Draft::of(&path, Access::Usual)?;
-        draft.file().write_all(b"late")?;
+        let draft = Draft::of(&path, Access::Usual)?.fill(b"late")?;
         assert!(!path.exists());
         fs::write(&path, "first")?;
         assert_eq!(

@@ -2,8 +2,10 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
+use crate::files::FileError;
 use crate::screen;
 
 /// Writes a line for the user to standard error.
@@ -24,4 +26,10 @@ pub fn finish(program: &str, outcome: Result<String, impl Display>) -> ExitCode 
         Ok(_) => return ExitCode::SUCCESS,
     }
     ExitCode::FAILURE
+}
+
+/// The project folder of a run from the shell.
+pub fn current_folder() -> Result<PathBuf, FileError> {
+    std::env::current_dir()
+        .map_err(|cause| FileError::new("find", "the current folder".as_ref(), cause))
 }

@@ -1,0 +1,180 @@
+//! One line of the notes file. Only `text` is required.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use serde::de::{IgnoredAny, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use crate::error::Error;
+
+pub type Number = u64;
+
+pub const TEXT_LIMIT: usize = 64 << 10;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Author {
+    #[default]
+    User,
+    Model,
+}
+
+impl Author {
+    #[expect(clippy::trivially_copy_pass_by_ref, reason = "serde passes a reference")]
+    fn is_user(&self) -> bool {
+        *self == Self::User
+    }
+}
+
+/// Text that may become a note.
+#[derive(Debug, PartialEq)]
+pub struct NoteText(String);
+
+impl NoteText {
+    pub fn new(text: &str) -> Result<Self, Error> {
+        match text.trim() {
+            "" => Err(Error::Blank),
+            text if text.len() > TEXT_LIMIT => Err(Error::TooLong),
+            text => Ok(Self(text.into())),
+        }
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+#[derive(Debug, Default, PartialEq, Serialize)]
+pub struct Row<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub at: Option<&'a str>,
+    pub text: Cow<'a, str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub number: Option<Number>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub pinned: bool,
+    #[serde(skip_serializing_if = "Author::is_user")]
+    pub by: Author,
+}
+
+impl<'a> Row<'a> {
+    /// `None` if the line is not a note. An optional field of another type counts as absent, and
+    /// the last of two equal keys wins, as in JavaScript.
+    pub fn parse(line: &'a [u8]) -> Option<Self> {
+        let mut json = serde_json::Deserializer::from_str(str::from_utf8(line).ok()?);
+        let row = json.deserialize_map(RowVisitor).ok()?;
+        json.end().ok().and(row)
+    }
+
+    pub fn to_line(&self) -> Vec<u8> {
+        serde_json::to_vec(self).expect("a row has only string keys")
+    }
+}
+
+struct RowVisitor;
+
+impl<'a> Visitor<'a> for RowVisitor {
+    type Value = Option<Row<'a>>;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("a note")
+    }
+
+    fn visit_map<M: MapAccess<'a>>(self, mut map: M) -> Result<Self::Value, M::Error> {
+        #[derive(Deserialize)]
+        #[serde(field_identifier, rename_all = "lowercase")]
+        enum Field {
+            At,
+            Text,
+            Number,
+            Pinned,
+            By,
+            #[serde(other)]
+            Unknown,
+        }
+        #[derive(Deserialize)]
+        struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
+
+        let raw = |map: &mut M| map.next_value::<&RawValue>().map(RawValue::get);
+        let (mut row, mut text) = (Row::default(), None);
+        while let Some(field) = map.next_key()? {
+            match field {
+                Field::Text => text = Some(map.next_value::<Text>()?.0),
+                Field::At => {
+                    row.at = raw(&mut map)?.strip_prefix('"').and_then(|at| at.strip_suffix('"'));
+                }
+                // The bound leaves room to count on from any number that a file holds.
+                Field::Number => {
+                    row.number = raw(&mut map)?.parse().ok().filter(|n| (1..1 << 53).contains(n));
+                }
+                Field::Pinned => row.pinned = raw(&mut map)? == "true",
+                Field::By if raw(&mut map)? == "\"model\"" => row.by = Author::Model,
+                Field::By => row.by = Author::User,
+                Field::Unknown => drop(map.next_value::<IgnoredAny>()?),
+            }
+        }
+        Ok(text.map(|text| Row { text, ..row }))
+    }
+}
+
+/// A note's line with `key` set, or removed for `None`. All other values keep their exact bytes.
+pub fn with_field(line: &[u8], key: &str, value: Option<Value>) -> Vec<u8> {
+    let mut fields = serde_json::Deserializer::from_slice(line)
+        .deserialize_map(FieldsVisitor)
+        .expect("the line was read as a note before");
+    let value = value.map(|value| value.to_string());
+    let place = fields.iter().position(|(name, _)| name == key).unwrap_or(fields.len());
+    fields.retain(|(name, _)| name != key);
+    if let Some(value) = &value {
+        fields.insert(place, (key.into(), value));
+    }
+    let fields: Vec<_> =
+        fields.into_iter().map(|(name, value)| format!("{}:{value}", Value::from(name))).collect();
+    format!("{{{}}}", fields.join(",")).into_bytes()
+}
+
+struct FieldsVisitor;
+
+impl<'a> Visitor<'a> for FieldsVisitor {
+    type Value = Vec<(String, &'a str)>;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("an object")
+    }
+
+    fn visit_map<M: MapAccess<'a>>(self, mut map: M) -> Result<Self::Value, M::Error> {
+        let mut fields = Vec::new();
+        while let Some((name, value)) = map.next_entry::<String, &RawValue>()? {
+            fields.push((name, value.get()));
+        }
+        Ok(fields)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_string_text_makes_a_note() {
+        for line in [r#"{"te"#, r#"{"text":5}"#, "{}", r#"["text"]"#, r#"{"text":"a"} x"#] {
+            assert_eq!(Row::parse(line.as_bytes()), None, "{line}");
+        }
+        let odd = br#" {"text":"old","at":7,"number":-1,"pinned":"no","by":[],"text":"a\nb"} "#;
+        assert_eq!(Row::parse(odd), Some(Row { text: "a\nb".into(), ..Row::default() }));
+    }
+
+    #[test]
+    fn setting_a_field_keeps_the_others_to_the_byte() {
+        let line = br#"{"big":123456789012345678901234567890,"text":"a","x":{"y": 1.10}}"#;
+        let edited = with_field(line, "text", Some("b".into()));
+        assert_eq!(edited, br#"{"big":123456789012345678901234567890,"text":"b","x":{"y": 1.10}}"#);
+        assert_eq!(
+            with_field(br#"{"text":"a","pinned":true}"#, "pinned", None),
+            br#"{"text":"a"}"#
+        );
+    }
+}

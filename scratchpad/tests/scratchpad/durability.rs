@@ -1,0 +1,188 @@
+//! Races, kills and random runs, with real processes.
+
+use std::collections::BTreeMap;
+use std::thread;
+use std::time::Duration;
+
+use serde_json::json;
+use shared_protocol::fake_host::Sandbox;
+use shared_protocol::files::Lock;
+
+use crate::{listed, numbered, start, summary};
+
+#[test]
+fn five_racing_adders_and_rewriters_lose_nothing() {
+    let sandbox = Sandbox::default();
+    let racer = |name: usize| {
+        let mut zot = start(&sandbox);
+        let mut kept = Vec::new();
+        for round in 0..30 {
+            let reply = zot.command(&format!("/note {name}/{round}")).text();
+            let number = reply.strip_prefix("noted (#").expect("noted").trim_end_matches(')');
+            match round % 3 {
+                0 => kept.push(format!("{number} {name}/{round}")),
+                1 => assert!(
+                    zot.command(&format!("/notes rm {number}")).text().starts_with("removed")
+                ),
+                _ => {
+                    zot.command(&format!("/notes edit {number} edited"));
+                    kept.push(format!("{number} edited"));
+                }
+            }
+        }
+        kept
+    };
+    let mut expected: Vec<_> = thread::scope(|scope| {
+        let racers: Vec<_> = (0..5).map(|name| scope.spawn(move || racer(name))).collect();
+        racers.into_iter().flat_map(|racer| racer.join().expect("a racer")).collect()
+    });
+    let mut found = summary(&sandbox);
+    expected.sort();
+    found.sort();
+    assert_eq!((found.len(), found), (100, expected));
+}
+
+#[test]
+fn two_windows_add_fifty_each_while_one_deletes_a_note() {
+    let sandbox = Sandbox::default();
+    let window = |deletes: bool| {
+        let mut zot = start(&sandbox);
+        for round in 0..50 {
+            zot.command("/note x");
+            if deletes && round == 25 {
+                zot.command("/notes rm 1");
+            }
+        }
+    };
+    thread::scope(|scope| {
+        scope.spawn(|| window(true));
+        window(false);
+    });
+    assert_eq!(listed(&sandbox).len(), 99);
+}
+
+#[test]
+fn a_kill_during_rewrites_loses_nothing() {
+    let sandbox = numbered(500);
+    let expected = summary(&sandbox);
+    let mut random = fastrand::Rng::with_seed(3);
+    for _ in 0..25 {
+        let mut zot = start(&sandbox);
+        for (name, args) in
+            [("notes", "rm 7"), ("notes", "undo"), ("clear-notes", ""), ("notes", "undo")]
+                .repeat(20)
+        {
+            zot.send_raw(
+                json!({"type": "command_invoked", "id": "1", "name": name, "args": args})
+                    .to_string(),
+            );
+        }
+        thread::sleep(Duration::from_micros(random.u64(..60_000)));
+        drop(zot);
+        // The kill fell before or after a whole change, and undo takes back a change that landed.
+        assert!([500, 499, 0].contains(&listed(&sandbox).len()));
+        start(&sandbox).command("/notes undo");
+        assert_eq!(summary(&sandbox), expected);
+    }
+}
+
+#[test]
+fn a_lock_held_too_long_is_an_error_and_does_not_stop_readers() {
+    let sandbox = Sandbox::default();
+    let mut zot = start(&sandbox);
+    zot.command("/note a");
+    let lock = Lock::acquire(&sandbox.path("project/.zot/scratchpad-notes.jsonl.state/lock"))
+        .expect("a free lock");
+    assert!(zot.command("/note b").text().ends_with("another process has held its lock for 4 s"));
+    assert_eq!(summary(&sandbox), ["1 a"]);
+    drop(lock);
+    assert_eq!(zot.command("/note b").text(), "noted (#2)");
+}
+
+#[derive(Default)]
+struct Model {
+    /// Text and pin, by number.
+    notes: BTreeMap<u64, (String, bool)>,
+    highest: u64,
+    steps: Vec<Step>,
+}
+
+enum Step {
+    Restore(BTreeMap<u64, (String, bool)>),
+    Revert { edited: String, to: String },
+}
+
+#[test]
+fn a_random_run_matches_a_simple_model() {
+    let sandbox = Sandbox::default();
+    let mut windows = [start(&sandbox), start(&sandbox)];
+    let mut model = Model::default();
+    let mut random = fastrand::Rng::with_seed(7);
+    for round in 0..250 {
+        let text = format!("text {round}");
+        let line =
+            match (random.u8(..20), random.choice(model.notes.keys().copied().collect::<Vec<_>>()))
+            {
+                (0..=2, Some(number)) => {
+                    model.steps.push(Step::Restore(
+                        model.notes.remove_entry(&number).into_iter().collect(),
+                    ));
+                    format!("/notes rm {number}")
+                }
+                (3..=4, Some(number)) => {
+                    let note = model.notes.entry(number).or_default();
+                    let to = std::mem::replace(&mut note.0, text.clone());
+                    model.steps.push(Step::Revert { edited: text.clone(), to });
+                    format!("/notes edit {number} {text}")
+                }
+                (5..=6, Some(number)) => {
+                    let note = model.notes.entry(number).or_default();
+                    note.1 = !note.1;
+                    format!("/notes {} {number}", if note.1 { "pin" } else { "unpin" })
+                }
+                (7, Some(_)) => {
+                    model.steps.push(Step::Restore(std::mem::take(&mut model.notes)));
+                    model.highest = 0;
+                    "/clear-notes".into()
+                }
+                (8..=13, _) => {
+                    model.undo();
+                    "/notes undo".into()
+                }
+                _ => {
+                    model.highest += 1;
+                    model.notes.insert(model.highest, (text.clone(), false));
+                    format!("/note {text}")
+                }
+            };
+        windows[random.usize(..2)].command(&line);
+        let found = listed(&sandbox).into_iter().filter_map(|note| {
+            Some((
+                note["number"].as_u64()?,
+                (note["text"].as_str()?.to_owned(), note["pinned"].as_bool()?),
+            ))
+        });
+        assert_eq!(found.collect::<BTreeMap<_, _>>(), model.notes, "after {line} in round {round}");
+    }
+}
+
+impl Model {
+    fn undo(&mut self) {
+        match self.steps.pop() {
+            Some(Step::Restore(old)) => {
+                self.highest = old.keys().copied().fold(self.highest, u64::max);
+                for (number, note) in old {
+                    if let Some(newer) = self.notes.insert(number, note) {
+                        self.highest += 1;
+                        self.notes.insert(self.highest, newer);
+                    }
+                }
+            }
+            Some(Step::Revert { edited, to }) => {
+                self.notes.values_mut().find(|note| note.0 == edited).expect("the edited note").0 =
+                    to;
+            }
+            None => {}
+        }
+    }
+}

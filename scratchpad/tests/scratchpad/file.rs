@@ -1,0 +1,145 @@
+//! Files as editors, crashes and git leave them.
+
+use std::fs;
+
+use shared_protocol::fake_host::Sandbox;
+
+use crate::{NOTES, numbered, start, summary};
+
+fn holding(content: impl AsRef<[u8]>) -> Sandbox {
+    let sandbox = Sandbox::default();
+    sandbox.write(NOTES, content);
+    sandbox
+}
+
+#[test]
+fn a_file_saved_by_an_editor_reads_as_a_clean_one() {
+    let sandbox = holding("\u{feff}{\"text\":\"a\"}\r\n\r\n  \r\n{ \"text\": \"b\" }");
+    let mut zot = start(&sandbox);
+    assert_eq!(zot.command("/notes").text(), "#1                  a\n#2                  b");
+    zot.command("/note c");
+    zot.command("/notes edit 1 A");
+    assert_eq!(summary(&sandbox), ["1 A", "2 b", "3 c"]);
+}
+
+#[test]
+fn damaged_lines_and_unknown_fields_are_reported_and_survive_everything() {
+    let sandbox = holding(b"{\"text\":\"a\",\"x\":1.10}\n{\"te\xff\n{\"text\":\"b\"}\n");
+    let mut zot = start(&sandbox);
+    assert!(
+        zot.command("/notes")
+            .text()
+            .ends_with("b\nline 2 of .zot/scratchpad-notes.jsonl is not a note")
+    );
+    assert!(zot.command("/notes edit 1 A").text().contains("kept 1 line"));
+    zot.command("/notes rm 2");
+    assert!(zot.command("/clear-notes").text().contains("1 note and 1 other line"));
+    zot.command("/notes undo");
+    let content = fs::read(sandbox.path(NOTES)).expect("the notes");
+    assert_eq!(content, b"{\"text\":\"A\",\"x\":1.10,\"number\":1}\n{\"te\xff\n");
+}
+
+#[test]
+fn adding_leaves_earlier_bytes_alone_and_a_torn_line_swallows_nothing() {
+    let sandbox = numbered(200);
+    let before = sandbox.read(NOTES) + "{\"at\":\"2026";
+    sandbox.write(NOTES, &before);
+    assert_eq!(start(&sandbox).command("/note new").text(), "noted (#201)");
+    assert!(sandbox.read(NOTES).starts_with(&before));
+    assert_eq!(summary(&sandbox)[200], "201 new");
+}
+
+#[test]
+fn a_note_that_another_program_appended_is_counted() {
+    let sandbox = Sandbox::default();
+    let mut zot = start(&sandbox);
+    zot.command("/note ours");
+    sandbox.write(NOTES, sandbox.read(NOTES) + "{\"text\":\"theirs\"}\n");
+    assert_eq!(zot.command("/note ours again").text(), "noted (#3)");
+}
+
+#[test]
+fn a_failed_write_names_its_cause() {
+    let sandbox = Sandbox::default();
+    let mut zot = start(&sandbox);
+    sandbox.write("project/.zot", "");
+    assert!(zot.command("/note x").text().ends_with(".zot: a file is in its place"));
+    fs::remove_dir_all(sandbox.path("project")).expect("a removable project");
+    assert!(zot.command("/note x").text().starts_with("error: cannot create the folder"));
+    assert!(zot.command("/notes").text().starts_with("error: cannot read"));
+    assert!(!sandbox.path("project").exists());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_write_that_fails_half_way_leaves_the_file_as_it_was() {
+    let sandbox = numbered(2);
+    let before = sandbox.read(NOTES);
+    // A limit on file size fails a write as a full disk does.
+    let script = "trap '' XFSZ; ulimit -f 2; exec \"$0\" \"$@\"";
+    for verb in [&["add"][..], &["edit", "1"]] {
+        let mut command = sandbox.command("/bin/sh");
+        let output =
+            command.args(["-c", script, crate::PROGRAM]).args(verb).arg("x".repeat(9000)).output();
+        let output = output.expect("sh runs");
+        assert!(String::from_utf8_lossy(&output.stderr).contains("File too large"), "{output:?}");
+        assert_eq!((output.status.code(), sandbox.read(NOTES)), (Some(1), before.clone()));
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_rewrite_goes_through_a_link_and_keeps_the_mode() -> std::io::Result<()> {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let sandbox = Sandbox::default();
+    let real = sandbox.write("home/notes.jsonl", "{\"text\":\"a\"}\n");
+    fs::set_permissions(&real, fs::Permissions::from_mode(0o640))?;
+    fs::create_dir(sandbox.path("project/.zot"))?;
+    symlink("../../home/notes.jsonl", sandbox.path(NOTES))?;
+    start(&sandbox).command("/notes edit 1 b");
+    assert!(sandbox.path(NOTES).is_symlink());
+    assert_eq!(sandbox.read("home/notes.jsonl"), "{\"text\":\"b\",\"number\":1}\n");
+    assert_eq!(fs::metadata(real)?.permissions().mode() & 0o777, 0o640);
+    Ok(())
+}
+
+#[test]
+fn an_existing_gitignore_gains_one_rule_and_a_choice_to_share_holds() {
+    let sandbox = Sandbox::default();
+    let mut zot = start(&sandbox);
+    sandbox.write("project/.zot/.gitignore", "cache");
+    zot.command("/note a");
+    zot.command("/note b");
+    let rules = sandbox.read("project/.zot/.gitignore");
+    let active: Vec<_> = rules.lines().filter(|rule| !rule.starts_with('#')).collect();
+    assert_eq!(active, ["cache", "/scratchpad-notes.jsonl"]);
+    let shared = rules.replace("\n/scratchpad", "\n!/scratchpad");
+    sandbox.write("project/.zot/.gitignore", &shared);
+    zot.command("/note c");
+    assert_eq!(sandbox.read("project/.zot/.gitignore"), shared);
+}
+
+#[test]
+#[ignore = "needs git"]
+fn git_stages_skills_but_no_notes_until_the_user_shares_them() {
+    let sandbox = Sandbox::default();
+    let git = |args: &[&str]| {
+        let output =
+            sandbox.command("git").env("PATH", env!("PATH")).args(args).output().expect("git runs");
+        assert!(output.status.success(), "{output:?}");
+        String::from_utf8_lossy(&output.stdout).into_owned()
+    };
+    git(&["init"]);
+    sandbox.write("project/.zot/skills/a/SKILL.md", "a");
+    let mut zot = start(&sandbox);
+    zot.command("/note staging is flaky");
+    zot.command("/notes edit 1 staging is fine");
+    git(&["add", "-A"]);
+    assert_eq!(git(&["status", "--porcelain"]), "A  .zot/skills/a/SKILL.md\n");
+    git(&["add", "-f", ".zot/scratchpad-notes.jsonl"]);
+    zot.command("/note shared");
+    assert_eq!(
+        git(&["status", "--porcelain"]),
+        "AM .zot/scratchpad-notes.jsonl\nA  .zot/skills/a/SKILL.md\n"
+    );
+}
