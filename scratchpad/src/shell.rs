@@ -143,7 +143,7 @@ fn list(notebook: &Notebook, words: &str) -> Result<String, Failure> {
 fn json_list(notebook: &Notebook, words: &str) -> String {
     let entries = listing::select(notebook, words).into_iter().map(|note| {
         let row = notebook.row(note);
-        json!({"number": note.number, "at": row.at, "text": row.text, "pinned": row.pinned, "by": row.by}).to_string()
+        json!({"number": note.number, "at": row.at, "text": row.text, "pinned": row.pinned, "by": row.by})
     });
-    format!("[{}]\n", entries.collect::<Vec<_>>().join(",\n "))
+    shell::json_array(entries) + "\n"
 }

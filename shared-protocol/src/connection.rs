@@ -83,6 +83,7 @@ impl<E: Extension, W: Write> Connection<E, W> {
         match frame {
             Incoming::HelloAck { capabilities, cwd } => {
                 self.host.capabilities = capabilities;
+                self.host.launch_folder = cwd.clone().unwrap_or_default();
                 self.host.follow(cwd);
                 // After `/cd` and `/reload-ext`, `cwd` is still the launch folder and no event
                 // follows. Only the inherited session knows the live one.

@@ -13,6 +13,7 @@ use crate::{FrameTooLarge, Level, Panel, PanelSize, screen};
 pub struct Host {
     name: &'static str,
     project: Option<PathBuf>,
+    pub(crate) launch_folder: PathBuf,
     pub(crate) capabilities: Vec<String>,
     pub(crate) panel_size: PanelSize,
     /// Messages pile up until the next prompt, and a pile taller than the screen freezes zot.
@@ -36,6 +37,7 @@ impl Host {
         Self {
             name,
             project: None,
+            launch_folder: PathBuf::new(),
             capabilities: Vec::new(),
             panel_size: PanelSize::default(),
             piled_lines: 0,
@@ -47,6 +49,11 @@ impl Host {
     /// The session's folder, which follows `/cd`. The process's own is the extension's.
     pub fn project(&self) -> Result<&Path, NoProject> {
         self.project.as_deref().ok_or(NoProject)
+    }
+
+    /// [`crate::state_dir`] as zot reads it: a relative one starts where zot was launched.
+    pub fn state_dir(&self) -> PathBuf {
+        self.launch_folder.join(crate::state_dir())
     }
 
     pub fn offers(&self, capability: &str) -> bool {

@@ -19,6 +19,7 @@ pub mod files;
 pub mod screen;
 pub mod settings;
 pub mod shell;
+pub mod words;
 
 pub use connection::{SERVE_FLAG, serve, started_by_zot};
 pub use extension::{Extension, Failure, Identity, Reply};

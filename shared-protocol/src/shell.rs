@@ -33,3 +33,10 @@ pub fn current_folder() -> Result<PathBuf, FileError> {
     std::env::current_dir()
         .map_err(|cause| FileError::new("find", "the current folder".as_ref(), cause))
 }
+
+/// For `--json`: an array with an item to a line, so that `grep` works on it too.
+pub fn json_array(items: impl Iterator<Item = impl serde::Serialize>) -> String {
+    let lines =
+        items.map(|item| serde_json::to_string(&item).expect("items have only string keys"));
+    format!("[{}]", lines.collect::<Vec<_>>().join(",\n "))
+}

@@ -1,5 +1,7 @@
 //! The words of the slash commands.
 
+use shared_protocol::words::first_word;
+
 use crate::change::Change;
 use crate::error::Error;
 use crate::request::{Request, parse_number};
@@ -70,10 +72,4 @@ pub fn notes(args: &str) -> Result<Command, Error> {
         _ => return Err(Error::Usage(USAGE)),
     };
     Ok(Command::Run(Request::Change(change)))
-}
-
-fn first_word(text: &str) -> (&str, &str) {
-    let text = text.trim();
-    text.split_once(char::is_whitespace)
-        .map_or((text, ""), |(word, rest)| (word, rest.trim_start()))
 }

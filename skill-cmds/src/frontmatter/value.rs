@@ -1,0 +1,95 @@
+//! One frontmatter value, read as its author meant it.
+
+use gray_matter::Pod;
+use gray_matter::engine::{Engine, YAML};
+use shared_protocol::words::unquote;
+
+#[derive(Clone, Copy, Default)]
+pub struct Value<'a> {
+    /// What follows the colon, trimmed.
+    pub inline: &'a str,
+    /// The indented lines below.
+    pub below: &'a str,
+}
+
+impl<'a> Value<'a> {
+    fn lines_below(self) -> impl Iterator<Item = &'a str> {
+        self.below.lines().map(str::trim).filter(|line| !line.is_empty())
+    }
+
+    /// As one line of text. Brackets and colons are text, whatever YAML would make of them.
+    pub fn text(self) -> String {
+        let mut lines =
+            std::iter::once(self.inline).chain(self.lines_below()).filter(|line| !line.is_empty());
+        let Some(first) = lines.next() else { return String::new() };
+        let inner = unquote(first);
+        if self.below.is_empty() && inner != first && !inner.contains(['"', '\'', '\\']) {
+            return inner.into();
+        }
+        let lines: Vec<_> = std::iter::once(first).chain(lines).collect();
+        if let Some(text) = decode_scalar(&lines) {
+            return text.split_whitespace().collect::<Vec<_>>().join(" ");
+        }
+        let lines: Vec<_> =
+            lines.into_iter().map(without_comment).filter(|line| !line.is_empty()).collect();
+        unquote(&lines.join(" ")).into()
+    }
+
+    /// `None` for anything but a yes or a no.
+    pub fn flag(self) -> Option<bool> {
+        let text = self.text().to_ascii_lowercase();
+        match unquote(text.split_once(" #").map_or(&*text, |(word, _)| word).trim_end()) {
+            "true" | "yes" | "on" | "1" => Some(true),
+            "false" | "no" | "off" | "0" => Some(false),
+            _ => None,
+        }
+    }
+
+    /// The names in `a b`, in `[a, b]`, or in a list of `- a` or `- name: a`.
+    pub fn names(self) -> Vec<String> {
+        let separator = |c: char| c.is_whitespace() || "[],\"'".contains(c);
+        let words =
+            |text: &'a str| without_comment(text).split(separator).filter(|word| !word.is_empty());
+        let mut names: Vec<_> = words(self.inline).collect();
+        for line in self.lines_below() {
+            match line.strip_prefix("- ") {
+                Some(item) => names.extend(words(item).find(|&word| word != "name:")),
+                None if !line.contains(':') => names.extend(words(line)),
+                None => {}
+            }
+        }
+        names.into_iter().map(|name| name.trim_end_matches(':').into()).collect()
+    }
+
+    /// What zot makes of a description: it joins a block, and ignores other continuation lines.
+    pub fn as_zot_description(self) -> String {
+        let header = self.inline.split_once(" #").map_or(self.inline, |(header, _)| header);
+        if matches!(header.trim(), ">" | ">-" | ">+" | "|" | "|-" | "|+") {
+            self.lines_below().collect::<Vec<_>>().join(" ")
+        } else {
+            unquote(self.inline).into()
+        }
+    }
+}
+
+/// Decodes a quoted or block scalar. Nothing else may reach the YAML parser: a few hundred bytes
+/// of aliases would take it gigabytes.
+fn decode_scalar(lines: &[&str]) -> Option<String> {
+    if !lines.first()?.starts_with(['"', '\'', '>', '|']) {
+        return None;
+    }
+    // To YAML a lone CR ends the line, which would let a second key in.
+    let document = format!("value: {}\n", lines.join("\n  ").replace('\r', " "));
+    let Ok(Pod::Hash(mut entries)) = YAML::parse(&document) else { return None };
+    entries.remove("value")?.as_string().ok()
+}
+
+/// `fix issue #12` holds no comment to its author; `fix it # soon` does.
+fn without_comment(line: &str) -> &str {
+    let is_comment = |&(at, _): &(usize, &str)| {
+        let (before, after) = (&line[..at], &line[at + 1..]);
+        let spaced = |c: Option<char>| c.is_none_or(char::is_whitespace);
+        spaced(before.chars().last()) && spaced(after.chars().next())
+    };
+    line.match_indices('#').find(is_comment).map_or(line, |(at, _)| line[..at].trim_end())
+}

@@ -1,0 +1,56 @@
+//! `/skill-cmds list` where it is too long for a message.
+
+use shared_protocol::screen::{self, count};
+use shared_protocol::{Key, Panel, PanelSize, Row, Scroll};
+
+use crate::catalog::Entry;
+use crate::report;
+
+/// Below the list: a blank row, then the selected skill's reason and file.
+const DETAIL_ROWS: usize = 4;
+
+pub(super) struct ListPanel {
+    lines: Vec<String>,
+    details: Vec<String>,
+    cursor: Scroll,
+}
+
+impl ListPanel {
+    pub fn new(entries: &[&Entry]) -> Self {
+        let details = entries.iter().map(|entry| report::why(entry)).collect();
+        Self { lines: report::table(entries), details, cursor: Scroll::default() }
+    }
+
+    /// A letter jumps to the next skill that starts with it.
+    pub fn press(&mut self, key: &Key, size: PanelSize) {
+        let len = self.lines.len();
+        if let (Key::Rune { text }, Some(from)) = (key, self.cursor.selected(len)) {
+            let starts_so = |&index: &usize| {
+                self.lines[index].starts_with(|c: char| c.eq_ignore_ascii_case(text))
+            };
+            self.cursor.select((from + 1..len).chain(0..from).find(starts_so).unwrap_or(from));
+        }
+        self.cursor.navigate(key, len, size.rows - DETAIL_ROWS);
+    }
+
+    pub fn panel(&mut self, size: PanelSize) -> Panel {
+        let len = self.lines.len();
+        let selected = self.cursor.selected(len).unwrap_or(0);
+        let mut rows =
+            self.cursor.rows(len, size.rows - DETAIL_ROWS, |index| self.lines[index].clone());
+        if let Some((reason, file)) =
+            self.details.get(selected).and_then(|detail| detail.split_once('\n'))
+        {
+            rows.push(Row::plain(""));
+            rows.push(Row::plain(screen::fit_end(file, size.width)));
+            let reason = screen::wrap(reason, size.width).chain(std::iter::repeat(String::new()));
+            rows.extend(reason.take(DETAIL_ROWS - 2).map(Row::plain));
+        }
+        Panel {
+            id: "skills",
+            title: format!("{} of {}", selected + 1, count(len, "skill")),
+            rows,
+            footer: "↑↓ move · pgup pgdn page · a letter jumps · esc close".into(),
+        }
+    }
+}

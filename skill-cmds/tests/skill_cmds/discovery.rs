@@ -1,0 +1,167 @@
+use shared_protocol::fake_host::{FakeHost, Sandbox};
+
+use crate::{MARKED, PROGRAM, extension, listed, registered, skill, start};
+
+#[test]
+fn roots_come_in_zots_order() {
+    let sandbox = Sandbox::default();
+    extension(&sandbox, "project/.zot/extensions/z", "z");
+    extension(&sandbox, "state/extensions/a", "a");
+    let roots = [
+        "project/.zot/extensions/z/skills",
+        "state/extensions/a/skills",
+        "project/agent",
+        "project/.zot/skills",
+        "state/skills",
+        "project/.claude/skills",
+        "home/.claude/skills",
+        "project/.agents/skills",
+        "home/.agents/skills",
+    ];
+    for (index, root) in roots.iter().enumerate() {
+        skill(&sandbox, &format!("{root}/s{index}"), MARKED);
+    }
+    let zot = FakeHost::start_with(
+        sandbox.extension(PROGRAM).env("ZOT_AGENT_SKILLS", "agent"),
+        &sandbox.hello_ack(&[]),
+    );
+    assert_eq!(registered(&zot.handshake), ["s0", "s1", "s2", "s3", "s4", "s5", "s6", "s7", "s8"]);
+}
+
+#[test]
+fn every_reason_for_having_no_command() {
+    let sandbox = Sandbox::default();
+    extension(&sandbox, "state/extensions/dev", "Dev Tools");
+    for (folder, head) in [
+        ("state/extensions/dev/skills/commit", MARKED),
+        ("state/extensions/dev/skills/twice", "name: dev-tools:push\nuser-invocable: yes"),
+        ("project/.zot/skills/commit", MARKED),
+        ("project/.zot/skills/first", "name: same"),
+        ("state/skills/second", "name: same\nuser-invocable: true"),
+        ("project/.zot/skills/Ops Team/ship_it", MARKED),
+        ("project/.zot/skills/Ops Team/ship_it/below", "user-invocable: false"),
+        ("project/.zot/skills/.hidden/secret", MARKED),
+        ("project/.zot/skills", MARKED),
+        ("project/.zot/skills/mcp", MARKED),
+        ("project/.zot/skills/own", "name: Skill Cmds\nuser-invocable: true"),
+        ("project/.zot/skills/snow", "name: 雪\nuser-invocable: true"),
+        ("project/.zot/skills/noted", "name: lint # a comment\nuser-invocable: true"),
+    ] {
+        skill(&sandbox, folder, head);
+    }
+    sandbox.write("project/.zot/skills/wrong-case/skill.md", "---\nuser-invocable: true\n---\n");
+    sandbox.write(
+        "project/.zot/skills/bom/SKILL.md",
+        "\u{feff}---\r\nname: deploy\r\nuser-invocable: true\r\n---\r\n",
+    );
+    sandbox
+        .write("project/.zot/skills/unclosed/SKILL.md", "---\nname: other\nuser-invocable: true\n");
+    sandbox.write("project/.zot/skills/binary/SKILL.md", [0, 255, 254, 0]);
+    insta::assert_snapshot!(listed(&sandbox).join("\n"));
+}
+
+#[test]
+fn only_enabled_manifests_declare_roots_and_only_inside_their_folder() {
+    let sandbox = Sandbox::default();
+    let manifests = [
+        ("a-off", r#"{"name":"one","enabled":false,"skills":["skills"]}"#),
+        ("b-on", r#"{"name":"one","skills":["skills","../a-off/skills","single/SKILL.md"]}"#),
+        ("c-later", r#"{"name":"one","skills":["skills"]}"#),
+        ("d-undeclared", r#"{"name":"two","exec":"x","skills":null}"#),
+        ("e-hidden-by-d", r#"{"name":"two","skills":["skills"]}"#),
+        ("f-nameless", r#"{"skills":["skills"]}"#),
+        ("g-damaged", "{"),
+    ];
+    for (folder, manifest) in manifests {
+        sandbox.write(&format!("state/extensions/{folder}/extension.json"), manifest);
+        skill(&sandbox, &format!("state/extensions/{folder}/skills/{folder}"), MARKED);
+    }
+    skill(&sandbox, "state/extensions/b-on/single", MARKED);
+    assert_eq!(listed(&sandbox), ["one:b-on: b-on", "one:single: single"]);
+}
+
+#[test]
+fn exclusions_cover_their_subtrees() {
+    let sandbox = Sandbox::default();
+    for folder in ["home/.claude/skills/a/deep", "home/.claude/skills/ab", "project/.zot/skills/c"]
+    {
+        skill(&sandbox, folder, MARKED);
+    }
+    sandbox.write(
+        "state/config.json",
+        r#"{"skill_exclude":["~/.claude/skills/a","x/../.zot/skills/c/SKILL.md",""]}"#,
+    );
+    assert_eq!(listed(&sandbox), ["ab: ab"]);
+}
+
+#[test]
+fn many_skills_keep_their_order_and_long_or_endless_heads_harm_no_other() {
+    let sandbox = Sandbox::default();
+    let names: Vec<_> = (100..203).map(|number| format!("s{number}")).collect();
+    for name in &names {
+        skill(
+            &sandbox,
+            &format!("state/skills/{name}"),
+            &format!("license: {}\n{MARKED}", "x".repeat(9000)),
+        );
+    }
+    skill(
+        &sandbox,
+        "state/skills/huge",
+        &format!("{MARKED}\ndescription: {}", "x".repeat(300 << 10)),
+    );
+    skill(&sandbox, "state/skills/nested", &format!("description:\n  {}", "- ".repeat(50_000)));
+    assert_eq!(registered(&start(&sandbox).handshake), names);
+}
+
+#[cfg(unix)]
+#[test]
+fn links_are_followed_last_and_once_and_special_files_never_block() -> std::io::Result<()> {
+    let sandbox = Sandbox::default();
+    extension(&sandbox, "home/checkout", "linked");
+    for folder in [
+        "state/skills/real",
+        "state/skills/.store/kept",
+        "home/shared/x",
+        "home/file",
+        "home/private",
+        "home/checkout/skills/e",
+    ] {
+        skill(&sandbox, folder, MARKED);
+    }
+    sandbox.write("state/config.json", r#"{"skill_exclude":["~/private"]}"#);
+    for (link, target) in [
+        ("state/skills/alias-of-real", "state/skills/real"),
+        ("state/skills/cycle", "state/skills"),
+        ("state/skills/dangling", "nowhere"),
+        ("state/skills/from-store", "state/skills/.store/kept"),
+        ("state/skills/one", "home/shared/x"),
+        ("state/skills/two", "home/shared"),
+        ("state/skills/excluded", "home/private"),
+        ("state/skills/file/SKILL.md", "home/file/SKILL.md"),
+        ("state/extensions/linked", "home/checkout"),
+        ("home/.claude/skills/real", "state/skills/real"),
+    ] {
+        std::fs::create_dir_all(sandbox.path(link).with_file_name(""))?;
+        std::os::unix::fs::symlink(sandbox.path(target), sandbox.path(link))?;
+    }
+    std::fs::create_dir(sandbox.path("state/skills/pipe"))?;
+    assert!(
+        std::process::Command::new("mkfifo")
+            .arg(sandbox.path("state/skills/pipe/SKILL.md"))
+            .status()?
+            .success()
+    );
+    assert_eq!(
+        listed(&sandbox),
+        [
+            "file: file",
+            "from-store: from-store",
+            "linked:e: e",
+            "one: one",
+            "real: real",
+            "pipe: unreadable: not a regular file"
+        ]
+    );
+    Ok(())
+}

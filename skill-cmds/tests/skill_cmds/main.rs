@@ -1,0 +1,49 @@
+//! The real binary, driven over zot's protocol and from the shell.
+
+mod discovery;
+mod managing;
+mod running;
+
+use serde_json::Value;
+use shared_protocol::fake_host::{FakeHost, Frames, Sandbox};
+
+const PROGRAM: &str = env!("CARGO_BIN_EXE_zot-skill-cmds");
+const MARKED: &str = "user-invocable: true";
+
+/// Under a host without `call_tool`.
+fn start(sandbox: &Sandbox) -> FakeHost {
+    FakeHost::start(sandbox, PROGRAM)
+}
+
+fn skill(sandbox: &Sandbox, folder: &str, head: &str) {
+    sandbox.write(&format!("{folder}/SKILL.md"), format!("---\n{head}\n---\nBody of {folder}.\n"));
+}
+
+/// An extension whose `skills` folder is declared.
+fn extension(sandbox: &Sandbox, folder: &str, name: &str) {
+    sandbox.write(
+        &format!("{folder}/extension.json"),
+        format!(r#"{{"name":"{name}","skills":["./skills"]}}"#),
+    );
+}
+
+fn registered(frames: &Frames) -> Vec<&str> {
+    let names = frames.of("register_command").filter_map(|frame| frame["name"].as_str());
+    names.filter(|&name| name != "skill-cmds").collect()
+}
+
+fn submitted(frames: &Frames) -> Option<&str> {
+    frames.of("submit").next()?["text"].as_str()
+}
+
+/// Each skill as `name: command or reason`.
+fn listed(sandbox: &Sandbox) -> Vec<String> {
+    let output =
+        sandbox.command(PROGRAM).args(["list", "--json"]).output().expect("the binary runs");
+    let entries: Vec<Value> = serde_json::from_slice(&output.stdout).expect("a JSON array");
+    let line = |entry: &Value| {
+        let outcome = entry["command"].as_str().or(entry["reason"].as_str())?;
+        Some(sandbox.redact(&format!("{}: {outcome}", entry["name"].as_str()?)))
+    };
+    entries.iter().map(|entry| line(entry).expect("a name, and a command or a reason")).collect()
+}

@@ -1,0 +1,127 @@
+use serde_json::{Value, json};
+use shared_protocol::fake_host::{FakeHost, Frames, Sandbox};
+
+use crate::{MARKED, PROGRAM, extension, registered, skill, start, submitted};
+
+const FILE: &str = "---\nname: ship\ndescription: >-\n  Ships $ARGUMENTS\n  now\nargument-hint: [from] [to]\n\
+                    user-invocable: true\ndisable-model-invocation: true\n---\n\nRun ${CLAUDE_SKILL_DIR}/go for $5.\n!`date`\n";
+const TOOL_TEXT: &str =
+    "# Skill: ship\n\nShips $ARGUMENTS now\n\n---\n\nRun ${CLAUDE_SKILL_DIR}/go for $5.\n!`date`";
+
+fn shipping(file: impl AsRef<[u8]>) -> (Sandbox, FakeHost) {
+    let sandbox = Sandbox::default();
+    sandbox.write("state/skills/ship/SKILL.md", file);
+    let zot =
+        FakeHost::start_with(&mut sandbox.extension(PROGRAM), &sandbox.hello_ack(&["call_tool"]));
+    (sandbox, zot)
+}
+
+/// Answers the `call_tool` among `call` with `text` and the fields of `more`.
+fn answer(zot: &mut FakeHost, call: &Frames, text: &str, mut more: Value) -> Frames {
+    more["type"] = "tool_result".into();
+    more["id"] = call.of("call_tool").next().expect("a call")["id"].clone();
+    more["content"] = json!([{"type": "text", "text": text}]);
+    zot.send(&more)
+}
+
+#[test]
+fn a_command_is_answered_before_the_tool_and_none_is_lost_meanwhile() {
+    let (sandbox, mut zot) = shipping(FILE);
+    let (first, second) = (zot.command("/ship to staging"), zot.command("/ship"));
+    answer(&mut zot, &second, TOOL_TEXT, json!({}));
+    answer(&mut zot, &first, TOOL_TEXT, json!({}));
+    insta::assert_snapshot!(
+        sandbox.redact(zot.transcript()).replace(env!("CARGO_PKG_VERSION"), "VERSION")
+    );
+}
+
+#[test]
+fn the_prompt_is_the_same_without_call_tool_after_truncation_and_from_a_windows_editor() {
+    let (sandbox, mut zot) = shipping(FILE);
+    let call = zot.command("/ship it");
+    let whole = answer(&mut zot, &call, TOOL_TEXT, json!({}));
+    let expected = submitted(&whole);
+    assert!(expected.is_some_and(|prompt| prompt.ends_with("!`date`\n\n---\n\nUser request:\nit")));
+    assert_eq!(submitted(&start(&sandbox).command("/ship it")), expected);
+
+    let call = zot.command("/ship it");
+    assert_eq!(
+        submitted(&answer(&mut zot, &call, &TOOL_TEXT[..50], json!({"truncated": true}))),
+        expected
+    );
+
+    let saved = format!("\u{feff}{}", FILE.replace('\n', "\r\n"));
+    sandbox.write("state/skills/ship/SKILL.md", &saved);
+    assert_eq!(submitted(&start(&sandbox).command("/ship it")), expected);
+    let call = zot.command("/ship it");
+    assert_eq!(
+        submitted(&answer(
+            &mut zot,
+            &call,
+            &format!("# Skill: ship\n\n\n\n---\n\n{saved}"),
+            json!({})
+        )),
+        expected
+    );
+}
+
+#[test]
+fn a_refusal_stands_and_starts_no_turn() {
+    let (_sandbox, mut zot) = shipping(FILE);
+    for (refusal, shown) in [
+        ("denied by user", "denied by user"),
+        (
+            "skill: no skill named \"ship\" (run /skills)",
+            "zot has not loaded it yet; run /reload-ext",
+        ),
+        ("", "zot's skill tool gave no text"),
+    ] {
+        let call = zot.command("/ship");
+        let frames = answer(&mut zot, &call, refusal, json!({"is_error": true}));
+        assert_eq!(submitted(&frames), None);
+        assert_eq!(
+            frames.text().replace('\n', " "),
+            format!("cannot load skill \"ship\": {shown}")
+        );
+    }
+}
+
+#[test]
+fn instructions_too_large_for_zot_are_refused_whole() {
+    let (sandbox, _) = shipping(format!("{FILE}{}", "x".repeat(5 << 20)));
+    let frames = start(&sandbox).command("/ship");
+    assert_eq!(submitted(&frames), None);
+    assert!(frames.text().ends_with("larger than 4 MiB"));
+}
+
+#[test]
+fn folders_and_declared_arguments_are_filled() {
+    let sandbox = Sandbox::default();
+    extension(&sandbox, "state/extensions/dev", "developer");
+    let file = "---\nuser-invocable: on\narguments: [what]\n---\n$what $1 ${CLAUDE_PLUGIN_ROOT} ${CLAUDE_PROJECT_DIR}";
+    sandbox.write("state/extensions/dev/skills/commit/SKILL.md", file);
+    let frames = start(&sandbox).command("/commit it's \"$what now\"");
+    let prompt = sandbox.redact(submitted(&frames).expect("a prompt"));
+    assert!(prompt.contains("# Skill: developer:commit\n"));
+    assert!(
+        prompt.ends_with("---\n\nit's $what now $ROOT/state/extensions/dev $ROOT/project"),
+        "{prompt}"
+    );
+}
+
+#[test]
+fn cd_brings_the_new_projects_commands_and_retires_the_old() {
+    let sandbox = Sandbox::default();
+    skill(&sandbox, "project/.zot/skills/here", MARKED);
+    skill(&sandbox, "other/.zot/skills/there", MARKED);
+    let mut zot = start(&sandbox);
+    let moved =
+        zot.send(&json!({"type": "event", "event": "session_start", "cwd": sandbox.path("other")}));
+    assert_eq!(registered(&moved), ["there"]);
+    assert!(submitted(&zot.command("/there")).is_some());
+    assert!(
+        zot.command("/here")
+            .text()
+            .starts_with("error: /here no longer applies (no skill here has it)")
+    );
+}
