@@ -64,10 +64,14 @@ impl Sandbox {
         command
     }
 
-    /// `program` as zot starts it, which is not in the project.
+    /// `program` as zot starts it, which is not in the project. It logs to `state/log`.
     pub fn extension(&self, program: impl AsRef<Path>) -> Command {
         let mut command = self.command(program);
-        command.arg(crate::SERVE_FLAG).current_dir(&self.root);
+        let log = fs::File::options().append(true).create(true).open(self.path("state/log"));
+        command
+            .arg(crate::SERVE_FLAG)
+            .current_dir(&self.root)
+            .stderr(log.expect("a writable sandbox"));
         command
     }
 

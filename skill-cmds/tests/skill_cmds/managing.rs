@@ -45,14 +45,11 @@ fn each_verb_applies_at_once() {
         let frames = zot.command(&format!("/skill-cmds {line}"));
         format!("> {line}\n{}\nnew: {:?}", frames.text(), registered(&frames))
     });
-    // Where a path wraps depends on the length of the temporary folder's.
-    let paths = r"(?s)(/|[A-Z]:\\)\S*\.\n?t\n?m\n?p.*?(json|\.\n?m\n?d)";
-    insta::with_settings!({filters => vec![(paths, "PATH")]}, { insta::assert_snapshot!(screens.join("\n\n")) });
+    insta::assert_snapshot!(screens.join("\n\n"));
     assert!(
-        zot.command("/developer-commit")
-            .text()
-            .contains("no longer applies (developer:commit is now /commit)")
+        sandbox.read("state/log").starts_with("commit: alias /commit is taken by developer:commit")
     );
+    assert!(zot.command("/developer-commit").text().contains("(developer:commit is now /commit)"));
 }
 
 #[test]
@@ -66,11 +63,9 @@ fn a_change_from_the_shell_reaches_a_running_zot() {
         submitted(&zot.command("/commit"))
             .is_some_and(|prompt| prompt.contains("Body of state/skills/commit"))
     );
-    let why = sandbox.redact(&String::from_utf8_lossy(&shell(&["why", "developer:commit"]).stdout));
-    assert_eq!(
-        why,
-        "developer:commit: disabled in skill-cmds.json; try `enable developer:commit`\n$ROOT/state/extensions/dev/skills/commit/SKILL.md\n"
-    );
+    let shown = [&["show"][..], &["why", "/commit"], &["why", "iac"], &["list"]]
+        .map(|args| shell(args).stdout);
+    insta::assert_snapshot!(sandbox.redact(&String::from_utf8_lossy(&shown.join(&b'\n'))));
     assert_eq!(
         [shell(&["why", "x"]).status.code(), shell(&["what"]).status.code()],
         [Some(1), Some(2)]
