@@ -1,1 +1,27 @@
-fn main() {}
+//! The agent's answer to the clipboard or a file, as a zot extension and a shell tool.
+
+mod clipboard;
+mod conversation;
+mod deliver;
+mod document;
+mod error;
+mod file;
+mod format;
+mod request;
+mod select;
+mod session;
+mod settings;
+mod shell;
+mod zot;
+
+fn main() -> std::process::ExitCode {
+    #[cfg(all(unix, not(any(target_os = "macos", target_os = "android"))))]
+    if let Some(status) = clipboard::x11_holder::run_if_asked() {
+        return status;
+    }
+    if shared_protocol::started_by_zot() {
+        shared_protocol::serve(zot::Copier::default())
+    } else {
+        shell::run()
+    }
+}

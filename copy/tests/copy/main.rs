@@ -1,0 +1,15 @@
+//! The real binary, driven over zot's protocol and from the shell.
+
+mod answers;
+#[cfg(target_os = "linux")]
+mod clipboard;
+mod files;
+mod picker;
+mod recorded;
+#[cfg(target_os = "linux")]
+mod servers;
+mod session;
+mod sessions;
+mod shell;
+
+const PROGRAM: &str = env!("CARGO_BIN_EXE_zot-copy");

@@ -1,0 +1,209 @@
+//! Real clipboards, on servers that each test starts for itself.
+
+use std::io::{BufRead, BufReader};
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
+use std::{fs, thread};
+
+use shared_protocol::fake_host::Sandbox;
+
+use crate::PROGRAM;
+use crate::clipboard::answered;
+
+const TOOLS: (&str, &str) = ("PATH", env!("PATH"));
+
+struct Server(Child);
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        // A gentle signal lets it remove its socket.
+        let _ = Command::new("sh").args(["-c", &format!("kill {}", self.0.id())]).status();
+        let _ = self.0.wait();
+    }
+}
+
+fn half_a_megabyte() -> String {
+    (0..11_000)
+        .map(|line| format!("{line} naïve 雪 🎉 привет שלום\t\\\r\n"))
+        .collect::<Vec<_>>()
+        .concat()
+}
+
+/// Copies, lets the extension exit, and gives its reply.
+fn copy_and_exit(
+    sandbox: &Sandbox,
+    variables: &[(&str, &str)],
+    answer: &str,
+    words: &str,
+) -> String {
+    let mut zot = answered(sandbox, variables, answer);
+    let reply = zot.command(&format!("/copy {words}")).text();
+    assert!(zot.shut_down().success());
+    reply
+}
+
+fn output_of(sandbox: &Sandbox, variables: &[(&str, &str)], words: &[&str]) -> String {
+    let output = sandbox
+        .command(words[0])
+        .envs([TOOLS])
+        .envs(variables.iter().copied())
+        .args(&words[1..])
+        .output();
+    String::from_utf8_lossy(&output.expect(words[0]).stdout).into_owned()
+}
+
+fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    assert!(
+        (0..600).any(|_| holds() || {
+            thread::sleep(Duration::from_millis(50));
+            false
+        }),
+        "never happened: {what}"
+    );
+}
+
+fn xvfb() -> (Server, String) {
+    let mut command = Command::new("Xvfb");
+    command
+        .args(["-displayfd", "1", "-nolisten", "tcp", "-noreset"])
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null());
+    let mut server = Server(command.spawn().expect("Xvfb is installed"));
+    let number =
+        server.0.stdout.take().and_then(|output| BufReader::new(output).lines().next()?.ok());
+    (server, format!(":{}", number.expect("a display")))
+}
+
+#[test]
+#[ignore = "needs Xvfb, xclip and xsel"]
+fn x11_keeps_the_text_with_a_tool_and_without() {
+    let (sandbox, (_server, display)) = (Sandbox::default(), xvfb());
+    let display = ("DISPLAY", display.as_str());
+    let paste = |target| {
+        output_of(&sandbox, &[display], &["xclip", "-o", "-selection", "clipboard", "-t", target])
+    };
+    for (variables, route) in [(&[display, TOOLS][..], "xclip"), (&[display], "x11")] {
+        let text = half_a_megabyte() + route;
+        assert!(
+            text.len() > 500_000
+                && copy_and_exit(&sandbox, variables, &text, "")
+                    .ends_with(&format!("with {route}"))
+        );
+        eventually(route, || paste("UTF8_STRING") == text);
+        let targets = paste("TARGETS");
+        assert!(targets.contains("UTF8_STRING"));
+        assert!(targets.lines().filter(|&target| target != "TARGETS").all(|target| output_of(
+            &sandbox,
+            &[display],
+            &["xclip", "-o", "-selection", "clipboard", "-t", target]
+        ) == text));
+    }
+    let holders = || {
+        let read = |process: &fs::DirEntry, file| {
+            String::from_utf8_lossy(&fs::read(process.path().join(file)).unwrap_or_default())
+                .into_owned()
+        };
+        let is_ours = |process: &fs::DirEntry| {
+            read(process, "cmdline").contains("--hold-x11")
+                && read(process, "environ").contains(&*sandbox.path("home").to_string_lossy())
+        };
+        fs::read_dir("/proc").into_iter().flatten().flatten().filter(is_ours).count()
+    };
+    assert_eq!(holders(), 1);
+    copy_and_exit(&sandbox, &[display, TOOLS], "*雪*", "html");
+    eventually("rich text", || paste("text/html").contains("<em>雪</em>"));
+    eventually("the holder ends", || holders() == 0);
+    sandbox.write("state/copy.json", r#"{"clipboard":"xsel"}"#);
+    copy_and_exit(&sandbox, &[display, TOOLS], "雪 by xsel", "");
+    eventually("xsel", || paste("UTF8_STRING") == "雪 by xsel");
+}
+
+#[test]
+#[ignore = "needs sway and wl-clipboard"]
+fn wayland_keeps_the_text() -> std::io::Result<()> {
+    const NOBODY: u32 = 65_534;
+    let sandbox = Sandbox::default();
+    let config = sandbox.write("run/config", "xwayland disable\n");
+    let runtime = sandbox.path("run");
+    let mut sway = sandbox.command("sway");
+    // sway refuses to run as root.
+    if fs::metadata(&runtime)?.uid() == 0 {
+        fs::set_permissions(sandbox.path(""), fs::Permissions::from_mode(0o755))?;
+        std::os::unix::fs::chown(&runtime, Some(NOBODY), Some(NOBODY))?;
+        sway.uid(NOBODY).gid(NOBODY);
+    }
+    let runtime = runtime.to_string_lossy();
+    let variables = [TOOLS, ("XDG_RUNTIME_DIR", &runtime), ("WAYLAND_DISPLAY", "wayland-1")];
+    sway.envs([
+        ("WLR_BACKENDS", "headless"),
+        ("WLR_RENDERER", "pixman"),
+        ("WLR_LIBINPUT_NO_DEVICES", "1"),
+    ]);
+    let _server = Server(
+        sway.envs(variables[..2].iter().copied())
+            .arg("-c")
+            .arg(config)
+            .stderr(Stdio::null())
+            .spawn()?,
+    );
+    eventually("sway listens", || sandbox.path("run/wayland-1").exists());
+    let text = half_a_megabyte();
+    eventually("sway is ready", || {
+        copy_and_exit(&sandbox, &variables, &text, "").ends_with("with wl-copy")
+    });
+    assert!(output_of(&sandbox, &variables, &["wl-paste", "--no-newline"]) == text);
+    copy_and_exit(&sandbox, &variables, "*雪*", "html");
+    assert!(
+        output_of(&sandbox, &variables, &["wl-paste", "--type", "text/html"])
+            .contains("<em>雪</em>")
+    );
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn tmux_keeps_the_text_by_its_own_route_and_by_osc_52() -> std::io::Result<()> {
+    let sandbox = Sandbox::default();
+    let socket = sandbox.path("tmux").to_string_lossy().into_owned();
+    let _server = Server(
+        sandbox
+            .command("tmux")
+            .envs([TOOLS])
+            .args(["-D", "-f", "/dev/null", "-S", &socket])
+            .stdin(Stdio::null())
+            .spawn()?,
+    );
+    eventually("tmux listens", || sandbox.path("tmux").exists());
+    let tmux = |words: &[&str]| {
+        output_of(&sandbox, &[], &[&["tmux", "-u", "-S", &socket], words].concat())
+    };
+    tmux(&["new-session", "-d", "sleep 600"]);
+    let text = half_a_megabyte();
+    assert!(
+        copy_and_exit(&sandbox, &[TOOLS, ("TMUX", &format!("{socket},0,0"))], &text, "")
+            .contains("with tmux")
+    );
+    assert!(tmux(&["save-buffer", "-"]) == text);
+
+    // As over SSH, where tmux is the user's terminal and unknown to the far end.
+    tmux(&["set", "-g", "set-clipboard", "on"]);
+    let text = text + "by OSC 52";
+    sandbox.write("project/answer", &text);
+    tmux(&[
+        "new-session",
+        "-d",
+        &format!("env -u TMUX SSH_TTY=x '{PROGRAM}' --stdin < answer > reply; sleep 600"),
+    ]);
+    eventually("OSC 52", || tmux(&["save-buffer", "-"]) == text);
+    eventually("the reply", || !sandbox.read("project/reply").is_empty());
+    let reply = sandbox.read("project/reply");
+    assert!(
+        reply.starts_with("sent the last answer (")
+            && reply.contains("KB) with osc52")
+            && reply.contains("/copy file"),
+        "{reply}"
+    );
+    Ok(())
+}

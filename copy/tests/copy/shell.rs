@@ -1,0 +1,76 @@
+use std::fs::File;
+use std::process::Command;
+use std::time::SystemTime;
+
+use shared_protocol::fake_host::Sandbox;
+
+use crate::PROGRAM;
+use crate::session::{text, write_session};
+
+/// Status, output and remarks.
+fn run(command: &mut Command, words: &str) -> (i32, String, String) {
+    let output = command.args(words.split(' ')).output().expect("the binary runs");
+    let text = |bytes| String::from_utf8(bytes).expect("UTF-8");
+    (output.status.code().unwrap_or(-1), text(output.stdout), text(output.stderr))
+}
+
+fn piped(input: impl AsRef<[u8]>, words: &str) -> (i32, String, String) {
+    let sandbox = Sandbox::default();
+    run(
+        sandbox
+            .command(PROGRAM)
+            .stdin(File::open(sandbox.write("input", input)).expect("the input")),
+        words,
+    )
+}
+
+#[test]
+fn standard_input_converts_to_standard_output() {
+    assert_eq!(
+        piped("\u{feff}# A\r\n\r\n*b*\r\n", "jira --stdin file -"),
+        (0, "h1. A\n\n_b_".into(), String::new())
+    );
+    assert_eq!(piped("```\na\n```\n```\nb\n```", "--stdin code 2 file -").1, "b");
+    assert!(
+        piped("```\na\n```\n```\nb\n```", "--stdin code file -")
+            .2
+            .contains("say which with `code K`\nfull answer")
+    );
+    assert!(
+        piped(">".repeat(40), "--stdin text file -").2.starts_with("1 part could not be converted")
+    );
+    assert!(
+        matches!(piped(b"\xff", "--stdin file -"), (1, _, error) if error.contains("invalid utf-8"))
+    );
+    assert_eq!([piped("", "pdf").0, piped("", "help").0], [2, 0]);
+}
+
+#[test]
+fn the_source_is_the_named_session_or_the_newest_with_a_message() -> std::io::Result<()> {
+    let sandbox = Sandbox::default();
+    assert_eq!(
+        run(&mut sandbox.command(PROGRAM), "file -").2,
+        "zot-copy: nothing to copy: this folder has no zot session\n"
+    );
+    let old = write_session(&sandbox, "#/z.jsonl", "z", &[text("assistant", "Old.")]);
+    File::options().append(true).open(&old)?.set_modified(SystemTime::UNIX_EPOCH)?;
+    write_session(&sandbox, "#/new.jsonl", "new", &[text("assistant", "New.")]);
+    write_session(&sandbox, "#/unused.jsonl", "unused", &[]);
+    let (_, answer, remark) = run(&mut sandbox.command(PROGRAM), "file -");
+    assert!(answer == "New." && remark.ends_with("new.jsonl\n"), "{remark}");
+    assert_eq!(run(sandbox.command(PROGRAM).env("ZOT_SESSION_FILE", old), "file -").1, "Old.");
+    assert_eq!(run(sandbox.command(PROGRAM).env("ZOT_SESSION_FILE", "missing"), "file -").0, 1);
+    Ok(())
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_path_need_not_be_utf_8() -> std::io::Result<()> {
+    use std::os::unix::ffi::OsStrExt;
+    let sandbox = Sandbox::default();
+    write_session(&sandbox, "#/a.jsonl", "a", &[text("assistant", "A.")]);
+    let name = std::ffi::OsStr::from_bytes(b"caf\xe9.md");
+    assert!(sandbox.command(PROGRAM).arg("file").arg(name).output()?.status.success());
+    assert_eq!(std::fs::read(sandbox.path("project").join(name))?, b"A.");
+    Ok(())
+}
