@@ -1,1 +1,44 @@
-fn main() {}
+//! Builds, packages and installs the extensions, one at a time.
+
+mod bench;
+mod bundle;
+mod demo;
+mod install;
+mod leaf;
+mod package;
+mod publish;
+mod sync;
+mod uninstall;
+mod workspace;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(name = "cargo xtask", bin_name = "cargo xtask")]
+enum Verb {
+    Install(install::Install),
+    Uninstall(uninstall::Uninstall),
+    Package(package::Package),
+    Publish(publish::Publish),
+    Demo(demo::Demo),
+    Bench(bench::Bench),
+    Sync(sync::Sync),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Verb::parse() {
+        Verb::Install(verb) => verb.run(),
+        Verb::Uninstall(verb) => verb.run(),
+        Verb::Package(verb) => verb.run(),
+        Verb::Publish(verb) => verb.run(),
+        Verb::Demo(_) => demo::run(),
+        Verb::Bench(verb) => verb.run(),
+        Verb::Sync(_) => sync::run(),
+    };
+    shared_protocol::shell::finish(
+        "xtask",
+        outcome.map(|()| String::new()).map_err(|error| format!("{error:#}")),
+    )
+}

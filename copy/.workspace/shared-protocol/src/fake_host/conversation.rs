@@ -1,0 +1,1 @@
+../../../../../shared-protocol/src/fake_host/conversation.rs

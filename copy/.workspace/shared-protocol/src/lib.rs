@@ -1,0 +1,1 @@
+../../../../shared-protocol/src/lib.rs

@@ -1,0 +1,68 @@
+//! `cargo xtask demo`.
+
+use anyhow::{Result, ensure};
+use serde_json::json;
+use shared_protocol::fake_host::{FakeHost, Frames, Sandbox};
+
+use crate::leaf::Leaf;
+
+/// Play a short conversation against the three extensions, in a temporary folder
+#[derive(clap::Args)]
+pub struct Demo {}
+
+const SKILL: &str = "---\ndescription: Review a change\nargument-hint: [file]\nuser-invocable: true\n---\n\
+                     Review $ARGUMENTS, and name the riskiest line.\n";
+
+const ANSWER: &str = "## Fix\n\nRetry `GET /u/{id}` **twice**:\n\n1. Run:\n   ```shell\n   make retry\n   ```\n2. Ship it.";
+
+pub fn run() -> Result<()> {
+    let sandbox = Sandbox::default();
+    sandbox.write("project/.zot/skills/review/SKILL.md", SKILL);
+    sandbox.write("project/.zot/skills/deploy/SKILL.md", "Deploy.\n");
+    let start =
+        |leaf: Leaf| leaf.build_for_debugging().map(|binary| FakeHost::start(&sandbox, binary));
+    let (mut scratchpad, mut copy, mut skills) =
+        (start(Leaf::Scratchpad)?, start(Leaf::Copy)?, start(Leaf::SkillCmds)?);
+    let show = |title: &str, margin: &str, text: &str| {
+        println!("{title}");
+        sandbox.redact(text).lines().for_each(|line| println!("{margin}{line}"));
+        println!();
+    };
+    let type_in = |leaf: Leaf, zot: &mut FakeHost, line: &str| -> Result<Frames> {
+        let frames = zot.command(line);
+        ensure!(frames.0.iter().all(|frame| frame["error"].is_null()), "{line}: {}", frames.text());
+        show(&format!("> {line}"), &format!("[{leaf}] "), &frames.text());
+        Ok(frames)
+    };
+
+    for line in [
+        "/note staging is flaky on Mondays #ci",
+        "/note the API listens on 8080",
+        "/notes pin 2",
+        "/notes",
+    ] {
+        type_in(Leaf::Scratchpad, &mut scratchpad, line)?;
+    }
+    show(
+        "The model calls read_notes, and gets:",
+        "  ",
+        &scratchpad.tool("read_notes", &json!({"query": "#CI"})).text(),
+    );
+
+    type_in(Leaf::SkillCmds, &mut skills, "/skill-cmds list")?;
+    let prompt = type_in(Leaf::SkillCmds, &mut skills, "/review client.rs")?;
+    show(
+        "The model gets:",
+        "  ",
+        prompt.of("submit").find_map(|frame| frame["text"].as_str()).unwrap_or_default(),
+    );
+
+    show("The model answers:", "  ", ANSWER);
+    copy.send(&json!({"type": "event", "event": "assistant_message", "text": ANSWER}));
+    copy.send(&json!({"type": "event", "event": "turn_end", "stop": "end"}));
+    for (words, file) in [("jira", "ticket.jira"), ("code", "retry.sh")] {
+        type_in(Leaf::Copy, &mut copy, &format!("/copy {words} file {file}"))?;
+        show(&format!("{file} holds:"), "  ", &sandbox.read(&format!("project/{file}")));
+    }
+    Ok(())
+}

@@ -1,0 +1,153 @@
+//! `cargo xtask install`.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::json;
+use shared_protocol::fake_host::Wire;
+use shared_protocol::{Manifest, state_dir};
+
+use crate::bundle::Bundle;
+use crate::leaf::{Leaf, Target};
+
+/// Build extensions and install or upgrade them for zot
+#[derive(clap::Args)]
+pub struct Install {
+    /// All three if none is named
+    names: Vec<Leaf>,
+    #[command(flatten)]
+    scope: Scope,
+}
+
+#[derive(clap::Args)]
+pub struct Scope {
+    /// For this project alone, in DIR/.zot/extensions
+    #[arg(long, value_name = "DIR")]
+    project: Option<PathBuf>,
+}
+
+impl Scope {
+    /// The folder that holds the extensions' folders.
+    pub fn home(&self) -> Result<PathBuf> {
+        let base = match &self.project {
+            Some(project) if !project.is_dir() => bail!("{} is not a folder", project.display()),
+            Some(project) => project.join(".zot"),
+            None => state_dir(),
+        };
+        Ok(std::path::absolute(base.join("extensions"))?)
+    }
+}
+
+impl Install {
+    pub fn run(self) -> Result<()> {
+        let home = self.scope.home()?;
+        let project = std::path::absolute(self.scope.project.map_or_else(env::current_dir, Ok)?)?;
+        let mut failed = Vec::new();
+        for &leaf in Leaf::named_or_all(&self.names) {
+            if let Err(error) = install(leaf, &home, &project) {
+                eprintln!("{leaf}: {error:#}");
+                failed.push(leaf.to_string());
+            }
+        }
+        ensure!(failed.is_empty(), "not installed: {}", failed.join(", "));
+        println!("In a running zot, /reload-ext loads them.");
+        Ok(())
+    }
+}
+
+fn install(leaf: Leaf, home: &Path, project: &Path) -> Result<()> {
+    let folder = home.join(leaf.to_string());
+    if let Some(rival) = rival(leaf, home) {
+        let name = rival.file_name().unwrap_or_default().display();
+        bail!(
+            "{} claims the same extension; first run `zot ext remove {name}` or `zot ext disable {name}`",
+            rival.display()
+        );
+    }
+    let bundle = Bundle::build(leaf, &Target::default())?;
+    bundle.write_into(&folder)?;
+    let offers = registrations(&folder, project).context("the installed binary does not answer")?;
+    let state = if Manifest::read(&folder)?.is_enabled() { "" } else { " (disabled, as it was)" };
+    println!(
+        "installed {leaf} {} in {}{state}\n  {offers}",
+        bundle.manifest.version,
+        folder.display()
+    );
+    Ok(())
+}
+
+/// Another enabled folder with this extension's name, or the original's.
+fn rival(leaf: Leaf, home: &Path) -> Option<PathBuf> {
+    let claims = |manifest: Manifest| {
+        manifest.is_enabled() && [leaf.to_string(), leaf.package()].contains(&manifest.name)
+    };
+    let mut folders = fs::read_dir(home).ok()?.flatten().map(|entry| entry.path());
+    folders.find(|folder| {
+        !folder.ends_with(leaf.to_string()) && Manifest::read(folder).is_ok_and(claims)
+    })
+}
+
+/// The program of the extension in `folder`, found as zot finds it.
+pub fn program(folder: &Path, manifest: &Manifest) -> PathBuf {
+    if manifest.exec.contains(std::path::is_separator) {
+        folder.join(&manifest.exec)
+    } else {
+        manifest.exec.clone().into()
+    }
+}
+
+fn registrations(folder: &Path, project: &Path) -> Result<String> {
+    const MOST_SHOWN: usize = 12;
+    let manifest = Manifest::read(folder)?;
+    let mut wire = Wire::spawn(
+        Command::new(program(folder, &manifest)).args(&manifest.args).current_dir(folder),
+    )?;
+    let frames = wire.shake_hands(
+        &json!({"type": "hello_ack", "protocol_version": 1, "cwd": project.to_string_lossy()}),
+    )?;
+    let offer = |frame: &serde_json::Value| match (frame["type"].as_str()?, frame["name"].as_str()?)
+    {
+        ("register_command", name) => Some(format!("/{name}")),
+        ("register_tool", name) => Some(format!("tool {name}")),
+        _ => None,
+    };
+    let mut offers: Vec<_> = frames.iter().filter_map(offer).collect();
+    if offers.len() > MOST_SHOWN {
+        let more = offers.drain(MOST_SHOWN..).count();
+        offers.push(format!("and {more} more"));
+    }
+    Ok(offers.join(", "))
+}
+
+#[cfg(test)]
+mod tests {
+    use shared_protocol::fake_host::Sandbox;
+
+    use super::*;
+
+    #[test]
+    fn the_originals_are_rivals_until_they_are_disabled() {
+        let sandbox = Sandbox::default();
+        let manifests = [
+            ("zot-copy", r#"{"name":"copy"}"#),
+            ("zot-skill-cmds", r#"{"name":"zot-skill-cmds"}"#),
+            ("scratchpad", r#"{"name":"scratchpad"}"#),
+            ("old-scratchpad", r#"{"name":"scratchpad","enabled":false}"#),
+        ];
+        for (folder, manifest) in manifests {
+            sandbox.write(&format!("state/{folder}/extension.json"), manifest);
+        }
+        let rivals: Vec<_> =
+            Leaf::all().iter().map(|&leaf| rival(leaf, &sandbox.path("state"))).collect();
+        assert_eq!(
+            rivals,
+            [
+                None,
+                Some(sandbox.path("state/zot-copy")),
+                Some(sandbox.path("state/zot-skill-cmds"))
+            ]
+        );
+    }
+}

@@ -1,0 +1,70 @@
+//! `cargo xtask package`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use sha2::{Digest, Sha256};
+
+use crate::bundle::{Bundle, Record};
+use crate::leaf::{Leaf, Target};
+use crate::workspace;
+
+/// Make a folder and an archive of each extension that `zot ext install` accepts
+#[derive(clap::Args)]
+pub struct Package {
+    /// All three if none is named
+    names: Vec<Leaf>,
+    #[command(flatten)]
+    target: Target,
+    /// Where to put them [default: target/dist]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
+
+impl Package {
+    pub fn run(self) -> Result<()> {
+        let out = match self.out {
+            Some(out) => out,
+            None => Path::new(
+                workspace::metadata()?["target_directory"].as_str().context("no target folder")?,
+            )
+            .join("dist"),
+        };
+        for &leaf in Leaf::named_or_all(&self.names) {
+            let bundle = Bundle::build(leaf, &self.target)?;
+            let folder = out.join(leaf.to_string());
+            bundle.write_into(&folder)?;
+            let name = format!(
+                "{}-{}-{}.tar.gz",
+                leaf.package(),
+                bundle.manifest.version,
+                self.target.platform()
+            );
+            let archive = archive(&folder, leaf)?;
+            let checksum = sha256(&archive);
+            fs::write(out.join(&name), archive)?;
+            fs::write(out.join(format!("{name}.sha256")), format!("{checksum}  {name}\n"))?;
+            println!("{}\n{}", folder.display(), out.join(name).display());
+        }
+        Ok(())
+    }
+}
+
+/// Unpacks to a folder of the extension's name, which is what zot will call it.
+fn archive(folder: &Path, leaf: Leaf) -> Result<Vec<u8>> {
+    let mut archive = tar::Builder::new(GzEncoder::new(Vec::new(), Compression::best()));
+    archive.mode(tar::HeaderMode::Deterministic);
+    let files = Record::read(folder).context("the package has no record")?.files;
+    for file in files.iter().map(String::as_str).chain([Record::FILE_NAME]) {
+        archive.append_path_with_name(folder.join(file), format!("{leaf}/{file}"))?;
+    }
+    Ok(archive.into_inner()?.finish()?)
+}
+
+/// In hex.
+pub fn sha256(bytes: &[u8]) -> String {
+    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect::<Vec<_>>().concat()
+}

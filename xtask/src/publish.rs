@@ -1,0 +1,115 @@
+//! `cargo xtask publish`.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use flate2::read::GzDecoder;
+use shared_protocol::Manifest;
+
+use crate::bundle::Record;
+use crate::leaf::{Leaf, Target};
+use crate::sync;
+use crate::workspace::{self, files_below, output};
+
+/// Commit an extension, with its sources and binaries, to a git repository of its own
+#[derive(clap::Args)]
+pub struct Publish {
+    name: Leaf,
+    /// The repository, which must exist
+    #[arg(long, value_name = "URL")]
+    to: String,
+    /// Archives from `package` whose binaries to include, in place of building one here
+    #[arg(long, value_name = "ARCHIVE", num_args = 1..)]
+    with: Vec<PathBuf>,
+}
+
+impl Publish {
+    pub fn run(self) -> Result<()> {
+        let leaf = self.name;
+        sync::check(leaf)?;
+        let scratch = tempfile::tempdir()?;
+        let clone = scratch.path().join("clone");
+        output(Command::new("git").args(["clone", "--quiet", "--"]).arg(&self.to).arg(&clone))?;
+        let git = |args: &[&str]| output(Command::new("git").args(args).current_dir(&clone));
+        let is_empty = git(&["ls-files"])?.is_empty();
+        ensure!(
+            !is_empty || git(&["branch", "--remotes"])?.is_empty(),
+            "{} has branches, but no files on its default one",
+            self.to
+        );
+        let is_ours = Manifest::read(&clone)
+            .is_ok_and(|manifest| manifest.name == leaf.to_string())
+            && clone.join("launch").exists();
+        ensure!(is_empty || is_ours, "{} holds something other than a published {leaf}", self.to);
+
+        let fingerprint = leaf.fingerprint()?;
+        // Binaries of these very sources, published from other machines, stay.
+        git(&[
+            "rm",
+            "-r",
+            "--quiet",
+            "--ignore-unmatch",
+            "--",
+            ".",
+            &format!(":!bin/*-{fingerprint}/*"),
+        ])?;
+        copy_sources(leaf, &clone)?;
+        for (platform, binary) in self.binaries(&fingerprint, scratch.path())? {
+            workspace::copy(
+                &binary,
+                &clone.join(format!("bin/{platform}-{fingerprint}/{}", leaf.package())),
+            )?;
+        }
+
+        git(&["add", "--all", "--force"])?;
+        if git(&["status", "--porcelain"])?.is_empty() {
+            println!("{} is up to date", self.to);
+            return Ok(());
+        }
+        let subject = format!("Publish {leaf} {}", leaf.manifest()?.version);
+        git(&["commit", "--quiet", "--message", &subject])?;
+        git(&["push", "--quiet", "origin", "HEAD"])?;
+        println!("published {leaf}; install it with: zot ext install {}", self.to);
+        Ok(())
+    }
+
+    /// Each with its platform.
+    fn binaries(&self, fingerprint: &str, scratch: &Path) -> Result<Vec<(String, PathBuf)>> {
+        if self.with.is_empty() {
+            let target = Target::default();
+            return Ok(vec![(target.platform(), self.name.build(&target)?)]);
+        }
+        let unpack = |(index, archive): (usize, &PathBuf)| {
+            let place = scratch.join(index.to_string());
+            let unpacked = File::open(archive)
+                .and_then(|file| tar::Archive::new(GzDecoder::new(file)).unpack(&place));
+            unpacked.with_context(|| format!("cannot unpack {}", archive.display()))?;
+            let folder = place.join(self.name.to_string());
+            let record = Record::read(&folder)
+                .filter(|record| record.fingerprint.as_deref() == Some(fingerprint));
+            let record = record.with_context(|| {
+                format!("{} is not a Linux or macOS package of these sources", archive.display())
+            })?;
+            Ok((record.platform, folder.join("bin").join(self.name.package())))
+        };
+        self.with.iter().enumerate().map(unpack).collect()
+    }
+}
+
+/// The leaf as `zot ext install` would copy it, less its tests.
+fn copy_sources(leaf: Leaf, to: &Path) -> Result<()> {
+    let folder = leaf.folder();
+    let mut files = [".gitignore", "Cargo.toml", "README.md", "launch", Manifest::FILE_NAME]
+        .map(PathBuf::from)
+        .to_vec();
+    for tree in ["src", sync::LINKS] {
+        files
+            .extend(files_below(&folder.join(tree))?.iter().map(|file| Path::new(tree).join(file)));
+    }
+    files.iter().try_for_each(|file| workspace::copy(&folder.join(file), &to.join(file)))?;
+    workspace::copy(&workspace::root().join("LICENSE"), &to.join("LICENSE"))?;
+    // Converted line endings would change the fingerprint.
+    Ok(fs::write(to.join(".gitattributes"), "* -text\n")?)
+}
