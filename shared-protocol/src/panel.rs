@@ -16,9 +16,9 @@ pub struct PanelSize {
 }
 
 impl Default for PanelSize {
-    /// What is left of 80 by 24 beside the frame, the footer and zot's editor.
+    /// What is left of 80 by 24 beside the frame, the footer, and zot's status and editor.
     fn default() -> Self {
-        Self { width: screen::COLUMNS - GUTTER, rows: 14 }
+        Self { width: screen::COLUMNS - GUTTER, rows: 12 }
     }
 }
 

@@ -15,7 +15,7 @@ use crate::settings::Settings;
 
 pub(super) const PANEL_ID: &str = "copy";
 
-const LIST_ROWS: usize = 6;
+const LIST_ROWS: usize = 5;
 
 pub(super) struct Picker {
     conversation: Conversation,

@@ -29,7 +29,7 @@ fn inserting_closes_the_panel_and_asks_for_the_note() {
     let sandbox = numbered(2);
     let mut zot = start(&sandbox);
     zot.command("/notes browse");
-    zot.key("notes", "end");
+    zot.key("notes", "G");
     let expected = [
         json!({"type": "panel_close", "panel_id": "notes"}),
         json!({"type": "submit_slash", "text": "/notes insert 2"}),
