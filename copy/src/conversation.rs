@@ -10,6 +10,7 @@ mod step;
 mod unfiled;
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 use shared_protocol::files::FileError;
@@ -28,7 +29,7 @@ pub enum Entry {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Said {
-    pub text: String,
+    pub text: Rc<String>,
     pub ending: Ending,
 }
 
@@ -89,7 +90,7 @@ impl Conversation {
 
     pub fn of_text(text: String) -> Self {
         Self {
-            unfiled: vec![Entry::Said(Said { text, ending: Ending::Finished })],
+            unfiled: vec![Entry::Said(Said { text: text.into(), ending: Ending::Finished })],
             ..Self::default()
         }
     }

@@ -1,5 +1,6 @@
 //! Converts a selection and hands it to the clipboard or a file.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use shared_protocol::screen::{self, count};
@@ -30,13 +31,14 @@ pub struct Receipt {
 
 impl Selection {
     /// As the content of a file.
-    pub fn render(&mut self, format: Format) -> String {
-        match format {
-            Format::Markdown => format::markdown(&self.parts),
-            Format::Jira => format::jira(&self.blocks()),
-            Format::Html => format::html_page(&self.blocks()),
-            Format::Text => format::text(&self.blocks()),
-        }
+    pub fn render(&mut self, format: Format) -> Cow<'_, str> {
+        let write = match format {
+            Format::Markdown => return format::markdown(&self.parts),
+            Format::Jira => format::jira,
+            Format::Html => format::html_page,
+            Format::Text => format::text,
+        };
+        write(&self.blocks()).into()
     }
 
     fn blocks(&mut self) -> Vec<Block> {
@@ -68,7 +70,7 @@ impl Selection {
             let blocks = self.blocks();
             Content { text: format::text(&blocks), html: Some(format::html_fragment(&blocks)) }
         } else {
-            Content { text: self.render(format), html: None }
+            Content { text: self.render(format).into(), html: None }
         };
         let bytes = content.html.as_ref().unwrap_or(&content.text).len();
         if bytes == 0 {

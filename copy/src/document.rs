@@ -7,13 +7,15 @@ mod pieces;
 mod scanner;
 mod workers;
 
+use std::rc::Rc;
+
 pub use markdown::mdast::AlignKind as Align;
 
 pub use self::fences::{closing_fence, code_blocks};
 
 /// A stretch of a selection.
 pub enum Part {
-    Markdown(String),
+    Markdown(Rc<String>),
     /// The user's words, which are not markup.
     Plain(String),
     Heading(&'static str),

@@ -4,6 +4,8 @@ mod html;
 mod jira;
 mod text;
 
+use std::borrow::Cow;
+
 pub use self::html::{fragment as html_fragment, page as html_page};
 pub use self::jira::render as jira;
 pub use self::text::render as text;
@@ -53,12 +55,16 @@ impl Format {
 }
 
 /// Every part byte for byte, with a blank line between two.
-pub fn markdown(parts: &[Part]) -> String {
+pub fn markdown(parts: &[Part]) -> Cow<'_, str> {
+    if let [Part::Markdown(only)] = parts {
+        return only.as_str().into();
+    }
     let mut output = String::new();
     for (index, part) in parts.iter().enumerate() {
         let start = output.len();
         match part {
-            Part::Markdown(text) | Part::Plain(text) => output.push_str(text),
+            Part::Markdown(text) => output.push_str(text),
+            Part::Plain(text) => output.push_str(text),
             Part::Heading(title) => output.extend(["## ", title]),
             Part::Code(code) => output.push_str(&code.body),
         }
@@ -71,7 +77,7 @@ pub fn markdown(parts: &[Part]) -> String {
             output.push('\n');
         }
     }
-    output
+    output.into()
 }
 
 /// The scheme of an address, in lower case; `None` for a relative one.
@@ -113,7 +119,7 @@ mod tests {
     #[test]
     fn a_prompt_is_not_markup_and_an_open_fence_swallows_no_later_part() {
         let parts = [
-            Part::Markdown("```\ncut".into()),
+            Part::Markdown("```\ncut".to_owned().into()),
             Part::Heading("User"),
             Part::Plain("__init__\n# x".into()),
         ];

@@ -1,6 +1,7 @@
 //! From a conversation to the part of it that the user means.
 
 use std::num::NonZeroUsize;
+use std::rc::Rc;
 
 use shared_protocol::screen::{self, count};
 
@@ -25,7 +26,7 @@ pub enum Selected {
 pub struct Answer {
     /// Counted from the end.
     pub number: NonZeroUsize,
-    pub text: String,
+    pub text: Rc<String>,
     warnings: Vec<String>,
 }
 

@@ -52,12 +52,13 @@ impl Browser {
 
     pub fn press(&mut self, key: &Key, size: PanelSize) -> Effect {
         self.status = None;
-// Not every terminal's Home and End get through zot.
-let key = match (&self.mode, key) {
-(Mode::List | Mode::Read { .. }, Key::Rune { text: 'g' }) => &Key::Home,
-(Mode::List | Mode::Read { .. }, Key::Rune { text: 'G' }) => &Key::End,
-_ => key };
-let (cursor, len) = match &mut self.mode {
+        // Not every terminal's Home and End get through zot.
+        let key = match (&self.mode, key) {
+            (Mode::List | Mode::Read { .. }, Key::Rune { text: 'g' }) => &Key::Home,
+            (Mode::List | Mode::Read { .. }, Key::Rune { text: 'G' }) => &Key::End,
+            _ => key,
+        };
+        let (cursor, len) = match &mut self.mode {
             Mode::Read { lines, cursor } => (cursor, lines.len()),
             Mode::List | Mode::Filter => (&mut self.cursor, self.shelf.len()),
         };

@@ -64,7 +64,32 @@ impl<'a> Row<'a> {
     /// `None` if the line is not a note. An optional field of another type counts as absent, and
     /// the last of two equal keys wins, as in JavaScript.
     pub fn parse(line: &'a [u8]) -> Option<Self> {
-        let mut json = serde_json::Deserializer::from_str(str::from_utf8(line).ok()?);
+        let line = str::from_utf8(line).ok()?;
+        Self::parse_usual(line).or_else(|| Self::parse_any(line))
+    }
+
+    /// A shortcut for most lines of most files: as the original or we wrote them, with no escape.
+    fn parse_usual(line: &'a str) -> Option<Self> {
+        let string = |json: &'a str| {
+            let (content, rest) = json.split_at(memchr::memchr2(b'"', b'\\', json.as_bytes())?);
+            Some((content, rest.strip_prefix('"')?))
+        };
+        let (at, rest) = string(line.strip_prefix(r#"{"at":""#)?)?;
+        let (text, rest) = string(rest.strip_prefix(r#","text":""#)?)?;
+        let number = match rest.strip_suffix('}')? {
+            "" => None,
+            field => Some(number(
+                field
+                    .strip_prefix(r#","number":"#)
+                    .filter(|digits| !digits.starts_with(['0', '+']))?,
+            )?),
+        };
+        let has_control = line.bytes().min() < Some(b' ');
+        (!has_control).then(|| Self { at: Some(at), text: text.into(), number, ..Self::default() })
+    }
+
+    fn parse_any(line: &'a str) -> Option<Self> {
+        let mut json = serde_json::Deserializer::from_str(line);
         let row = json.deserialize_map(RowVisitor).ok()?;
         json.end().ok().and(row)
     }
@@ -72,6 +97,11 @@ impl<'a> Row<'a> {
     pub fn to_line(&self) -> Vec<u8> {
         serde_json::to_vec(self).expect("a row has only string keys")
     }
+}
+
+/// The bound leaves room to count on from any number that a file holds.
+fn number(json: &str) -> Option<Number> {
+    json.parse().ok().filter(|number| (1..1 << 53).contains(number))
 }
 
 struct RowVisitor;
@@ -106,10 +136,7 @@ impl<'a> Visitor<'a> for RowVisitor {
                 Field::At => {
                     row.at = raw(&mut map)?.strip_prefix('"').and_then(|at| at.strip_suffix('"'));
                 }
-                // The bound leaves room to count on from any number that a file holds.
-                Field::Number => {
-                    row.number = raw(&mut map)?.parse().ok().filter(|n| (1..1 << 53).contains(n));
-                }
+                Field::Number => row.number = number(raw(&mut map)?),
                 Field::Pinned => row.pinned = raw(&mut map)? == "true",
                 Field::By if raw(&mut map)? == "\"model\"" => row.by = Author::Model,
                 Field::By => row.by = Author::User,
@@ -165,6 +192,28 @@ mod tests {
         }
         let odd = br#" {"text":"old","at":7,"number":-1,"pinned":"no","by":[],"text":"a\nb"} "#;
         assert_eq!(Row::parse(odd), Some(Row { text: "a\nb".into(), ..Row::default() }));
+    }
+
+    #[test]
+    fn the_shortcut_agrees_with_the_parser_on_damaged_lines_too() {
+        let mut random = fastrand::Rng::with_seed(6);
+        let mut shortcuts = 0;
+        for _ in 0..5000 {
+            let mut line: Vec<_> = r#"{"at":"2026","text":"a b","number":12}"#.chars().collect();
+            for _ in 0..random.usize(..3) {
+                let at = random.usize(..line.len());
+                line.splice(
+                    at..at + random.usize(..2),
+                    random.choice("\"\\\t+-0.,} 雪".chars().collect::<Vec<_>>()),
+                );
+            }
+            let line = String::from_iter(line);
+            shortcuts += Row::parse_usual(&line)
+                .inspect(|row| assert_eq!(Row::parse_any(&line).as_ref(), Some(row), "{line}"))
+                .iter()
+                .count();
+        }
+        assert!(shortcuts > 1000);
     }
 
     #[test]

@@ -31,21 +31,23 @@ impl Query {
 }
 
 /// Appends `text` in a form that all its letter cases share.
-pub fn fold_into(folded: &mut String, text: &str) {
+pub fn fold_into(folded: &mut String, mut text: &str) {
     let start = folded.len();
-    if text.is_ascii() {
-        folded.push_str(text);
-        return folded[start..].make_ascii_lowercase();
+    while let Some(at) = text.bytes().position(|byte| !byte.is_ascii()) {
+        folded.push_str(&text[..at]);
+        let mut rest = text[at..].chars();
+        // The detour joins ß with ss and ς with σ. The dot is what remains of İ.
+        let lower = rest
+            .next()
+            .into_iter()
+            .flat_map(char::to_lowercase)
+            .flat_map(char::to_uppercase)
+            .flat_map(char::to_lowercase);
+        folded.extend(lower.filter(|&c| c != '\u{307}'));
+        text = rest.as_str();
     }
-    for c in text.chars() {
-        if c.is_ascii() {
-            folded.push(c.to_ascii_lowercase());
-        } else {
-            // The detour joins ß with ss and ς with σ. The dot is what remains of İ.
-            let lower = c.to_lowercase().flat_map(char::to_uppercase).flat_map(char::to_lowercase);
-            folded.extend(lower.filter(|&c| c != '\u{307}'));
-        }
-    }
+    folded.push_str(text);
+    folded[start..].make_ascii_lowercase();
 }
 
 #[cfg(test)]

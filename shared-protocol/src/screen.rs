@@ -33,7 +33,16 @@ pub fn width(text: &str) -> usize {
 
 /// `text` with every control character, newlines too, replaced by a visible one.
 pub fn one_line(text: &str) -> String {
-    text.chars().map(shown).collect()
+    let (plain, rest) = text.split_at(plain_prefix(text, usize::MAX));
+    let mut line = String::with_capacity(text.len());
+    line.push_str(plain);
+    line.extend(rest.chars().map(shown));
+    line
+}
+
+/// How much of `text`, up to `most`, is printable ASCII: a column a byte, and safe as it is.
+fn plain_prefix(text: &str, most: usize) -> usize {
+    text.bytes().take(most).take_while(|byte| (b' '..=b'~').contains(byte)).count()
 }
 
 /// As [`one_line`], but line breaks and tabs stay.
@@ -55,17 +64,24 @@ fn fitting_bytes(chars: impl Iterator<Item = char>, width: usize) -> usize {
         .sum()
 }
 
+/// How many bytes at the start of `text` fit into `width` columns.
+fn fitting_start(text: &str, width: usize) -> usize {
+    // The last column is left to the general rule, which knows what may join its character.
+    let plain = plain_prefix(text, width.saturating_sub(1));
+    plain + fitting_bytes(text[plain..].chars(), width - plain)
+}
+
 /// [`one_line`] of the start of `text`, within `width` columns. The rest is not read.
 pub fn fit(text: &str, width: usize) -> String {
-    if fitting_bytes(text.chars(), width) == text.len() {
+    if fitting_start(text, width) == text.len() {
         return one_line(text);
     }
-    one_line(&text[..fitting_bytes(text.chars(), width.saturating_sub(1))]) + "…"
+    one_line(&text[..fitting_start(text, width.saturating_sub(1))]) + "…"
 }
 
 /// As [`fit`], but keeps the end, which is what matters in a path.
 pub fn fit_end(text: &str, width: usize) -> String {
-    if fitting_bytes(text.chars(), width) == text.len() {
+    if fitting_start(text, width) == text.len() {
         return one_line(text);
     }
     let kept = fitting_bytes(text.chars().rev(), width.saturating_sub(1));
@@ -80,7 +96,7 @@ pub fn wrap(text: &str, width: usize) -> impl Iterator<Item = String> {
         let mut rest = Some(line);
         std::iter::from_fn(move || {
             let line = rest.take()?;
-            let mut end = fitting_bytes(line.chars(), width);
+            let mut end = fitting_start(line, width);
             if end < line.len() {
                 let space =
                     if line[end..].starts_with(' ') { Some(end) } else { line[..end].rfind(' ') };
@@ -106,7 +122,7 @@ pub(crate) fn message(text: &str, width: usize) -> Vec<String> {
 /// zot wraps an error itself. A long one loses its middle, since the cause stands at its end.
 pub(crate) fn error_line(text: &str) -> String {
     const HALF: usize = 4 * COLUMNS;
-    let (head, tail) = text.split_at(fitting_bytes(text.chars(), HALF));
+    let (head, tail) = text.split_at(fitting_start(text, HALF));
     one_line(head) + &fit_end(tail, HALF)
 }
 

@@ -1,6 +1,7 @@
 //! Follows zot's events through sessions and steps.
 
 use std::path::Path;
+use std::rc::Rc;
 
 use shared_protocol::files::FileError;
 use shared_protocol::{Event, EventKind, Stop, inherited_session_file};
@@ -47,7 +48,7 @@ struct Step {
 }
 
 struct Heard {
-    text: String,
+    text: Rc<String>,
     row: Option<Row>,
     is_rewrite: bool,
     /// What the marks on disk say of the row.
@@ -56,7 +57,7 @@ struct Heard {
 
 impl Heard {
     fn mark(&self, ending: Ending) -> Mark {
-        Mark { ending, shown: self.is_rewrite.then(|| self.text.clone()) }
+        Mark { ending, shown: self.is_rewrite.then(|| self.text.to_string()) }
     }
 }
 
@@ -168,7 +169,8 @@ impl Live {
     }
 
     fn hear(&mut self, text: String) {
-        let mut heard = Heard { text, row: None, is_rewrite: false, saved: Mark::default() };
+        let mut heard =
+            Heard { text: text.into(), row: None, is_rewrite: false, saved: Mark::default() };
         if let Some(filed) = self.filed.as_mut().filter(|_| !heard.text.trim().is_empty()) {
             filed.read_new_rows();
             let hash = filed::hash(&heard.text);
@@ -238,6 +240,6 @@ impl Step {
     }
 }
 
-fn entry(text: String, ending: Ending) -> Option<Entry> {
+fn entry(text: Rc<String>, ending: Ending) -> Option<Entry> {
     (!text.trim().is_empty()).then_some(Entry::Said(Said { text, ending }))
 }

@@ -84,7 +84,7 @@ impl Marks {
         let mark = if self.0.is_empty() { None } else { self.0.get(&RowId::of(&message)).cloned() };
         let Mark { ending, shown } = mark.unwrap_or_default();
         let ending = if message.role == Role::Narration { Ending::Narration } else { ending };
-        Some(Said { text: shown.unwrap_or(message.text), ending })
+        Some(Said { text: shown.unwrap_or(message.text).into(), ending })
             .filter(|said| !said.text.is_empty())
     }
 }

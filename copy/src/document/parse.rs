@@ -66,7 +66,12 @@ fn needs_parser(piece: &Piece) -> bool {
 
 pub(super) fn tree(text: &str) -> Option<Node> {
     // One tilde means "about" far more often than it strikes out.
-    let options = ParseOptions { gfm_strikethrough_single_tilde: false, ..ParseOptions::gfm() };
+    let mut options = ParseOptions { gfm_strikethrough_single_tilde: false, ..ParseOptions::gfm() };
+    // These two are tried at every line and most words, so they are on only where they could match.
+    options.constructs.gfm_table = text.contains('|') || text.contains(":-") || text.contains("-:");
+    options.constructs.gfm_autolink_literal = text.contains('@')
+        || text.contains("://")
+        || text.as_bytes().windows(2).any(|pair| matches!(pair, b"w." | b"W."));
     markdown::to_mdast(text, &options).ok()
 }
 

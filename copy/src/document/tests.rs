@@ -93,7 +93,7 @@ fn awkward(random: &mut Rng) -> (String, usize) {
 }
 
 pub fn blocks_of(markdown: &str) -> Parsed {
-    parse(&[Part::Markdown(markdown.into())])
+    parse(&[Part::Markdown(markdown.to_owned().into())])
 }
 
 /// `None` where the parser panics.

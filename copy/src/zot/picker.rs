@@ -127,7 +127,7 @@ impl Picker {
         let text = page
             .selected()
             .checked_sub(1)
-            .map_or(&page.answer.text, |block| &page.blocks[block].body);
+            .map_or(&*page.answer.text, |block| &page.blocks[block].body);
         let detail: Vec<_> = match &self.problem {
             Some(problem) => screen::wrap(problem, size.width).take(room).collect(),
             None => text

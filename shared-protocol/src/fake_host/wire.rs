@@ -38,16 +38,15 @@ impl Wire {
         input.write_all(&[line, b"\n"].concat())
     }
 
+    pub fn receive_line(&mut self) -> io::Result<Vec<u8>> {
+        self.lines.recv_timeout(TIMEOUT).map_err(|cause| match cause {
+            RecvTimeoutError::Timeout => io::Error::other("the extension sent nothing for 30 s"),
+            RecvTimeoutError::Disconnected => io::Error::other("the extension closed its output"),
+        })
+    }
+
     pub fn receive(&mut self) -> io::Result<Value> {
-        match self.lines.recv_timeout(TIMEOUT) {
-            Ok(line) => Ok(serde_json::from_slice(&line)?),
-            Err(RecvTimeoutError::Timeout) => {
-                Err(io::Error::other("the extension sent nothing for 30 s"))
-            }
-            Err(RecvTimeoutError::Disconnected) => {
-                Err(io::Error::other("the extension closed its output"))
-            }
-        }
+        Ok(serde_json::from_slice(&self.receive_line()?)?)
     }
 
     /// Every frame up to and including the first of type `kind`.

@@ -77,10 +77,13 @@ impl Contender {
                 return Ok(Sample { milliseconds: since(start), mebibytes: None });
             }
         };
-        let ack = sandbox.hello_ack(&[]);
+        let ack = sandbox.hello_ack(&[]).to_string();
         let mut start = Instant::now();
         let mut wire = Wire::spawn(command.args(&self.manifest.args).current_dir(&self.folder))?;
-        wire.shake_hands(&ack)?;
+        wire.receive_line()?;
+        wire.send(ack.as_bytes())?;
+        // Unparsed, or this unoptimised program's own work would be on the clock.
+        while wire.receive_line()? != br#"{"type":"ready"}"# {}
         setup.iter().try_for_each(|frame| exchange(&mut wire, frame))?;
         if !with_spawn {
             // A user's next command finds the process idle.

@@ -11,8 +11,12 @@ pub(super) fn write(line: Line, verbatim: &[String], in_cell: bool) -> String {
     let mut braced = Vec::new();
     let guards = guards::find(line, in_cell);
     for (index, guard) in guards.iter().enumerate() {
-        output.extend(guard.joiner.then_some(WORD_JOINER));
-        output.extend(guard.backslash.then_some('\\'));
+        if guard.joiner {
+            output.push(WORD_JOINER);
+        }
+        if guard.backslash {
+            output.push('\\');
+        }
         match line.0.get(index) {
             Some(&Atom::Text(c)) => output.push(c),
             Some(&Atom::Open(effect)) => {
