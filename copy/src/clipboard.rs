@@ -54,7 +54,8 @@ fn candidates(
     surroundings: &Surroundings,
     forced: Option<&str>,
 ) -> Result<Vec<(&'static Route, Reach)>, String> {
-    let Some(name) = forced.filter(|name| !name.is_empty() && !name.eq_ignore_ascii_case("auto"))
+    let Some(name) =
+        forced.map(str::trim).filter(|name| !name.is_empty() && !name.eq_ignore_ascii_case("auto"))
     else {
         let mut open: Vec<_> = routes::ALL
             .iter()

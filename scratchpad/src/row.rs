@@ -136,7 +136,10 @@ impl<'a> Visitor<'a> for RowVisitor {
                 Field::At => {
                     row.at = raw(&mut map)?.strip_prefix('"').and_then(|at| at.strip_suffix('"'));
                 }
-                Field::Number => row.number = number(raw(&mut map)?),
+                // Other tools may have made `"5"` or `5.0` of it.
+                Field::Number => {
+                    row.number = number(raw(&mut map)?.trim_matches('"').trim_end_matches(".0"))
+                }
                 Field::Pinned => row.pinned = raw(&mut map)? == "true",
                 Field::By if raw(&mut map)? == "\"model\"" => row.by = Author::Model,
                 Field::By => row.by = Author::User,
@@ -214,6 +217,14 @@ mod tests {
                 .count();
         }
         assert!(shortcuts > 1000);
+    }
+
+    #[test]
+    fn a_number_survives_other_tools_spelling() {
+        for spelling in ["50", "50.0", "\"50\""] {
+            let line = format!(r#"{{"at":"","text":"a","number":{spelling}}}"#);
+            assert_eq!(Row::parse(line.as_bytes()).and_then(|row| row.number), Some(50));
+        }
     }
 
     #[test]

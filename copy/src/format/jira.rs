@@ -92,13 +92,13 @@ fn item(item: &Item, within: Within) -> String {
     let content = blocks(&item.blocks, within);
     // Jira drops an item with an empty first line.
     let lead = match item.blocks.first() {
-        _ if content.is_empty() => "\u{a0}",
+        _ if content.is_empty() => "\u{2060}",
         Some(Block::Paragraph(_) | Block::Heading(..) | Block::Code(_))
             if !content.starts_with(['\n']) && !starts_list(&content) =>
         {
             ""
         }
-        _ => "\u{a0}\n",
+        _ => "\u{2060}\n",
     };
     format!("{} {}{lead}{content}", within.lists, task_box(item))
 }

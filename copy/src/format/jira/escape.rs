@@ -52,7 +52,13 @@ fn needs_braces(line: Line, guards: &[Guard], open: usize, effect: Effect) -> bo
     // `--` and `:-` would be read as one.
     let fuses =
         |c: char| effect == Effect::Marked(c) || effect == Effect::Marked('-') && "(:;".contains(c);
-    line.before(open).is_some_and(|c| is_wordy(c) || fuses(c))
+    // `{{code}}` holds `{code}`.
+    let names_macro = |name: &&str| {
+        let end = open + 1 + name.len();
+        line.reads(open + 1, name) && (end + 1 == after || line.reads(end, ":"))
+    };
+    effect == Effect::Monospace && guards::MACROS.iter().any(names_macro)
+        || line.before(open).is_some_and(|c| is_wordy(c) || fuses(c))
         || line.text(after).is_some_and(is_wordy)
         || has_joiner(open)
         || has_joiner(after)

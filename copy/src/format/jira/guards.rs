@@ -11,7 +11,7 @@ const ICONS: &[&str] = &[
     "flagoff",
 ];
 
-const MACROS: &[&str] =
+pub(super) const MACROS: &[&str] =
     &["adf", "anchor", "code", "color", "loremipsum", "noformat", "panel", "quote"];
 
 /// What goes before a character of text.
@@ -51,7 +51,7 @@ impl<'a> Search<'a> {
             }
         }
         for marker in markers {
-            search.guard_pairs(marker);
+            search.guard_pairs(marker, in_cell);
         }
         search
     }
@@ -113,7 +113,7 @@ impl<'a> Search<'a> {
     }
 
     /// A marker is escaped only where another on the line could pair with it.
-    fn guard_pairs(&mut self, marker: char) {
+    fn guard_pairs(&mut self, marker: char, in_cell: bool) {
         let line = self.line;
         let width = if marker == '?' { 2 } else { 1 };
         // An image needs no boundary around it.
@@ -137,6 +137,8 @@ impl<'a> Search<'a> {
             found.iter().find(|(_, opens, _)| *opens).map_or(usize::MAX, |(index, ..)| *index);
         let last_closer =
             found.iter().rfind(|(.., closes)| *closes).map_or(0, |(index, ..)| *index);
+        // An image may end in a later cell.
+        let last_closer = if marker == '!' && in_cell { usize::MAX } else { last_closer };
         let mut is_inside = false;
         for (index, opens, closes) in found {
             if let Atom::Open(_) | Atom::Close(_) = line.0[index] {

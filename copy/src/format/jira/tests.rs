@@ -71,6 +71,14 @@ fn inline_code_is_escaped_inside_and_keeps_clean_edges() {
 }
 
 #[test]
+fn inline_code_never_spells_a_macro_and_no_image_spans_cells() {
+    check(&[
+        ("`code` `color:red` `colors`", "{{{}code{}}} {{{}color:red{}}} {{colors}}"),
+        ("|`!=`|`!=`|\n|-|-|", r"||{{\!=}}||{{\!=}}||"),
+    ]);
+}
+
+#[test]
 fn nothing_becomes_an_icon() {
     check(&[
         ("f(x) (on) (x)y :) ;) :-(", r"f\(x) \(on) (x)y :\) ;\) :\-("),
@@ -101,7 +109,7 @@ fn list_markers_spell_their_ancestry_and_no_blank_line_ends_a_list() {
             "1. a\n\n   b\n   - c\n     ```sh\n     x\n\n     y\n     ```\n2. d",
             "# a\nb\n#* c\n{code:sh}\nx\n\ny\n{code}\n# d",
         ),
-        ("- [x] a\n- [ ] b\n-\n- - c", "* ☑ a\n* ☐ b\n* \u{a0}\n* \u{a0}\n** c"),
+        ("- [x] a\n- [ ] b\n-\n- - c", "* ☑ a\n* ☐ b\n* ¤\n* ¤\n** c"),
         ("1. a\n\n   |b|\n   |-|\n2. c", "# a\n{noformat}\nb\n-\n{noformat}\n# c"),
     ]);
 }
