@@ -22,6 +22,17 @@ pub enum Part {
     Code(Code),
 }
 
+impl Part {
+    pub fn text(&self) -> &str {
+        match self {
+            Self::Markdown(text) => text,
+            Self::Plain(text) => text,
+            Self::Heading(title) => title,
+            Self::Code(code) => &code.body,
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Code {
     /// Empty if none is named.

@@ -56,18 +56,13 @@ impl Format {
 
 /// Every part byte for byte, with a blank line between two.
 pub fn markdown(parts: &[Part]) -> Cow<'_, str> {
-    if let [Part::Markdown(only)] = parts {
-        return only.as_str().into();
+    if let [only @ (Part::Markdown(_) | Part::Code(_))] = parts {
+        return only.text().into();
     }
     let mut output = String::new();
     for (index, part) in parts.iter().enumerate() {
         let start = output.len();
-        match part {
-            Part::Markdown(text) => output.push_str(text),
-            Part::Plain(text) => output.push_str(text),
-            Part::Heading(title) => output.extend(["## ", title]),
-            Part::Code(code) => output.push_str(&code.body),
-        }
+        output.extend([if matches!(part, Part::Heading(_)) { "## " } else { "" }, part.text()]);
         if index + 1 < parts.len() {
             let fence = document::closing_fence(&output[start..]);
             if !output.ends_with('\n') {

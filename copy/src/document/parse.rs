@@ -15,8 +15,7 @@ use super::{Block, Code, Parsed, code_blocks, workers};
 
 /// What is not parsed in this time per started megabyte goes out as it is.
 const TIME_PER_MEGABYTE: Duration = Duration::from_secs(2);
-/// Well within the 30 s that zot waits for a command.
-const MOST_TIME: Duration = Duration::from_secs(16);
+const GENEROUS_MEGABYTE: u32 = 1_100_000;
 
 /// A piece, ready for a worker.
 struct Job {
@@ -34,9 +33,9 @@ struct Definitions {
 
 pub(super) fn documents<'a>(sources: impl Iterator<Item = &'a str>) -> Vec<Parsed> {
     let sources: Vec<_> = sources.map(normalise).collect();
-    let megabytes = sources.iter().map(|source| source.len()).sum::<usize>().div_ceil(1_100_000);
-    let deadline = Instant::now()
-        + TIME_PER_MEGABYTE.saturating_mul(megabytes.try_into().unwrap_or(u32::MAX)).min(MOST_TIME);
+    let size =
+        u32::try_from(sources.iter().map(|source| source.len()).sum::<usize>()).unwrap_or(u32::MAX);
+    let deadline = Instant::now() + TIME_PER_MEGABYTE * size.div_ceil(GENEROUS_MEGABYTE);
     let documents: Vec<_> = sources.iter().map(|source| pieces::cut(source)).collect();
     let mut jobs = Vec::new();
     for pieces in &documents {

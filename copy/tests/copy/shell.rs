@@ -46,6 +46,14 @@ fn standard_input_converts_to_standard_output() {
 }
 
 #[test]
+fn conversion_stops_at_four_mebibytes_and_markdown_does_not() {
+    let code = |size: usize| format!("```\n{}", "x".repeat(size - 4));
+    assert_eq!(piped(code(4 << 20), "--stdin text file -").1.len(), (4 << 20) - 4);
+    assert!(piped(code((4 << 20) + 1), "--stdin text file -").2.contains("too much to convert"));
+    assert_eq!(piped(code(5 << 20), "--stdin file -").1.len(), 5 << 20);
+}
+
+#[test]
 fn the_source_is_the_named_session_or_the_newest_with_a_message() -> std::io::Result<()> {
     let sandbox = Sandbox::default();
     assert_eq!(
