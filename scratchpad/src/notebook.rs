@@ -37,9 +37,11 @@ pub struct Line<'a> {
 impl Notebook {
     pub fn parse(bytes: Vec<u8>) -> Self {
         let (mut notes, mut strays) = (Vec::new(), Vec::new());
-        let mut start = bytes.len() - without_bom(&bytes).len();
+        let mut start = 0;
         for end in memchr::memchr_iter(b'\n', &bytes).chain([bytes.len()]) {
-            let line = std::mem::replace(&mut start, end + 1)..end;
+            // Any line may start with a BOM, where files were joined.
+            let line = end - without_bom(&bytes[start..end]).len()..end;
+            start = end + 1;
             if let Some(Row { number, pinned, .. }) = Row::parse(&bytes[line.clone()]) {
                 notes.push(Note {
                     number: number.unwrap_or(0),

@@ -88,7 +88,7 @@ impl<E: Extension, W: Write> Connection<E, W> {
                 // After `/cd` and `/reload-ext`, `cwd` is still the launch folder and no event
                 // follows. Only the inherited session knows the live one.
                 let session = inherited_session_file().and_then(|file| SessionMeta::read(&file));
-                self.host.follow(session.map(|meta| meta.cwd));
+                self.host.follow(session.map(|meta| meta.cwd).filter(|cwd| cwd.is_dir()));
             }
             Incoming::CommandInvoked { id, name, args } => {
                 let reply = self.shield(|extension, host| extension.command(host, &name, &args));

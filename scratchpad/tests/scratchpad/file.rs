@@ -23,6 +23,11 @@ fn a_file_saved_by_an_editor_reads_as_a_clean_one() {
 }
 
 #[test]
+fn two_such_files_joined_read_as_one() {
+    assert_eq!(summary(&holding("\u{feff}{\"text\":\"a\"}\n".repeat(2))), ["1 a", "2 a"]);
+}
+
+#[test]
 fn damaged_lines_and_unknown_fields_are_reported_and_survive_everything() {
     let sandbox = holding(b"{\"text\":\"a\",\"x\":1.10}\n{\"te\xff\n{\"text\":\"b\"}\n");
     let mut zot = start(&sandbox);
