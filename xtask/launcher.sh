@@ -88,7 +88,7 @@ look() {
     if [ -n "$obstacle" ]; then
         state=$obstacle
     elif is_alive "$ours" || is_building; then
-        level=info state="building from source, about a minute; this happens once"
+        level=info state="building from source, once; it takes a minute or two"
     elif [ -x "$binary" ]; then
         level=success state="built; run /reload-ext to start it"
     else
@@ -136,7 +136,8 @@ while IFS= read -r frame; do
         *'"type":"shutdown"'* | *'"type": "shutdown"'*) break ;;
         *'"type":"command_invoked"'* | *'"type": "command_invoked"'*)
             look
-            state="nothing was done: $state"
+            [ "$level" = error ] || level=warn
+            state="that command did not run:\\n$state"
             tell
             printf '{"type":"command_response","id":"%s","action":"noop"}\n' "$id"
             ;;

@@ -150,7 +150,7 @@ fn many_windows_start_one_build_and_a_failed_one_says_what_to_do() {
         assert!(
             zot.command(r#"/note "id":"x" "type":"shutdown""#)
                 .text()
-                .contains("nothing was done: building from source")
+                .contains("did not run:\nbuilding from source")
         );
     }
     sandbox.write("home/go", "");
