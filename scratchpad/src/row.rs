@@ -138,7 +138,7 @@ impl<'a> Visitor<'a> for RowVisitor {
                 }
                 // Other tools may have made `"5"` or `5.0` of it.
                 Field::Number => {
-                    row.number = number(raw(&mut map)?.trim_matches('"').trim_end_matches(".0"))
+                    row.number = number(raw(&mut map)?.trim_matches('"').trim_end_matches(".0"));
                 }
                 Field::Pinned => row.pinned = raw(&mut map)? == "true",
                 Field::By if raw(&mut map)? == "\"model\"" => row.by = Author::Model,

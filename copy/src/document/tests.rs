@@ -112,7 +112,7 @@ fn whole(markdown: &str) -> Option<(Node, Vec<Block>)> {
 /// Where the parser, given a whole document, departs from the Markdown specification: what came
 /// before changes how it reads an empty item, a list that starts at 2, a lone tag, indented code
 /// in a new container or after prose, a tab in code, and a line that leaves a container.
-/// Pieces follow the specification.
+/// A cut removes that influence.
 fn trips_the_parser(text: &str) -> bool {
     let lines: Vec<_> = scanner::scan(text).collect();
     let trips = |line: &str| {
