@@ -3,8 +3,8 @@
 # extension while cargo builds it: zot never builds, and shows nothing until it has had `hello`.
 # shellcheck shell=sh disable=SC2154
 
-# A checksum of all that the binary is built from.
-fingerprint() (
+# A checksum of all that the binary is built from. Only for use in a subshell.
+fingerprint() {
     LC_ALL=C
     set -- Cargo.toml .workspace/Cargo.* .workspace/shared-protocol/Cargo.toml
     for folder in src .workspace/shared-protocol/src; do
@@ -13,7 +13,7 @@ fingerprint() (
         done
     done
     cat "$@" | cksum
-)
+}
 
 sources=$(fingerprint)
 sources=${sources%% *}

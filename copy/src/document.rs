@@ -4,6 +4,7 @@ mod fences;
 mod lower;
 mod parse;
 mod pieces;
+mod plain;
 mod scanner;
 mod workers;
 

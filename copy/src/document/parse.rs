@@ -11,7 +11,7 @@ use markdown::mdast::Node;
 
 use super::lower::{self, Definition, Links};
 use super::pieces::{self, Piece};
-use super::{Block, Code, Parsed, code_blocks, workers};
+use super::{Block, Code, Parsed, code_blocks, plain, workers};
 
 /// What is not parsed in this time per started megabyte goes out as it is.
 const TIME_PER_MEGABYTE: Duration = Duration::from_secs(2);
@@ -68,9 +68,7 @@ pub(super) fn tree(text: &str) -> Option<Node> {
     let mut options = ParseOptions { gfm_strikethrough_single_tilde: false, ..ParseOptions::gfm() };
     // These two are tried at every line and most words, so they are on only where they could match.
     options.constructs.gfm_table = text.contains('|') || text.contains(":-") || text.contains("-:");
-    options.constructs.gfm_autolink_literal = text.contains('@')
-        || text.contains("://")
-        || text.as_bytes().windows(2).any(|pair| matches!(pair, b"w." | b"W."));
+    options.constructs.gfm_autolink_literal = plain::may_hold_address(text);
     markdown::to_mdast(text, &options).ok()
 }
 
@@ -117,6 +115,9 @@ fn join(pieces: &[Piece], results: &mut impl Iterator<Item = Option<Vec<Block>>>
 
 impl Job {
     fn blocks(&self) -> Option<Vec<Block>> {
+        if let Some(block) = plain::block(&self.text) {
+            return Some(vec![block]);
+        }
         let stand_ins = self.definitions.stand_ins(&self.text);
         let root = tree(&[&stand_ins, self.text.as_str()].concat())?;
         let nodes = root.children()?;

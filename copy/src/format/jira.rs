@@ -6,8 +6,6 @@ mod escape;
 mod guards;
 mod inline;
 
-use std::{panic, thread};
-
 use self::inline::Place;
 use super::{task_box, text};
 use crate::document::{Block, Code, Inline, Item, Style, Table};
@@ -21,19 +19,7 @@ struct Within<'a> {
 }
 
 pub fn render(content: &[Block]) -> String {
-    const BLOCKS_WORTH_A_THREAD: usize = 200;
-    let top = |content| blocks(content, Within::default());
-    let markup = if content.len() < BLOCKS_WORTH_A_THREAD {
-        top(content)
-    } else {
-        let (first, second) = content.split_at(content.len() / 2);
-        thread::scope(|scope| {
-            let second = scope.spawn(|| top(second));
-            [top(first), second.join().unwrap_or_else(|cause| panic::resume_unwind(cause))]
-                .join("\n\n")
-        })
-    };
-    markup.trim_matches('\n').into()
+    blocks(content, Within::default()).trim_end_matches('\n').into()
 }
 
 fn blocks(content: &[Block], within: Within) -> String {
