@@ -32,11 +32,13 @@ pub(super) struct Filed {
 pub(super) struct Row {
     pub id: RowId,
     text_hash: String,
+    /// Whether a saved mark says that the user never saw it.
+    pub is_hidden: bool,
 }
 
 impl Row {
     fn of(message: &Message) -> Self {
-        Self { id: RowId::of(message), text_hash: hash(&message.text) }
+        Self { id: RowId::of(message), text_hash: hash(&message.text), is_hidden: false }
     }
 
     pub fn has(&self, text_hash: &str) -> bool {
@@ -95,6 +97,20 @@ impl Filed {
 
     pub fn claim_oldest(&mut self) -> Option<Row> {
         self.unclaimed.pop_front().inspect(|_| self.has_claimed = true)
+    }
+
+    /// Marks the oldest `count` new rows as hidden, until an event claims them.
+    pub fn hide_unclaimed(&mut self, count: usize) {
+        let fresh = self.unclaimed.iter_mut().take(count).filter(|row| !row.is_hidden);
+        let ids: Vec<_> = fresh
+            .map(|row| {
+                row.is_hidden = true;
+                row.id.clone()
+            })
+            .collect();
+        for id in &ids {
+            self.save(id, &Mark::HIDDEN);
+        }
     }
 
     /// Takes the new rows as they stand: no event is to come for them.

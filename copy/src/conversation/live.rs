@@ -75,6 +75,10 @@ impl Live {
                 if let Some(filed) = &mut self.filed {
                     filed.read_new_rows();
                     self.step.rows_at_stop = filed.unclaimed();
+                    // Hosts with ids send a message before its stop, so there is no need to wait.
+                    if matches!(self.identity, Identity::Known(_)) {
+                        filed.hide_unclaimed(self.step.blocked());
+                    }
                 }
             }
             EventKind::SessionStart | EventKind::SessionEnd | EventKind::Other => {}
@@ -183,9 +187,12 @@ impl Live {
                 // That was no rewrite, but a `/btw` reply that overtook this event.
                 (heard.row, heard.saved) = (other.row.take(), std::mem::take(&mut other.saved));
             } else if let Some(row) = self.last_hidden.take_if(|row| row.has(&hash)) {
-                (heard.row, heard.saved) = (Some(row), Mark::HIDDEN);
+                heard.row = Some(row);
             } else {
                 (heard.row, heard.is_rewrite) = (filed.claim_oldest(), true);
+            }
+            if heard.row.as_mut().is_some_and(|row| std::mem::take(&mut row.is_hidden)) {
+                heard.saved = Mark::HIDDEN;
             }
         }
         self.step.messages.push(heard);
@@ -209,11 +216,9 @@ impl Live {
         let running = self.step.running;
         let step = std::mem::replace(&mut self.step, Step { running, ..Step::default() });
         if let Some(filed) = &mut self.filed {
-            // A stop with a new row and no event: another extension blocked the message.
-            for _ in 0..step.stops.len().saturating_sub(step.messages.len()).min(step.rows_at_stop)
-            {
-                self.last_hidden =
-                    filed.claim_oldest().inspect(|row| filed.save(&row.id, &Mark::HIDDEN));
+            filed.hide_unclaimed(step.blocked());
+            for _ in 0..step.blocked() {
+                self.last_hidden = filed.claim_oldest();
             }
         }
         let endings = step::endings(step.messages.len(), &step.stops);
@@ -228,6 +233,11 @@ impl Live {
 }
 
 impl Step {
+    /// A stop with a new row and no event: another extension blocked the message.
+    fn blocked(&self) -> usize {
+        self.stops.len().saturating_sub(self.messages.len()).min(self.rows_at_stop)
+    }
+
     /// Whether no message can be on its way. A retry may follow an error without a word.
     fn is_settled(&self) -> bool {
         self.running == 0

@@ -107,6 +107,10 @@ fn a_redacted_or_blocked_secret_never_comes_back() {
     session.save(text("assistant", "Blocked SECRET."));
     session.event("turn_end", json!({"stop": "end"}));
     assert_eq!(session.copied("code"), "[redacted]");
+    assert_eq!(
+        Session::resume(&sandbox, session.file.clone(), session.id).copied("code"),
+        "[redacted]"
+    );
     session.exchange("thanks", "Welcome.");
     for mut session in [Session::resume(&sandbox, session.file.clone(), session.id), session] {
         assert_eq!(session.copied("2 code"), "[redacted]");

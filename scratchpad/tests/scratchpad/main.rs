@@ -5,6 +5,7 @@ mod durability;
 mod file;
 mod model;
 mod panel;
+mod protocol;
 mod shell;
 
 use std::process::Output;
