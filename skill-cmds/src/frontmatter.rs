@@ -90,7 +90,7 @@ mod tests {
             ("| # note\r\n\tone\r\n\r\n\ttwo\r", "one two"),
             ("one\n  two", "one two"),
             ("\n  \"one\n  two\"", "one two"),
-            ("fix issue #12 now # soon", "fix issue #12 now"),
+            ("take seat #12 now # soon", "take seat #12 now"),
             (r#""say \"hi\" \u00e9" # note"#, "say \"hi\" é"),
             ("'it''s'", "it's"),
             (r#""C:\path""#, r"C:\path"),

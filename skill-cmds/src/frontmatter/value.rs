@@ -84,7 +84,7 @@ fn decode_scalar(lines: &[&str]) -> Option<String> {
     entries.remove("value")?.as_string().ok()
 }
 
-/// `fix issue #12` holds no comment to its author; `fix it # soon` does.
+/// `take seat #12` holds no comment to its author; `fix it # soon` does.
 fn without_comment(line: &str) -> &str {
     let is_comment = |&(at, _): &(usize, &str)| {
         let (before, after) = (&line[..at], &line[at + 1..]);
