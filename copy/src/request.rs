@@ -54,6 +54,12 @@ pub enum Destination {
     },
 }
 
+impl Destination {
+    pub fn is_standard_output(&self) -> bool {
+        matches!(self, Self::File { path, .. } if path == "-")
+    }
+}
+
 enum Word {
     Number(NonZeroUsize),
     Code,

@@ -2,21 +2,21 @@
 
 use std::env;
 use std::ffi::{OsStr, OsString};
-use std::io::{self, IsTerminal, Read};
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
-use shared_protocol::{Failure, files, inherited_session_file, screen, shell, state_dir};
+use shared_protocol::{Failure, inherited_session_file, screen, shell, state_dir};
 
 use crate::conversation::Conversation;
 use crate::deliver::Context;
 use crate::error::Error;
-use crate::request::{self, Destination, Request, What};
+use crate::request::{self, Request, What};
 use crate::select::{self, Selected};
 use crate::session::locate::{self, SessionFile};
 
-const INPUT_LIMIT: u64 = 64 << 20;
+const INPUT_LIMIT: usize = 64 << 20;
 
 /// Copies from $ZOT_SESSION_FILE, else from the newest zot session of the current folder
 #[derive(Parser)]
@@ -71,7 +71,8 @@ fn carry_out(request: &Request, from_stdin: bool) -> Result<String, Failure> {
     let project = shell::current_folder()?;
     let state = project.join(state_dir());
     let conversation = if from_stdin {
-        Conversation::of_text(read_input()?)
+        let text = shell::read_input(INPUT_LIMIT + 1)?;
+        Conversation::of_text(text.ok_or("standard input is larger than 64 MiB")?)
     } else {
         Conversation::of_file(&session(&state, &project)?, &state)?
     };
@@ -89,7 +90,7 @@ fn carry_out(request: &Request, from_stdin: bool) -> Result<String, Failure> {
             .into());
         }
     };
-    if matches!(&request.destination, Destination::File { path, .. } if path == "-") {
+    if request.destination.is_standard_output() {
         let text = selection.render(request.format)?.into_owned();
         selection.warnings.iter().for_each(shell::remark);
         return Ok(if io::stdout().is_terminal() { screen::inert(&text) + "\n" } else { text });
@@ -97,16 +98,6 @@ fn carry_out(request: &Request, from_stdin: bool) -> Result<String, Failure> {
     let context =
         Context { state: &state, project: &project, alias: conversation.alias.as_deref() };
     Ok(selection.deliver(request.format, &request.destination, &context)?.report(usize::MAX) + "\n")
-}
-
-fn read_input() -> Result<String, Failure> {
-    let mut bytes = Vec::new();
-    if io::stdin().take(INPUT_LIMIT + 1).read_to_end(&mut bytes)? as u64 > INPUT_LIMIT {
-        return Err("standard input is larger than 64 MiB".into());
-    }
-    Ok(str::from_utf8(files::without_bom(&bytes))
-        .map_err(|cause| format!("standard input: {cause}"))?
-        .into())
 }
 
 fn session(state: &Path, project: &Path) -> Result<SessionFile, Failure> {

@@ -8,7 +8,7 @@ use self::picker::{Effect, Picker};
 use crate::conversation::Live;
 use crate::deliver::{Context, Receipt};
 use crate::error::Error;
-use crate::request::{self, Destination, Request};
+use crate::request::{self, Request};
 use crate::select::{self, Answer, Selected};
 use crate::settings::Settings;
 
@@ -41,7 +41,7 @@ impl Extension for Copier {
             return Ok(Reply::Message(Level::Info, request::HELP.into()));
         }
         let request = Request::parse(args)?;
-        if matches!(&request.destination, Destination::File { path, .. } if path == "-") {
+        if request.destination.is_standard_output() {
             return Err(
                 "`file -` is for zot-copy in a shell; for a file of that name, write ./-".into()
             );

@@ -1,11 +1,11 @@
 //! The adapter for the shell.
 
-use std::io::{self, IsTerminal, Read};
+use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use serde_json::json;
-use shared_protocol::{Failure, files, screen, shell};
+use shared_protocol::{Failure, screen, shell};
 
 use crate::change::Change;
 use crate::error::Error;
@@ -115,14 +115,8 @@ fn note_text(words: &[String]) -> Result<NoteText, Failure> {
     if words != ["-"] {
         return Ok(NoteText::new(&words.join(" "))?);
     }
-    let mut bytes = Vec::new();
-    let most = TEXT_LIMIT + ROOM_FOR_WHITESPACE;
-    if io::stdin().take(most as u64).read_to_end(&mut bytes)? == most {
-        return Err(Error::TooLong.into());
-    }
-    let text = str::from_utf8(files::without_bom(&bytes))
-        .map_err(|cause| format!("standard input: {cause}"))?;
-    Ok(NoteText::new(text)?)
+    let text = shell::read_input(TEXT_LIMIT + ROOM_FOR_WHITESPACE)?.ok_or(Error::TooLong)?;
+    Ok(NoteText::new(&text)?)
 }
 
 fn list(notebook: &Notebook, words: &str) -> Result<String, Failure> {

@@ -29,10 +29,6 @@ impl FileError {
     ) -> Self {
         Self { action, path: path.into(), cause: cause.into() }
     }
-
-    pub fn is(&self, kind: io::ErrorKind) -> bool {
-        self.cause.downcast_ref::<io::Error>().is_some_and(|cause| cause.kind() == kind)
-    }
 }
 
 pub fn without_bom(mut bytes: &[u8]) -> &[u8] {
@@ -64,6 +60,14 @@ pub fn read_small(path: &Path) -> Result<Vec<u8>, FileError> {
         Ok(_) => Ok(bytes),
         Err(cause) => Err(FileError::new("read", path, cause)),
     }
+}
+
+/// As [`read_small`], but a missing file is an empty one.
+pub fn read_small_or_empty(path: &Path) -> Result<Vec<u8>, FileError> {
+    read_small(path).or_else(|error| match error.cause.downcast_ref::<io::Error>() {
+        Some(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+        _ => Err(error),
+    })
 }
 
 /// Where a write to `path` lands: the end of its links, even if that does not exist yet.

@@ -1,7 +1,6 @@
 //! An extension's settings: one JSON object in zot's state folder.
 
 use std::fs;
-use std::io::ErrorKind;
 use std::path::Path;
 
 use serde::de::DeserializeOwned;
@@ -33,10 +32,7 @@ pub fn update<T: DeserializeOwned>(
 }
 
 fn read_object(path: &Path) -> Result<Map<String, Value>, FileError> {
-    let bytes = match files::read_small(path) {
-        Err(error) if error.is(ErrorKind::NotFound) => Vec::new(),
-        other => other?,
-    };
+    let bytes = files::read_small_or_empty(path)?;
     match files::without_bom(&bytes).trim_ascii_end() {
         [] => Ok(Map::new()),
         json => serde_json::from_slice(json).map_err(|cause| FileError::new("read", path, cause)),

@@ -1,12 +1,12 @@
 //! How an extension's binary ends a run from the shell.
 
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use crate::files::FileError;
-use crate::screen;
+use crate::files::{self, FileError};
+use crate::{Failure, screen};
 
 /// Writes a line for the user to standard error.
 pub fn remark(text: impl Display) {
@@ -32,6 +32,16 @@ pub fn finish(program: &str, outcome: Result<String, impl Display>) -> ExitCode 
 pub fn current_folder() -> Result<PathBuf, FileError> {
     std::env::current_dir()
         .map_err(|cause| FileError::new("find", "the current folder".as_ref(), cause))
+}
+
+/// Standard input as text, or `None` once it reaches `too_many` bytes.
+pub fn read_input(too_many: usize) -> Result<Option<String>, Failure> {
+    let mut bytes = Vec::new();
+    if io::stdin().take(too_many as u64).read_to_end(&mut bytes)? == too_many {
+        return Ok(None);
+    }
+    let text = str::from_utf8(files::without_bom(&bytes));
+    Ok(Some(text.map_err(|cause| format!("standard input: {cause}"))?.into()))
 }
 
 /// For `--json`: an array with an item to a line, so that `grep` works on it too.

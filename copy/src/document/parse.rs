@@ -76,10 +76,10 @@ fn join(pieces: &[Piece], results: &mut impl Iterator<Item = Option<Vec<Block>>>
     let mut parsed = Parsed::default();
     let mut follows_unparsed = false;
     for piece in pieces {
-        let blocks = match (piece.is_fence, piece.is_past_limits()) {
-            (true, _) => Some(code_blocks(piece.text).into_iter().map(Block::Code).collect()),
-            (false, true) => None,
-            (false, false) => results.next().flatten(),
+        let blocks = if needs_parser(piece) {
+            results.next().flatten()
+        } else {
+            piece.is_fence.then(|| code_blocks(piece.text).into_iter().map(Block::Code).collect())
         };
         let was_unparsed = std::mem::replace(&mut follows_unparsed, blocks.is_none());
         match (blocks, parsed.blocks.last_mut()) {

@@ -93,12 +93,15 @@ pub(super) fn inlines(content: &[Inline]) -> String {
                 output.push_str(&inlines(label));
             }
             Inline::Link { url, label } => output.extend([&inlines(label), " (", url, ")"]),
-            Inline::Image { url, alt } if alt.is_empty() => output.push_str(url),
-            Inline::Image { url, alt } => output.extend([alt, " (", url, ")"]),
+            Inline::Image { url, alt } => output.push_str(&image(url, alt)),
             Inline::Break => output.push('\n'),
         }
     }
     output
+}
+
+pub(super) fn image(url: &str, alt: &str) -> String {
+    if alt.is_empty() { url.into() } else { format!("{alt} ({url})") }
 }
 
 /// Aligned columns, with a rule under the header.

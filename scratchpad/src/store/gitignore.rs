@@ -1,7 +1,7 @@
 //! Keeps notes out of git without touching the project's own `.gitignore`.
 
 use std::fs::{self, File};
-use std::io::{ErrorKind, Write};
+use std::io::Write;
 use std::path::Path;
 
 use shared_protocol::files::{self, FileError};
@@ -17,10 +17,7 @@ pub(super) fn hide_folder(folder: &Path) -> Result<(), FileError> {
 /// Any line that names the file, a negation or a comment too, is the user's choice and stays.
 pub(super) fn hide_file(folder: &Path, name: &str) -> Result<(), FileError> {
     let path = folder.join(".gitignore");
-    let rules = match files::read_small(&path) {
-        Err(error) if error.is(ErrorKind::NotFound) => Vec::new(),
-        other => other?,
-    };
+    let rules = files::read_small_or_empty(&path)?;
     let rules = String::from_utf8_lossy(files::without_bom(&rules));
     if rules.lines().any(|rule| rule.trim_start_matches(['#', ' ', '!', '/']).trim_end() == name) {
         return Ok(());

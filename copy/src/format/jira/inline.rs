@@ -184,10 +184,8 @@ impl<'a> Layout<'a> {
             let alt =
                 if words.is_empty() { String::new() } else { format!("|alt={}", words.join(" ")) };
             self.push_verbatim(Atom::Verbatim, format!("!{}{alt}!", encode(url, "!")));
-        } else if alt.is_empty() {
-            self.text(url);
         } else {
-            self.text(&format!("{alt} ({url})"));
+            self.text(&text::image(url, alt));
         }
     }
 }
