@@ -28,17 +28,16 @@ pub(super) struct Filed {
     unsaved: Marks,
 }
 
-#[derive(Clone)]
 pub(super) struct Row {
     pub id: RowId,
     text_hash: String,
-    /// Whether a saved mark says that the user never saw it.
-    pub is_hidden: bool,
+    /// The mark that was last saved for it.
+    saved: Mark,
 }
 
 impl Row {
     fn of(message: &Message) -> Self {
-        Self { id: RowId::of(message), text_hash: hash(&message.text), is_hidden: false }
+        Self { id: RowId::of(message), text_hash: hash(&message.text), saved: Mark::default() }
     }
 
     pub fn has(&self, text_hash: &str) -> bool {
@@ -101,16 +100,11 @@ impl Filed {
 
     /// Marks the oldest `count` new rows as hidden, until an event claims them.
     pub fn hide_unclaimed(&mut self, count: usize) {
-        let fresh = self.unclaimed.iter_mut().take(count).filter(|row| !row.is_hidden);
-        let ids: Vec<_> = fresh
-            .map(|row| {
-                row.is_hidden = true;
-                row.id.clone()
-            })
-            .collect();
-        for id in &ids {
-            self.save(id, &Mark::HIDDEN);
+        let mut rows = std::mem::take(&mut self.unclaimed);
+        for row in rows.iter_mut().take(count) {
+            self.save(row, Mark::HIDDEN);
         }
+        self.unclaimed = rows;
     }
 
     /// Takes the new rows as they stand: no event is to come for them.
@@ -118,13 +112,18 @@ impl Filed {
         self.unclaimed.clear();
     }
 
-    pub fn save(&mut self, row: &RowId, mark: &Mark) {
-        let path = marks::path(&self.state, &self.session);
-        self.unsaved.0.remove(row);
-        if let Err(cause) = marks::append(&path, row.clone(), mark.clone()) {
-            log(FileError::new("write", &path, cause));
-            self.unsaved.0.insert(row.clone(), mark.clone());
+    /// Writes only a mark that differs from the row's last.
+    pub fn save(&mut self, row: &mut Row, mark: Mark) {
+        if mark == row.saved {
+            return;
         }
+        let path = marks::path(&self.state, &self.session);
+        self.unsaved.0.remove(&row.id);
+        if let Err(cause) = marks::append(&path, row.id.clone(), mark.clone()) {
+            log(FileError::new("write", &path, cause));
+            self.unsaved.0.insert(row.id.clone(), mark.clone());
+        }
+        row.saved = mark;
     }
 
     /// The file under its saved marks, then `pending` ones. Rows that still await their event

@@ -51,8 +51,6 @@ struct Heard {
     text: Rc<String>,
     row: Option<Row>,
     is_rewrite: bool,
-    /// What the marks on disk say of the row.
-    saved: Mark,
 }
 
 impl Heard {
@@ -173,8 +171,7 @@ impl Live {
     }
 
     fn hear(&mut self, text: String) {
-        let mut heard =
-            Heard { text: text.into(), row: None, is_rewrite: false, saved: Mark::default() };
+        let mut heard = Heard { text: text.into(), row: None, is_rewrite: false };
         if let Some(filed) = self.filed.as_mut().filter(|_| !heard.text.trim().is_empty()) {
             filed.read_new_rows();
             let hash = filed::hash(&heard.text);
@@ -185,14 +182,11 @@ impl Live {
                 heard.row = Some(row);
             } else if let Some(other) = self.step.messages.iter_mut().find(took_this_row) {
                 // That was no rewrite, but a `/btw` reply that overtook this event.
-                (heard.row, heard.saved) = (other.row.take(), std::mem::take(&mut other.saved));
+                heard.row = other.row.take();
             } else if let Some(row) = self.last_hidden.take_if(|row| row.has(&hash)) {
                 heard.row = Some(row);
             } else {
                 (heard.row, heard.is_rewrite) = (filed.claim_oldest(), true);
-            }
-            if heard.row.as_mut().is_some_and(|row| std::mem::take(&mut row.is_hidden)) {
-                heard.saved = Mark::HIDDEN;
             }
         }
         self.step.messages.push(heard);
@@ -205,9 +199,8 @@ impl Live {
             // A row tells for itself that it is narration.
             let mark = heard
                 .mark(ending.filter(|&ending| ending != Ending::Narration).unwrap_or_default());
-            if let Some(row) = heard.row.as_ref().filter(|_| mark != heard.saved) {
-                filed.save(&row.id, &mark);
-                heard.saved = mark;
+            if let Some(row) = &mut heard.row {
+                filed.save(row, mark);
             }
         }
     }
