@@ -28,7 +28,7 @@ pub struct Page {
 /// The reply of `read_notes`: pinned notes, then the newest.
 pub fn read(notebook: &Notebook, page: &Page) -> String {
     let words = page.query.as_deref().unwrap_or_default();
-    let notes = Query::new(words).select(notebook);
+    let notes: Vec<_> = Query::new(words).select(notebook).collect();
     let offset = page.offset.unwrap_or(0);
     // Models send 0 for a parameter that they mean to leave out.
     let limit = page.limit.and_then(NonZeroUsize::new).map_or(usize::MAX, NonZeroUsize::get);

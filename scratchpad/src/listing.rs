@@ -11,7 +11,12 @@ use crate::store::RELATIVE_PATH;
 
 /// The notes that hold `words`: pinned ones first, then oldest first.
 pub fn select<'a>(notebook: &'a Notebook, words: &str) -> Vec<&'a Note> {
-    let mut notes = Query::new(words).select(notebook);
+    select_some(notebook, words, usize::MAX)
+}
+
+/// As [`select`], but the search ends at the first `most`.
+pub fn select_some<'a>(notebook: &'a Notebook, words: &str, most: usize) -> Vec<&'a Note> {
+    let mut notes: Vec<_> = Query::new(words).select(notebook).take(most).collect();
     notes.sort_by_key(|note| !note.pinned);
     notes
 }

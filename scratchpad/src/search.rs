@@ -18,15 +18,16 @@ impl Query {
         self.0.iter().all(|word| word.find(folded.as_bytes()).is_some())
     }
 
-    /// The matching notes, oldest first.
-    pub fn select<'a>(&self, notebook: &'a Notebook) -> Vec<&'a Note> {
+    /// The matching notes, oldest first. A note is read only when the iterator reaches it.
+    pub fn select(self, notebook: &Notebook) -> impl Iterator<Item = &Note> {
         let mut folded = String::new();
-        let mut matches = |note: &Note| {
-            folded.clear();
-            fold_into(&mut folded, &notebook.row(note).text);
-            self.matches(&folded)
-        };
-        notebook.notes().iter().filter(|note| self.0.is_empty() || matches(note)).collect()
+        notebook.notes().iter().filter(move |note| {
+            self.0.is_empty() || {
+                folded.clear();
+                fold_into(&mut folded, &notebook.row(note).text);
+                self.matches(&folded)
+            }
+        })
     }
 }
 

@@ -71,7 +71,9 @@ impl Extension for Scratchpad {
                     return Ok(Reply::Message(Level::Success, changed.report("/notes undo")));
                 }
                 Outcome::Listed { notebook, words } => {
-                    match as_message(&notebook, &listing::select(&notebook, &words), &words, host) {
+                    // One note too many settles it, and the panel does its own search.
+                    let notes = listing::select_some(&notebook, &words, screen::MESSAGE_LINES + 1);
+                    match as_message(&notebook, &notes, &words, host) {
                         Some(message) => return Ok(message),
                         None => Browser::new(notebook, store, version, words),
                     }

@@ -139,15 +139,13 @@ impl SkillCmds {
             text
         } else {
             let entries = report::listed(catalog);
-            let lines = report::table(&entries).join("\n");
-            let tall =
-                screen::wrap(&lines, host.message_width()).nth(screen::MESSAGE_LINES).is_some();
-            if tall {
-                return Reply::Panel(
-                    self.list.insert(ListPanel::new(&entries)).panel(host.panel_size()),
-                );
+            let lines = report::table(&entries);
+            let wrapped = lines.iter().flat_map(|line| screen::wrap(line, host.message_width()));
+            if wrapped.take(screen::MESSAGE_LINES + 1).count() > screen::MESSAGE_LINES {
+                let list = self.list.insert(ListPanel::new(&entries, lines));
+                return Reply::Panel(list.panel(host.panel_size()));
             }
-            lines
+            lines.join("\n")
         };
         match damage {
             Some(damage) => Reply::Message(Level::Warn, format!("{damage}\n{text}")),

@@ -16,9 +16,10 @@ pub(super) struct ListPanel {
 }
 
 impl ListPanel {
-    pub fn new(entries: &[&Entry]) -> Self {
+    /// `lines` is the table of `entries`.
+    pub fn new(entries: &[&Entry], lines: Vec<String>) -> Self {
         let details = entries.iter().map(|entry| report::why(entry)).collect();
-        Self { lines: report::table(entries), details, cursor: Scroll::default() }
+        Self { lines, details, cursor: Scroll::default() }
     }
 
     /// A letter jumps to the next skill that starts with it.
