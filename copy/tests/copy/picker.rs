@@ -13,8 +13,7 @@ fn the_picker_moves_through_blocks_answers_and_formats() {
     session.exchange("two", TWO_BLOCKS);
     let mut screens = vec![session.zot.command("/copy code file picked").text()];
     for keys in ["down f", "left left", "right a"] {
-        let screen = keys.split(' ').map(|key| session.zot.key("copy", key).text()).last();
-        screens.push(format!("[{keys}]\n{}", screen.unwrap_or_default()));
+        screens.push(session.zot.screen_after("copy", keys));
     }
     insta::assert_snapshot!(screens.join("\n\n"));
     session.zot.key("copy", "down");

@@ -81,7 +81,7 @@ fn xvfb() -> (Server, String) {
 fn x11_keeps_the_text_with_a_tool_and_without() {
     let (sandbox, (_server, display)) = (Sandbox::default(), xvfb());
     let display = ("DISPLAY", display.as_str());
-    let paste = |target| {
+    let paste = |target: &str| {
         output_of(&sandbox, &[display], &["xclip", "-o", "-selection", "clipboard", "-t", target])
     };
     for (variables, route) in [(&[display, TOOLS][..], "xclip"), (&[display], "x11")] {
@@ -94,11 +94,12 @@ fn x11_keeps_the_text_with_a_tool_and_without() {
         eventually(route, || paste("UTF8_STRING") == text);
         let targets = paste("TARGETS");
         assert!(targets.contains("UTF8_STRING"));
-        assert!(targets.lines().filter(|&target| target != "TARGETS").all(|target| output_of(
-            &sandbox,
-            &[display],
-            &["xclip", "-o", "-selection", "clipboard", "-t", target]
-        ) == text));
+        assert!(
+            targets
+                .lines()
+                .filter(|&target| target != "TARGETS")
+                .all(|target| paste(target) == text)
+        );
     }
     let holders = || {
         let read = |process: &fs::DirEntry, file| {

@@ -21,7 +21,7 @@ fn start(sandbox: &Sandbox) -> FakeHost {
 }
 
 fn run(sandbox: &Sandbox, args: &[&str]) -> Output {
-    sandbox.command(PROGRAM).args(args).output().expect("the binary runs")
+    sandbox.run(PROGRAM, args)
 }
 
 /// A project whose notes the original extension wrote.

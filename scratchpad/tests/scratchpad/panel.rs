@@ -18,8 +18,7 @@ fn moving_filtering_reading_pinning_and_deleting() {
         "u",
         "/ backspace backspace",
     ] {
-        let screen = keys.split(' ').map(|key| zot.key("notes", key).text()).last();
-        screens.push(format!("[{keys}]\n{}", screen.unwrap_or_default()));
+        screens.push(zot.screen_after("notes", keys));
     }
     insta::assert_snapshot!(screens.join("\n\n"));
 }

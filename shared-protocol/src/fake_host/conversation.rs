@@ -87,6 +87,12 @@ impl FakeHost {
         })
     }
 
+    /// Presses `keys`, which spaces separate, and gives the last screen with them as its heading.
+    pub fn screen_after(&mut self, panel_id: &str, keys: &str) -> String {
+        let screen = keys.split(' ').map(|key| self.key(panel_id, key).text()).last();
+        format!("[{keys}]\n{}", screen.unwrap_or_default())
+    }
+
     /// Every line so far, `>` from the host and `<` from the extension.
     pub fn transcript(&self) -> &str {
         &self.transcript

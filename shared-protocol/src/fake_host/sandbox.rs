@@ -1,7 +1,7 @@
 //! A home, a state folder and a project that vanish when dropped.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Output};
 use std::{env, fs};
 
 use serde_json::{Value, json};
@@ -62,6 +62,11 @@ impl Sandbox {
             .env("PATH", self.path("bin"))
             .env("TZ", "UTC0");
         command
+    }
+
+    /// Runs [`Self::command`] to its end.
+    pub fn run(&self, program: impl AsRef<Path>, args: &[&str]) -> Output {
+        self.command(program).args(args).output().expect("the program runs")
     }
 
     /// `program` as zot starts it, which is not in the project. It logs to `state/log`.

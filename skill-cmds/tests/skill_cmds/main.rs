@@ -38,8 +38,7 @@ fn submitted(frames: &Frames) -> Option<&str> {
 
 /// Each skill as `name: command or reason`.
 fn listed(sandbox: &Sandbox) -> Vec<String> {
-    let output =
-        sandbox.command(PROGRAM).args(["list", "--json"]).output().expect("the binary runs");
+    let output = sandbox.run(PROGRAM, &["list", "--json"]);
     let entries: Vec<Value> = serde_json::from_slice(&output.stdout).expect("a JSON array");
     let line = |entry: &Value| {
         let outcome = entry["command"].as_str().or(entry["reason"].as_str())?;

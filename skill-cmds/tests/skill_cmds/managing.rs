@@ -56,8 +56,7 @@ fn each_verb_applies_at_once() {
 fn a_change_from_the_shell_reaches_a_running_zot() {
     let sandbox = furnished();
     let mut zot = start(&sandbox);
-    let shell =
-        |args: &[&str]| sandbox.command(PROGRAM).args(args).output().expect("the binary runs");
+    let shell = |args: &[&str]| sandbox.run(PROGRAM, args);
     assert!(shell(&["disable", "developer:commit"]).status.success());
     assert!(
         submitted(&zot.command("/commit"))
