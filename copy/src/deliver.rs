@@ -6,16 +6,12 @@ use std::path::{Path, PathBuf};
 use shared_protocol::screen::{self, count};
 
 use crate::clipboard::{self, Content};
-use crate::document::{self, Block};
 use crate::error::Error;
 use crate::file::{self, DefaultName};
 use crate::format::{self, Format};
 use crate::request::Destination;
 use crate::select::Selection;
 use crate::settings::Settings;
-
-/// The tree of awkward Markdown can take 200 times the text's memory.
-const CONVERSION_LIMIT: usize = 4 << 20;
 
 /// Where a copy takes place.
 pub struct Context<'a> {
@@ -34,27 +30,10 @@ pub struct Receipt {
 
 impl Selection {
     /// As the content of a file.
-    pub fn render(&mut self, format: Format) -> Result<Cow<'_, str>, Error> {
-        let write = match format {
-            Format::Markdown => return Ok(format::markdown(&self.parts)),
-            Format::Jira => format::jira,
-            Format::Html => format::html_page,
-            Format::Text => format::text,
-        };
-        Ok(write(&self.blocks()?).into())
-    }
-
-    fn blocks(&mut self) -> Result<Vec<Block>, Error> {
-        if self.parts.iter().map(|part| part.text().len()).sum::<usize>() > CONVERSION_LIMIT {
-            return Err(Error::TooLarge);
-        }
-        let parsed = document::parse(&self.parts);
-        if parsed.unparsed > 0 {
-            let parts = count(parsed.unparsed, "part");
-            self.warnings
-                .push(format!("{parts} could not be converted and went out as preformatted text"));
-        }
-        Ok(parsed.blocks)
+    pub fn render(&mut self, format: Format) -> Cow<'_, str> {
+        let rendered = format::render(&self.parts, format);
+        self.warnings.extend(rendered.warning.map(String::from));
+        rendered.text
     }
 
     pub fn deliver(
@@ -65,7 +44,7 @@ impl Selection {
     ) -> Result<Receipt, Error> {
         let label = format!("{}{}", self.label, format.as_suffix());
         if let Destination::File { path, force } = destination {
-            let text = self.render(format)?;
+            let text = self.render(format);
             let default = DefaultName { alias: context.alias, extension: format.extension() };
             let path = file::write(&text, context.project, path, *force, &default)?;
             let headline = format!("wrote {label} ({}) to", size(text.len()));
@@ -73,10 +52,10 @@ impl Selection {
         }
         let forced = Settings::load(context.state)?.clipboard;
         let content = if format == Format::Html {
-            let blocks = self.blocks()?;
-            Content { text: format::text(&blocks), html: Some(format::html_fragment(&blocks)) }
+            let rich = format::rich(&self.parts);
+            Content { text: rich.text, html: Some(rich.html) }
         } else {
-            Content { text: self.render(format)?.into(), html: None }
+            Content { text: self.render(format).into(), html: None }
         };
         let bytes = content.html.as_ref().unwrap_or(&content.text).len();
         if bytes == 0 {

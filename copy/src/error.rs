@@ -22,8 +22,6 @@ pub enum Error {
     NoSuchBlock { wanted: usize, found: usize },
     #[error("{} exists; add --force to replace it", .0.display())]
     Exists(PathBuf),
-    #[error("more than 4 MiB is too much to convert; as Markdown it can be copied whole")]
-    TooLarge,
     #[error("no clipboard took it: {why}. Use /copy {instead}")]
     NoClipboard { why: String, instead: &'static str },
     #[error(transparent)]

@@ -1,15 +1,15 @@
 //! The formats, each written from the same tree.
 
-mod html;
-mod jira;
-mod text;
+pub mod html;
+pub mod jira;
+pub mod text;
 
 use std::borrow::Cow;
 
-pub use self::html::{fragment as html_fragment, page as html_page};
-pub use self::jira::render as jira;
-pub use self::text::render as text;
 use crate::document::{self, Part};
+
+/// What one of Jira's text fields holds, in UTF-16 units as Java counts them.
+const MAX_JIRA_LENGTH: usize = 32_767;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Format {
@@ -54,8 +54,41 @@ impl Format {
     }
 }
 
+/// A selection in one format.
+pub struct Rendered<'a> {
+    pub text: Cow<'a, str>,
+    /// For the reply.
+    pub warning: Option<&'static str>,
+}
+
+/// The two flavours that a clipboard offers together.
+pub struct Rich {
+    pub html: String,
+    pub text: String,
+}
+
+/// The content of a file, or of the clipboard for any format but HTML.
+pub fn render(parts: &[Part], format: Format) -> Rendered<'_> {
+    let blocks = || document::parse(parts).blocks;
+    let text = match format {
+        Format::Markdown => markdown(parts),
+        Format::Jira => jira::render(&blocks()).into(),
+        Format::Html => html::page(&blocks()).into(),
+        Format::Text => text::render(&blocks()).into(),
+    };
+    let is_too_long = format == Format::Jira && text.encode_utf16().nth(MAX_JIRA_LENGTH).is_some();
+    let warning = is_too_long.then_some("this is more than the 32,767 characters that Jira takes");
+    Rendered { text, warning }
+}
+
+/// HTML for the clipboard, with the plain text for programs that take no HTML.
+pub fn rich(parts: &[Part]) -> Rich {
+    let blocks = document::parse(parts).blocks;
+    Rich { html: html::fragment(&blocks), text: text::render(&blocks) }
+}
+
 /// Every part byte for byte, with a blank line between two.
-pub fn markdown(parts: &[Part]) -> Cow<'_, str> {
+fn markdown(parts: &[Part]) -> Cow<'_, str> {
     if let [only @ (Part::Markdown(_) | Part::Code(_))] = parts {
         return only.text().into();
     }
@@ -103,12 +136,12 @@ mod tests {
 
     #[test]
     fn html_is_a_whole_page_in_which_nothing_runs() {
-        insta::assert_snapshot!(html_page(&blocks_of(SAMPLE).blocks));
+        insta::assert_snapshot!(html::page(&blocks_of(SAMPLE).blocks));
     }
 
     #[test]
     fn text_keeps_lists_columns_and_addresses() {
-        insta::assert_snapshot!(text(&blocks_of(SAMPLE).blocks));
+        insta::assert_snapshot!(text::render(&blocks_of(SAMPLE).blocks));
     }
 
     #[test]
@@ -119,6 +152,6 @@ mod tests {
             Part::Plain("__init__\n# x".into()),
         ];
         assert_eq!(markdown(&parts), "```\ncut\n```\n\n## User\n\n__init__\n# x");
-        assert_eq!(text(&document::parse(&parts).blocks), "cut\n\nUser\n\n__init__\n# x");
+        assert_eq!(text::render(&document::parse(&parts).blocks), "cut\n\nUser\n\n__init__\n# x");
     }
 }

@@ -91,7 +91,7 @@ fn carry_out(request: &Request, from_stdin: bool) -> Result<String, Failure> {
         }
     };
     if request.destination.is_standard_output() {
-        let text = selection.render(request.format)?.into_owned();
+        let text = selection.render(request.format).into_owned();
         selection.warnings.iter().for_each(shell::remark);
         return Ok(if io::stdout().is_terminal() { screen::inert(&text) + "\n" } else { text });
     }

@@ -204,8 +204,11 @@ fn no_format_crashes_or_drops_a_word() {
             !["```", "~~~", "](", "[ref]:"].iter().any(|start| line.contains(start))
                 && !before.contains("/r\n")
         };
-        for output in [format::jira(&blocks), format::html_fragment(&blocks), format::text(&blocks)]
-        {
+        for output in [
+            format::jira::render(&blocks),
+            format::html::fragment(&blocks),
+            format::text::render(&blocks),
+        ] {
             for word in (1..=words).map(|word| format!("w{word}w")).filter(is_text) {
                 assert!(output.contains(&word), "{word} of {text:?} is not in {output:?}");
             }
@@ -215,7 +218,7 @@ fn no_format_crashes_or_drops_a_word() {
 
 #[test]
 fn what_panics_the_parser_as_a_whole_converts() {
-    let text = |markdown| format::text(&blocks_of(markdown).blocks);
+    let text = |markdown| format::text::render(&blocks_of(markdown).blocks);
     assert_eq!(text("1. Run:\n   ```sh\n   make\n- next\n"), "1. Run:\nmake\n\n- next");
     assert_eq!(text("Title\n---\n---\nText\n---\n"), "Title\n\n---\n\nText");
 }
@@ -233,7 +236,7 @@ fn a_piece_past_a_limit_goes_out_as_it_is_and_the_rest_converts() {
         let parsed = blocks_of(&format!("# A\n\n{bad}\n\n*b*\n"));
         assert_eq!(parsed.unparsed, 1, "{bad:.20}");
         assert!(
-            format::jira(&parsed.blocks)
+            format::jira::render(&parsed.blocks)
                 == format!("h1. A\n\n{{noformat}}\n{bad}\n{{noformat}}\n\n_b_")
         );
     }

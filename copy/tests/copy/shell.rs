@@ -37,20 +37,9 @@ fn standard_input_converts_to_standard_output() {
             .contains("say which with `code K`\nfull answer")
     );
     assert!(
-        piped(">".repeat(40), "--stdin text file -").2.starts_with("1 part could not be converted")
-    );
-    assert!(
         matches!(piped(b"\xff", "--stdin file -"), (1, _, error) if error.contains("invalid utf-8"))
     );
     assert_eq!([piped("", "pdf").0, piped("", "help").0], [2, 0]);
-}
-
-#[test]
-fn conversion_stops_at_four_mebibytes_and_markdown_does_not() {
-    let code = |size: usize| format!("```\n{}", "x".repeat(size - 4));
-    assert_eq!(piped(code(4 << 20), "--stdin text file -").1.len(), (4 << 20) - 4);
-    assert!(piped(code((4 << 20) + 1), "--stdin text file -").2.contains("too much to convert"));
-    assert_eq!(piped(code(5 << 20), "--stdin file -").1.len(), 5 << 20);
 }
 
 #[test]
