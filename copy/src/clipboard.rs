@@ -1,13 +1,15 @@
-//! Tries each way to the clipboard in turn.
+//! Tries each route to the clipboard in turn.
 
-mod osc52;
-mod routes;
-mod run;
-mod windows_html;
 #[cfg(all(unix, not(any(target_os = "macos", target_os = "android"))))]
-pub mod x11_holder;
+pub mod holder;
+mod osc52;
+mod powershell;
+mod process;
+mod routes;
 
-use self::routes::{Reach, Route, Surroundings, Way};
+use std::process::Command;
+
+use self::routes::{Clipboard, Environment, Locality, Method, Route};
 use crate::error::Error;
 
 pub struct Content {
@@ -24,25 +26,34 @@ pub struct Delivered {
     pub note: Option<&'static str>,
 }
 
-/// `forced` names the only route to try.
-pub fn copy(content: &Content, forced: Option<&str>) -> Result<Delivered, Error> {
-    let instead = if content.html.is_some() { "html file" } else { "file" };
-    let fail = |why| Error::NoClipboard { why, instead };
+/// `setting` names the only route to try, unless it is `auto`.
+pub fn copy(content: &Content, setting: Option<&str>) -> Result<Delivered, Error> {
+    let is_rich = content.html.is_some();
+    let fail =
+        |why| Error::NoClipboard { why, instead: if is_rich { "html file" } else { "file" } };
     let mut failures = Vec::new();
-    for (route, reach) in candidates(&Surroundings::detect(), forced).map_err(fail)? {
-        match attempt(route, content) {
-            Ok(()) => {
-                let note = match reach {
-                    Reach::RemoteMachine => {
-                        Some("that is the clipboard of the machine that you are connected to")
-                    }
-                    _ => route.note,
-                };
-                let verb = if matches!(route.text, Some(Way::Osc52)) { "sent" } else { "copied" };
-                return Ok(Delivered { name: route.name, verb, note });
-            }
-            Err(cause) => failures.push(format!("{} {cause}", route.name)),
+    for (route, locality) in
+        routes::in_order(&Environment::detect(), setting, is_rich).map_err(fail)?
+    {
+        if let Err(cause) = attempt(route, content) {
+            failures.push(format!("{} {cause}", route.name));
+            continue;
         }
+        let note = match route.clipboard {
+            _ if locality == Locality::Remote => {
+                Some("that is the clipboard of the machine that you are connected to")
+            }
+            _ if is_rich && route.offers_html_alone() => {
+                Some("this is HTML alone; for a plain text field, use /copy text")
+            }
+            Clipboard::Tmux => Some("it is in tmux's buffer, and was sent on to the terminal"),
+            Clipboard::Terminal => {
+                Some("terminals do not confirm it; if it does not paste, use /copy file")
+            }
+            _ => None,
+        };
+        let verb = if route.clipboard == Clipboard::Terminal { "sent" } else { "copied" };
+        return Ok(Delivered { name: route.name, verb, note });
     }
     if failures.is_empty() {
         failures.push("there is no display (DISPLAY, WAYLAND_DISPLAY), tmux or terminal".into());
@@ -50,95 +61,51 @@ pub fn copy(content: &Content, forced: Option<&str>) -> Result<Delivered, Error>
     Err(fail(failures.join("; ")))
 }
 
-fn candidates(
-    surroundings: &Surroundings,
-    forced: Option<&str>,
-) -> Result<Vec<(&'static Route, Reach)>, String> {
-    let Some(name) =
-        forced.map(str::trim).filter(|name| !name.is_empty() && !name.eq_ignore_ascii_case("auto"))
-    else {
-        let mut open: Vec<_> = routes::ALL
-            .iter()
-            .filter_map(|route| Some((route, (route.reach)(surroundings)?)))
-            .collect();
-        open.sort_by_key(|&(_, reach)| reach);
-        return Ok(open);
+/// An error reads on from the route's name.
+fn attempt(route: &Route, Content { text, html }: &Content) -> Result<(), String> {
+    let text = if route.clipboard == Clipboard::Windows
+        || cfg!(windows) && route.method == Method::Native
+    {
+        text.replace("\r\n", "\n").replace('\n', "\r\n")
+    } else {
+        text.clone()
     };
-    let route = routes::ALL.iter().find(|route| route.name.eq_ignore_ascii_case(name)).ok_or_else(
-        || {
-            let names: Vec<_> = routes::ALL.iter().map(|route| route.name).collect();
-            format!(
-                "copy.json sets \"clipboard\" to \"{name}\", which is none of {}",
-                names.join(", ")
-            )
-        },
-    )?;
-    Ok(vec![(route, Reach::User)])
+    match (&route.method, html.clone()) {
+        (Method::Native, html) => native(route.clipboard, text, html),
+        (Method::PowerShell, html) => powershell::copy(text, html.as_deref()),
+        (Method::Program { text_args, timeout, .. }, None) => {
+            process::feed(Command::new(route.name).args(*text_args), text, *timeout)
+        }
+        (Method::Program { html_args: Some(args), timeout, .. }, Some(html)) => {
+            process::feed(Command::new(route.name).args(*args), with_charset(&html), *timeout)
+        }
+        (Method::Osc52, None) => process::with_timeout(move || osc52::send(&text)),
+        (_, Some(_)) => Err("carries only plain text".into()),
+    }
 }
 
-fn attempt(route: &Route, content: &Content) -> Result<(), String> {
-    let (way, input) = match (&content.html, &route.text, &route.html) {
-        (None, Some(way), _) => (way, content.text.clone()),
-        (Some(html), _, Some((way, pack))) => (way, pack(html, &content.text)),
-        (None, None, _) => return Err("carries only rich text".into()),
-        (Some(_), _, None) => return Err("carries only plain text".into()),
-    };
-    match way {
-        Way::Program { program, args, patience } => {
-            run::feed(std::process::Command::new(program).args(*args), input, *patience)
-        }
-        Way::Osc52 => run::within_deadline(move || osc52::send(&input)),
-        Way::Copypasta => copypasta(input),
-    }
+/// On X11 and Wayland, browsers take HTML without a charset for Latin-1.
+fn with_charset(html: &str) -> String {
+    format!("<meta charset=\"utf-8\">{html}")
 }
 
 #[cfg(any(windows, target_os = "macos"))]
-fn copypasta(text: String) -> Result<(), String> {
+fn native(_: Clipboard, text: String, html: Option<String>) -> Result<(), String> {
     use copypasta::{ClipboardContext, ClipboardProvider};
-    let set = move || ClipboardContext::new()?.set_contents(text);
-    run::within_deadline(move || set().map_err(|cause| format!("failed: {cause}")))
+    let set = move || match html {
+        None => ClipboardContext::new()?.set_contents(text),
+        Some(html) => Ok(arboard::Clipboard::new()?.set_html(html, Some(text))?),
+    };
+    process::with_timeout(move || set().map_err(|cause| format!("failed: {cause}")))
 }
 
-/// On X11 the text lives only as long as the process that set it.
 #[cfg(all(unix, not(any(target_os = "macos", target_os = "android"))))]
-fn copypasta(text: String) -> Result<(), String> {
-    run::feed(&mut x11_holder::starter(), text, run::PATIENCE)
+fn native(clipboard: Clipboard, text: String, html: Option<String>) -> Result<(), String> {
+    let html = html.map(|html| with_charset(&html));
+    holder::start(clipboard == Clipboard::Wayland, text, html)
 }
 
 #[cfg(target_os = "android")]
-fn copypasta(_text: String) -> Result<(), String> {
+fn native(_: Clipboard, _text: String, _html: Option<String>) -> Result<(), String> {
     Err("does not work on Android".into())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn order(os: &'static str, variables: &[(&str, &str)]) -> String {
-        let lookup = |name: &str| {
-            variables.iter().find(|(key, _)| *key == name).map(|(_, value)| (*value).to_owned())
-        };
-        let routes =
-            candidates(&Surroundings::from_variables(os, lookup), None).expect("nothing is forced");
-        routes.iter().map(|(route, _)| route.name).collect::<Vec<_>>().join(" ")
-    }
-
-    #[test]
-    fn the_users_own_machine_comes_first() {
-        let (ssh, terminal) = (("SSH_CONNECTION", "x"), ("TERM", "xterm"));
-        assert_eq!(order("macos", &[terminal]), "native osascript osc52");
-        assert_eq!(order("windows", &[]), "native powershell");
-        assert_eq!(order("macos", &[ssh, terminal, ("TMUX", "x")]), "tmux osc52 native osascript");
-        assert_eq!(
-            order("linux", &[("WSL_DISTRO_NAME", "x"), ("WAYLAND_DISPLAY", "w")]),
-            "powershell wl-copy"
-        );
-        assert_eq!(order("linux", &[("DISPLAY", ":0"), ("TMUX", "x")]), "xclip xsel x11 tmux");
-        assert_eq!(order("linux", &[ssh, terminal, ("DISPLAY", ":0")]), "osc52 xclip xsel x11");
-        assert_eq!(
-            order("linux", &[ssh, terminal, ("DISPLAY", "localhost:10.0")]),
-            "xclip xsel x11 osc52"
-        );
-        assert_eq!(order("linux", &[("TERM", "dumb")]), "");
-    }
 }

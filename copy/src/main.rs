@@ -16,7 +16,7 @@ mod zot;
 
 fn main() -> std::process::ExitCode {
     #[cfg(all(unix, not(any(target_os = "macos", target_os = "android"))))]
-    if let Some(status) = clipboard::x11_holder::run_if_asked() {
+    if let Some(status) = clipboard::holder::run_if_asked() {
         return status;
     }
     if shared_protocol::started_by_zot() {

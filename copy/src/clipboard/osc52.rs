@@ -6,11 +6,11 @@ use std::io::Write;
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 /// tmux took 780,000 bytes and silently dropped 800,000.
-const MOST_BYTES: usize = 750_000;
+const MAX_BYTES: usize = 750_000;
 
 pub(super) fn send(text: &str) -> Result<(), String> {
-    if text.len() > MOST_BYTES {
-        return Err(format!("takes at most {} KB", MOST_BYTES / 1000));
+    if text.len() > MAX_BYTES {
+        return Err(format!("takes at most {} KB", MAX_BYTES / 1000));
     }
     let sequence = sequence(text, std::env::var_os("STY").is_some());
     // Standard output is zot's pipe. One write keeps zot's own painting out of the sequence.
@@ -39,6 +39,6 @@ mod tests {
     fn text_is_encoded_whole_or_refused() {
         assert_eq!(sequence("hi\x07", false), b"\x1b]52;c;aGkH\x07");
         assert_eq!(sequence("hi", true), b"\x1bP\x1b]52;c;aGk=\x07\x1b\\");
-        assert_eq!(send(&"x".repeat(MOST_BYTES + 1)), Err("takes at most 750 KB".into()));
+        assert_eq!(send(&"x".repeat(MAX_BYTES + 1)), Err("takes at most 750 KB".into()));
     }
 }

@@ -1,200 +1,220 @@
-//! The ways to a clipboard, as data. Text always travels on standard input.
+//! The routes to a clipboard, as data, and the order in which to try them.
 
 use std::env;
 use std::time::Duration;
 
-use super::run::PATIENCE;
-use super::windows_html;
+use super::process::{LONG_TIMEOUT, TIMEOUT};
 
 pub(super) struct Route {
     /// What replies and the `clipboard` setting call it.
     pub name: &'static str,
-    /// `None` where it cannot work.
-    pub reach: fn(&Surroundings) -> Option<Reach>,
-    pub text: Option<Way>,
-    pub html: Option<(Way, Pack)>,
-    pub note: Option<&'static str>,
+    pub clipboard: Clipboard,
+    pub method: Method,
 }
 
-/// Makes a program's input of HTML and its plain text.
-type Pack = fn(&str, &str) -> String;
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Clipboard {
+    /// That of macOS or Windows, from a program of that system.
+    System,
+    /// That of Windows, also from WSL.
+    Windows,
+    Android,
+    Wayland,
+    X11,
+    Tmux,
+    Terminal,
+}
 
-pub(super) enum Way {
-    Program { program: &'static str, args: &'static [&'static str], patience: Duration },
-    Copypasta,
+#[derive(PartialEq)]
+pub(super) enum Method {
+    /// Through a library, with no other program.
+    Native,
+    PowerShell,
+    /// The program that the route is named after, which reads standard input.
+    Program {
+        text_args: &'static [&'static str],
+        /// Such a program offers one type, so HTML has no plain text beside it.
+        html_args: Option<&'static [&'static str]>,
+        timeout: Duration,
+    },
     Osc52,
 }
 
 /// Whose clipboard a route leads to, best first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Reach {
-    User,
+pub(super) enum Locality {
+    Local,
     /// The user's, if their terminal agrees.
     Terminal,
     /// The far end of an SSH connection.
-    RemoteMachine,
+    Remote,
 }
 
-#[expect(clippy::struct_excessive_bools, reason = "independent facts")]
-pub(super) struct Surroundings {
-    os: &'static str,
-    ssh: bool,
-    wsl: bool,
-    termux: bool,
-    wayland: bool,
-    display: Option<String>,
-    tmux: bool,
-    terminal: bool,
+const fn program(
+    text_args: &'static [&'static str],
+    html_args: Option<&'static [&'static str]>,
+) -> Method {
+    Method::Program { text_args, html_args, timeout: TIMEOUT }
 }
 
-impl Surroundings {
-    pub fn detect() -> Self {
-        Self::from_variables(env::consts::OS, |name| {
-            env::var(name).ok().filter(|value| !value.is_empty())
-        })
-    }
-
-    pub fn from_variables(os: &'static str, variable: impl Fn(&str) -> Option<String>) -> Self {
-        let any = |names: &[&str]| names.iter().any(|name| variable(name).is_some());
-        Self {
-            os,
-            ssh: any(&["SSH_CONNECTION", "SSH_CLIENT", "SSH_TTY"]),
-            wsl: any(&["WSL_DISTRO_NAME", "WSL_INTEROP"]),
-            termux: os == "android" || any(&["TERMUX_VERSION"]),
-            wayland: any(&["WAYLAND_DISPLAY"]),
-            display: variable("DISPLAY"),
-            tmux: any(&["TMUX"]),
-            terminal: variable("TERM").is_some_and(|term| term != "dumb"),
-        }
-    }
-
-    fn this_machine(&self, applies: bool) -> Option<Reach> {
-        applies.then_some(if self.ssh { Reach::RemoteMachine } else { Reach::User })
-    }
-
-    fn x11(&self) -> Option<Reach> {
-        // A display with a host is one that SSH forwards to the user.
-        let is_forwarded = !self.display.as_ref()?.starts_with([':', '/']);
-        if is_forwarded { Some(Reach::User) } else { self.this_machine(true) }
-    }
-
-    fn has_system_clipboard(&self) -> bool {
-        matches!(self.os, "macos" | "windows")
-    }
-}
-
-const fn program(program: &'static str, args: &'static [&'static str]) -> Way {
-    Way::Program { program, args, patience: PATIENCE }
-}
-
-/// For an interpreter or an Android app, which can take seconds to start.
-const fn slow_program(program: &'static str, args: &'static [&'static str]) -> Way {
-    Way::Program { program, args, patience: Duration::from_secs(8) }
-}
-
-/// Browsers take HTML without a charset for Latin-1.
-fn with_charset(html: &str, _text: &str) -> String {
-    format!("<meta charset=\"utf-8\">{html}")
-}
-
-const POWERSHELL_TEXT: &str = "$ErrorActionPreference='Stop';[Console]::InputEncoding=[Text.Encoding]::UTF8;\
-    Set-Clipboard -Value ([Console]::In.ReadToEnd())";
-
-const POWERSHELL_HTML: &str = "$ErrorActionPreference='Stop';[Console]::InputEncoding=[Text.Encoding]::UTF8;\
-    Add-Type -AssemblyName System.Windows.Forms;$both=[Console]::In.ReadToEnd().Split([char[]]@(0),2);\
-    $data=New-Object Windows.Forms.DataObject;$data.SetText($both[0],'Html');\
-    if($both[1]){$data.SetText($both[1],'UnicodeText')};[Windows.Forms.Clipboard]::SetDataObject($data,$true)";
-
-const OSASCRIPT_HTML: &str = "ObjC.import('AppKit');\
-    const input=$.NSFileHandle.fileHandleWithStandardInput.readDataToEndOfFile;\
-    const both=JSON.parse($.NSString.alloc.initWithDataEncoding(input,$.NSUTF8StringEncoding).js);\
-    const board=$.NSPasteboard.generalPasteboard;board.clearContents;\
-    if(!board.setStringForType($(both[0]),$.NSPasteboardTypeHTML))throw 'the pasteboard refused it';\
-    board.setStringForType($(both[1]),$.NSPasteboardTypeString)";
-
-const PLAIN: Route = Route { name: "", reach: |_| None, text: None, html: None, note: None };
-
-/// Among routes of the same reach, the earlier is tried first.
-pub(super) const ALL: &[Route] = &[
-    Route {
-        name: "native",
-        reach: |here| here.this_machine(here.has_system_clipboard()),
-        text: Some(Way::Copypasta),
-        ..PLAIN
-    },
-    Route {
-        name: "osascript",
-        reach: |here| here.this_machine(here.os == "macos"),
-        html: Some((
-            slow_program("osascript", &["-l", "JavaScript", "-e", OSASCRIPT_HTML]),
-            |html, text| serde_json::json!([with_charset(html, text), text]).to_string(),
-        )),
-        ..PLAIN
-    },
-    Route {
-        name: "powershell",
-        reach: |here| here.this_machine(here.wsl || here.os == "windows"),
-        text: Some(slow_program(
-            "powershell.exe",
-            &["-NoProfile", "-NonInteractive", "-Command", POWERSHELL_TEXT],
-        )),
-        html: Some((
-            slow_program(
-                "powershell.exe",
-                &["-NoProfile", "-NonInteractive", "-STA", "-Command", POWERSHELL_HTML],
-            ),
-            |html, text| format!("{}\0{text}", windows_html::wrap(html)),
-        )),
-        note: None,
-    },
+/// Among routes of the same locality, the earlier is tried first.
+const ROUTES: &[Route] = &[
+    Route { name: "native", clipboard: Clipboard::System, method: Method::Native },
+    Route { name: "powershell", clipboard: Clipboard::Windows, method: Method::PowerShell },
     Route {
         name: "termux-clipboard-set",
-        reach: |here| here.this_machine(here.termux),
-        text: Some(slow_program("termux-clipboard-set", &[])),
-        ..PLAIN
+        clipboard: Clipboard::Android,
+        method: Method::Program { text_args: &[], html_args: None, timeout: LONG_TIMEOUT },
     },
     Route {
         name: "wl-copy",
-        reach: |here| here.this_machine(here.wayland),
+        clipboard: Clipboard::Wayland,
         // Without a type it guesses one from the content.
-        text: Some(program("wl-copy", &["--type", "text/plain;charset=utf-8"])),
-        html: Some((program("wl-copy", &["--type", "text/html"]), with_charset)),
-        note: None,
+        method: program(&["--type", "text/plain;charset=utf-8"], Some(&["--type", "text/html"])),
     },
+    Route { name: "wayland", clipboard: Clipboard::Wayland, method: Method::Native },
     Route {
         name: "xclip",
-        reach: Surroundings::x11,
-        text: Some(program("xclip", &["-selection", "clipboard"])),
-        html: Some((
-            program("xclip", &["-selection", "clipboard", "-t", "text/html"]),
-            with_charset,
-        )),
-        note: None,
+        clipboard: Clipboard::X11,
+        method: program(
+            &["-selection", "clipboard"],
+            Some(&["-selection", "clipboard", "-t", "text/html"]),
+        ),
     },
     Route {
         name: "xsel",
-        reach: Surroundings::x11,
-        text: Some(program("xsel", &["--clipboard", "--input"])),
-        ..PLAIN
+        clipboard: Clipboard::X11,
+        method: program(&["--clipboard", "--input"], None),
     },
-    Route {
-        name: "x11",
-        reach: |here| here.x11().filter(|_| !here.has_system_clipboard()),
-        text: Some(Way::Copypasta),
-        ..PLAIN
-    },
+    Route { name: "x11", clipboard: Clipboard::X11, method: Method::Native },
     Route {
         name: "tmux",
-        reach: |here| here.tmux.then_some(Reach::Terminal),
-        text: Some(program("tmux", &["load-buffer", "-w", "-"])),
-        html: None,
-        note: Some("it is in tmux's buffer, and was sent on to the terminal"),
+        clipboard: Clipboard::Tmux,
+        method: program(&["load-buffer", "-w", "-"], None),
     },
-    Route {
-        name: "osc52",
-        reach: |here| here.terminal.then_some(Reach::Terminal),
-        text: Some(Way::Osc52),
-        html: None,
-        note: Some("terminals do not confirm it; if it does not paste, use /copy file"),
-    },
+    Route { name: "osc52", clipboard: Clipboard::Terminal, method: Method::Osc52 },
 ];
+
+impl Route {
+    pub fn offers_html_alone(&self) -> bool {
+        matches!(self.method, Method::Program { html_args: Some(_), .. })
+    }
+}
+
+/// The routes to try. For rich text, a route that the `setting` names stands for all routes to
+/// its clipboard, and those that offer plain text beside the HTML come first.
+pub(super) fn in_order(
+    environment: &Environment,
+    setting: Option<&str>,
+    is_rich: bool,
+) -> Result<Vec<(&'static Route, Locality)>, String> {
+    let chosen = match setting.unwrap_or("").trim().to_ascii_lowercase().as_str() {
+        "" | "auto" => None,
+        "osascript" => Some(named("native")?),
+        name => Some(named(name)?),
+    };
+    let locality = |route: &Route| match chosen {
+        None => environment.locality(route),
+        Some(chosen) => (route.name == chosen.name
+            || is_rich && route.clipboard == chosen.clipboard)
+            .then_some(Locality::Local),
+    };
+    let mut routes: Vec<_> =
+        ROUTES.iter().filter_map(|route| Some((route, locality(route)?))).collect();
+    routes.sort_by_key(|&(route, locality)| (locality, is_rich && route.offers_html_alone()));
+    Ok(routes)
+}
+
+fn named(name: &str) -> Result<&'static Route, String> {
+    ROUTES.iter().find(|route| route.name == name).ok_or_else(|| {
+        let names: Vec<_> = ROUTES.iter().map(|route| route.name).collect();
+        format!("copy.json sets \"clipboard\" to \"{name}\", which is none of {}", names.join(", "))
+    })
+}
+
+pub(super) struct Environment<'a> {
+    os: &'a str,
+    variable: &'a dyn Fn(&str) -> Option<String>,
+}
+
+impl Environment<'_> {
+    pub fn detect() -> Self {
+        Self {
+            os: env::consts::OS,
+            variable: &|name| env::var(name).ok().filter(|value| !value.is_empty()),
+        }
+    }
+
+    /// `None` where the route cannot work.
+    fn locality(&self, route: &Route) -> Option<Locality> {
+        let any = |names: &[&str]| names.iter().any(|name| (self.variable)(name).is_some());
+        let has_system_clipboard = matches!(self.os, "macos" | "windows");
+        let is_ssh = any(&["SSH_CONNECTION", "SSH_CLIENT", "SSH_TTY"]);
+        let this_machine = if is_ssh { Locality::Remote } else { Locality::Local };
+        let (applies, locality) = match route.clipboard {
+            Clipboard::System => (has_system_clipboard, this_machine),
+            _ if route.method == Method::Native && has_system_clipboard => return None,
+            Clipboard::Windows => {
+                (self.os == "windows" || any(&["WSL_DISTRO_NAME", "WSL_INTEROP"]), this_machine)
+            }
+            Clipboard::Android => (self.os == "android" || any(&["TERMUX_VERSION"]), this_machine),
+            Clipboard::Wayland => (any(&["WAYLAND_DISPLAY"]), this_machine),
+            Clipboard::X11 if (self.variable)("DISPLAY")?.starts_with([':', '/']) => {
+                (true, this_machine)
+            }
+            // A display with a host is one that SSH forwards to the user.
+            Clipboard::X11 => (true, Locality::Local),
+            Clipboard::Tmux => (any(&["TMUX"]), Locality::Terminal),
+            Clipboard::Terminal => ((self.variable)("TERM")? != "dumb", Locality::Terminal),
+        };
+        applies.then_some(locality)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// `variables` is `NAME=value` pairs between spaces.
+    fn order(os: &str, variables: &str, setting: &str, is_rich: bool) -> String {
+        let variable = &|name: &str| {
+            variables
+                .split(' ')
+                .find_map(|pair| Some(pair.strip_prefix(name)?.strip_prefix('=')?.into()))
+        };
+        let routes =
+            in_order(&Environment { os, variable }, Some(setting), is_rich).expect(setting);
+        routes.iter().map(|(route, _)| route.name).collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn the_users_own_machine_comes_first() {
+        for (os, variables, expected) in [
+            ("macos", "TERM=xterm DISPLAY=/tmp/x", "native xclip xsel osc52"),
+            ("windows", "", "native powershell"),
+            ("macos", "SSH_TTY=x TERM=xterm TMUX=x", "tmux osc52 native"),
+            ("linux", "WSL_DISTRO_NAME=x WAYLAND_DISPLAY=w", "powershell wl-copy wayland"),
+            ("linux", "DISPLAY=:0 TMUX=x", "xclip xsel x11 tmux"),
+            ("linux", "SSH_TTY=x TERM=xterm DISPLAY=:0", "osc52 xclip xsel x11"),
+            ("linux", "SSH_TTY=x TERM=xterm DISPLAY=localhost:10.0", "xclip xsel x11 osc52"),
+            ("linux", "TERM=dumb", ""),
+        ] {
+            assert_eq!(order(os, variables, "auto", false), expected);
+        }
+    }
+
+    #[test]
+    fn html_alone_is_the_last_resort() {
+        let both = "WAYLAND_DISPLAY=w DISPLAY=:0";
+        assert_eq!(order("linux", both, "", true), "wayland xsel x11 wl-copy xclip");
+        assert_eq!(order("linux", both, "wl-copy", true), "wayland wl-copy");
+    }
+
+    #[test]
+    fn every_name_that_the_setting_takes_gives_its_route() {
+        for route in ROUTES {
+            assert_eq!(order("linux", "", &route.name.to_uppercase(), false), route.name);
+        }
+        assert_eq!(order("macos", "", "osascript", true), "native");
+    }
+}

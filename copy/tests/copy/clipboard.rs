@@ -59,17 +59,29 @@ fn each_program_gets_the_text_on_its_input_in_a_utf_8_locale() {
                 call.starts_with("C.UTF-8 ") && call.contains(arguments) && !call.contains('雪'),
                 "{call}"
             );
-            assert_eq!(sandbox.read("home/input"), answer);
+            let line_end = if program == "powershell.exe" { "\r\n" } else { "\n" };
+            assert_eq!(sandbox.read("home/input"), answer.replace('\n', line_end));
         }
     }
 }
 
 #[test]
-fn a_later_route_that_works_leaves_no_error_and_a_forked_owner_is_not_awaited() {
+fn the_child_that_a_tool_leaves_behind_is_not_awaited() {
+    let sandbox = Sandbox::default();
+    // Like xclip's, this child keeps the tool's output open. It ends only after the reply.
+    sandbox.write("home/hold", "");
+    let child = r#"(while [ -e "$HOME/hold" ]; do /bin/sleep 0.05; done) &"#;
+    stand_in(&sandbox, "xclip", &format!("{KEEPS_INPUT}; {child}"));
+    let reply = answered(&sandbox, &[NO_SERVER], "hi").command("/copy").text();
+    assert!(reply.starts_with("copied the last answer (2 bytes) with xclip"), "{reply}");
+}
+
+#[test]
+fn a_later_route_that_works_leaves_no_error() {
     let sandbox = Sandbox::default();
     stand_in(&sandbox, "wl-copy", "exit 1");
     stand_in(&sandbox, "xclip", "exec /bin/sleep 60");
-    stand_in(&sandbox, "xsel", &format!("{KEEPS_INPUT}; /bin/sleep 5 &"));
+    stand_in(&sandbox, "xsel", KEEPS_INPUT);
     let mut zot =
         answered(&sandbox, &[("WAYLAND_DISPLAY", "none"), NO_SERVER], &"x".repeat(300_000));
     assert_eq!(zot.command("/copy").text(), "copied the last answer (300.0 KB) with xsel");
@@ -89,8 +101,12 @@ fn when_no_route_works_the_error_says_why_and_offers_a_file() {
     let reply = answered(&sandbox, &[("WAYLAND_DISPLAY", "none"), NO_SERVER], &"x".repeat(300_000))
         .command("/copy")
         .text();
-    let causes = "wl-copy exited with 3 (no seat); xclip did not read all of the text; xsel not found; x11 exited with 1";
-    assert!(reply.contains(causes), "{reply}");
+    for causes in [
+        "wl-copy exited with 3 (no seat); wayland exited with 1 (",
+        "xclip did not read all of the text; xsel not found; x11 exited with 1 (",
+    ] {
+        assert!(reply.contains(causes), "{reply}");
+    }
 }
 
 #[test]
@@ -104,7 +120,7 @@ fn rich_text_skips_routes_that_carry_only_plain_text() {
     assert!(
         copy_html(("TMUX", "none")).ends_with("tmux carries only plain text. Use /copy html file")
     );
-    copy_html(("WAYLAND_DISPLAY", "none"));
+    assert!(copy_html(("WAYLAND_DISPLAY", "none")).contains("this is HTML alone"));
     assert_eq!(sandbox.read("home/input"), "<meta charset=\"utf-8\"><p><strong>雪</strong></p>\n");
     copy_html(("WSL_INTEROP", "x"));
     assert!(
@@ -117,12 +133,12 @@ fn rich_text_skips_routes_that_carry_only_plain_text() {
 #[test]
 fn the_setting_forces_one_route() {
     let sandbox = Sandbox::default();
-    stand_in(&sandbox, "osascript", KEEPS_INPUT);
+    stand_in(&sandbox, "tmux", KEEPS_INPUT);
     stand_in(&sandbox, "xclip", KEEPS_INPUT);
     let mut zot = answered(&sandbox, &[NO_SERVER], "hi");
-    sandbox.write("state/copy.json", r#"{"clipboard":"osascript"}"#);
-    assert!(zot.command("/copy html").text().ends_with("with osascript"));
-    assert_eq!(sandbox.read("home/input"), r#"["<meta charset=\"utf-8\"><p>hi</p>\n","hi"]"#);
+    sandbox.write("state/copy.json", r#"{"clipboard":"tmux"}"#);
+    assert!(zot.command("/copy").text().contains("with tmux"));
+    assert_eq!(sandbox.read("home/input"), "hi");
     sandbox.write("state/copy.json", r#"{"clipboard":"pigeon"}"#);
     assert!(zot.command("/copy").text().contains("\"pigeon\", which is none of native, "));
 }

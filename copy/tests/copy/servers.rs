@@ -64,6 +64,19 @@ fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
     );
 }
 
+/// How many of this sandbox's processes hold a clipboard.
+fn holders(sandbox: &Sandbox) -> usize {
+    let read = |process: &fs::DirEntry, file| {
+        String::from_utf8_lossy(&fs::read(process.path().join(file)).unwrap_or_default())
+            .into_owned()
+    };
+    let is_ours = |process: &fs::DirEntry| {
+        read(process, "cmdline").contains("--hold-clipboard")
+            && read(process, "environ").contains(&*sandbox.path("home").to_string_lossy())
+    };
+    fs::read_dir("/proc").into_iter().flatten().flatten().filter(is_ours).count()
+}
+
 fn xvfb() -> (Server, String) {
     let mut command = Command::new("Xvfb");
     command
@@ -78,8 +91,8 @@ fn xvfb() -> (Server, String) {
 
 #[test]
 #[ignore = "needs Xvfb, xclip and xsel"]
-fn x11_keeps_the_text_with_a_tool_and_without() {
-    let (sandbox, (_server, display)) = (Sandbox::default(), xvfb());
+fn x11_keeps_plain_and_rich_text_with_a_tool_and_without() {
+    let (sandbox, (server, display)) = (Sandbox::default(), xvfb());
     let display = ("DISPLAY", display.as_str());
     let paste = |target: &str| {
         output_of(&sandbox, &[display], &["xclip", "-o", "-selection", "clipboard", "-t", target])
@@ -101,29 +114,24 @@ fn x11_keeps_the_text_with_a_tool_and_without() {
                 .all(|target| paste(target) == text)
         );
     }
-    let holders = || {
-        let read = |process: &fs::DirEntry, file| {
-            String::from_utf8_lossy(&fs::read(process.path().join(file)).unwrap_or_default())
-                .into_owned()
-        };
-        let is_ours = |process: &fs::DirEntry| {
-            read(process, "cmdline").contains("--hold-x11")
-                && read(process, "environ").contains(&*sandbox.path("home").to_string_lossy())
-        };
-        fs::read_dir("/proc").into_iter().flatten().flatten().filter(is_ours).count()
-    };
-    assert_eq!(holders(), 1);
-    copy_and_exit(&sandbox, &[display, TOOLS], "*雪*", "html");
-    eventually("rich text", || paste("text/html").contains("<em>雪</em>"));
-    eventually("the holder ends", || holders() == 0);
+    assert_eq!(holders(&sandbox), 1);
+    let reply = copy_and_exit(&sandbox, &[display, TOOLS], "*雪*", "html");
+    assert!(reply.contains("with x11"), "{reply}");
+    assert!(paste("text/html").contains("<em>雪</em>"));
+    assert_eq!(paste("UTF8_STRING"), "雪");
     sandbox.write("state/copy.json", r#"{"clipboard":"xsel"}"#);
     copy_and_exit(&sandbox, &[display, TOOLS], "雪 by xsel", "");
     eventually("xsel", || paste("UTF8_STRING") == "雪 by xsel");
+    eventually("the holders end with their text", || holders(&sandbox) == 0);
+    copy_and_exit(&sandbox, &[display, TOOLS], "*again*", "html");
+    assert_eq!((paste("UTF8_STRING"), holders(&sandbox)), ("again".into(), 1));
+    drop(server);
+    eventually("the holder ends with the server", || holders(&sandbox) == 0);
 }
 
 #[test]
 #[ignore = "needs sway and wl-clipboard"]
-fn wayland_keeps_the_text() -> std::io::Result<()> {
+fn wayland_keeps_plain_and_rich_text_with_a_tool_and_without() -> std::io::Result<()> {
     const NOBODY: u32 = 65_534;
     let sandbox = Sandbox::default();
     let config = sandbox.write("run/config", "xwayland disable\n");
@@ -142,7 +150,7 @@ fn wayland_keeps_the_text() -> std::io::Result<()> {
         ("WLR_RENDERER", "pixman"),
         ("WLR_LIBINPUT_NO_DEVICES", "1"),
     ]);
-    let _server = Server(
+    let server = Server(
         sway.envs(variables[..2].iter().copied())
             .arg("-c")
             .arg(config)
@@ -154,12 +162,18 @@ fn wayland_keeps_the_text() -> std::io::Result<()> {
     eventually("sway is ready", || {
         copy_and_exit(&sandbox, &variables, &text, "").ends_with("with wl-copy")
     });
-    assert!(output_of(&sandbox, &variables, &["wl-paste", "--no-newline"]) == text);
-    copy_and_exit(&sandbox, &variables, "*雪*", "html");
-    assert!(
-        output_of(&sandbox, &variables, &["wl-paste", "--type", "text/html"])
-            .contains("<em>雪</em>")
-    );
+    let paste =
+        |kind| output_of(&sandbox, &variables, &["wl-paste", "--no-newline", "--type", kind]);
+    assert!(paste("text/plain") == text);
+    let text = text + "with no tool";
+    assert!(copy_and_exit(&sandbox, &variables[1..], &text, "").contains("with wayland"));
+    assert!(paste("text/plain") == text);
+    assert!(copy_and_exit(&sandbox, &variables, "*雪*", "html").contains("with wayland"));
+    assert!(paste("text/html").contains("<em>雪</em>"));
+    assert_eq!([paste("text/plain"), paste("text/plain;charset=utf-8")], ["雪", "雪"]);
+    eventually("the first holder ends with its text", || holders(&sandbox) == 1);
+    drop(server);
+    eventually("the holder ends with the server", || holders(&sandbox) == 0);
     Ok(())
 }
 

@@ -1,20 +1,23 @@
-//! Runs a route under a deadline. An error reads on from the route's name.
+//! Runs a route with a timeout. An error reads on from the route's name.
 
 use std::fs::File;
 use std::io::{ErrorKind, Read, Seek, Write};
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Command, Stdio};
 use std::sync::mpsc;
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use shared_protocol::screen;
+use wait_timeout::ChildExt;
 
-pub(super) const PATIENCE: Duration = Duration::from_secs(2);
+pub(super) const TIMEOUT: Duration = Duration::from_secs(2);
+/// For an interpreter or an Android app, which can take seconds to start, and for a slow link.
+pub(super) const LONG_TIMEOUT: Duration = Duration::from_secs(8);
 
 const UTF8_LOCALE: &str = if cfg!(target_os = "macos") { "en_US.UTF-8" } else { "C.UTF-8" };
 
 /// Succeeds if the program takes all of `input` and exits with 0.
-pub(super) fn feed(command: &mut Command, input: String, patience: Duration) -> Result<(), String> {
+pub(super) fn feed(command: &mut Command, input: String, timeout: Duration) -> Result<(), String> {
     // Tools leave a child behind that holds their output open, so none of it may be a pipe.
     let complaints = tempfile::tempfile().ok();
     let stderr = complaints
@@ -29,15 +32,14 @@ pub(super) fn feed(command: &mut Command, input: String, patience: Duration) -> 
         ErrorKind::NotFound => "not found".into(),
         _ => format!("did not start: {cause}"),
     })?;
-    let deadline = Instant::now() + patience;
     let stdin = child.stdin.take();
     let written = in_background(move || {
         stdin.is_some_and(|mut stdin| stdin.write_all(input.as_bytes()).is_ok())
     });
-    let Some(status) = wait_until(&mut child, deadline) else {
+    let Ok(Some(status)) = child.wait_timeout(timeout) else {
         // It may have exited this instant.
         let _ = child.kill().and_then(|()| child.wait());
-        return Err(timed_out(patience));
+        return Err(timed_out(timeout));
     };
     if !status.success() {
         let ending =
@@ -46,18 +48,17 @@ pub(super) fn feed(command: &mut Command, input: String, patience: Duration) -> 
             .and_then(first_line)
             .map_or(ending.clone(), |line| format!("{ending} ({line})")));
     }
-    match written.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
+    match written.recv_timeout(timeout) {
         Ok(true) => Ok(()),
         _ => Err("did not read all of the text".into()),
     }
 }
 
 /// For routes within this process. Work that hangs is left behind on its thread.
-pub(super) fn within_deadline(
+pub(super) fn with_timeout(
     work: impl FnOnce() -> Result<(), String> + Send + 'static,
 ) -> Result<(), String> {
-    const SLOW_LINK: Duration = Duration::from_secs(8);
-    in_background(work).recv_timeout(SLOW_LINK).unwrap_or_else(|_| Err(timed_out(SLOW_LINK)))
+    in_background(work).recv_timeout(LONG_TIMEOUT).unwrap_or_else(|_| Err(timed_out(LONG_TIMEOUT)))
 }
 
 fn in_background<T: Send + 'static>(
@@ -68,24 +69,12 @@ fn in_background<T: Send + 'static>(
     receiver
 }
 
-fn wait_until(child: &mut Child, deadline: Instant) -> Option<ExitStatus> {
-    let started = Instant::now();
-    while Instant::now() < deadline {
-        if let Some(status) = child.try_wait().ok()? {
-            return Some(status);
-        }
-        // Adds at most a tenth to the tool's own time.
-        thread::sleep(started.elapsed() / 10);
-    }
-    None
-}
-
-fn timed_out(patience: Duration) -> String {
-    format!("timed out after {} s", patience.as_secs())
+fn timed_out(timeout: Duration) -> String {
+    format!("timed out after {} s", timeout.as_secs())
 }
 
 fn first_line(mut file: File) -> Option<String> {
     let mut start = Vec::new();
     file.rewind().and_then(|()| file.take(400).read_to_end(&mut start)).ok()?;
-    String::from_utf8_lossy(&start).trim().lines().next().map(|line| screen::fit(line, 80))
+    String::from_utf8_lossy(&start).trim().lines().next().map(|line| screen::fit(line, 120))
 }
