@@ -1,0 +1,101 @@
+//! Where words, their parts and tags begin and end, and which words say nothing.
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Class {
+    Capital,
+    /// Any other letter of a script that puts spaces between words.
+    Letter,
+    Digit,
+    /// A Chinese character, which can be a word by itself.
+    Han,
+    /// A letter of another script in which no space need mark the end of a word.
+    Unspaced,
+    Other,
+}
+
+impl Class {
+    pub fn of(c: char) -> Self {
+        match c {
+            'a'..='z' => Self::Letter,
+            'A'..='Z' => Self::Capital,
+            '0'..='9' => Self::Digit,
+            '\0'..='\x7f' | '・' => Self::Other,
+            '々' | '\u{3400}'..='\u{9fff}' | '\u{20000}'..='\u{3ffff}' => Self::Han,
+            '\u{3040}'..='\u{30ff}' // kana
+            | '\u{ac00}'..='\u{d7a3}' // Hangul, whose particles join the word
+            | '\u{e00}'..='\u{eff}' // Thai, Lao
+            | '\u{1000}'..='\u{109f}' // Myanmar
+            | '\u{1780}'..='\u{17ff}' => Self::Unspaced, // Khmer
+            _ if c.is_alphanumeric() || unicode_normalization::char::is_combining_mark(c) => {
+                Self::Letter
+            }
+            _ => Self::Other,
+        }
+    }
+
+    pub fn is_unspaced(self) -> bool {
+        matches!(self, Self::Han | Self::Unspaced)
+    }
+}
+
+/// Whether a word, or a part of one, can begin or end at `at`: `http|_|client`, `retry|Budget`,
+/// `HTTP|Client`, `sha|256`, and around each character of an unspaced script.
+pub(super) fn is_boundary(text: &str, at: usize) -> bool {
+    use Class::{Capital, Digit, Letter};
+    let mut after = text[at..].chars();
+    let (Some(last), Some(next)) = (text[..at].chars().next_back(), after.next()) else {
+        return true;
+    };
+    match (Class::of(last), Class::of(next)) {
+        (Capital | Letter, Letter) | (Digit, Digit) => false,
+        (Capital, Capital) => {
+            let lowercase = after.as_str().bytes().take_while(u8::is_ascii_lowercase);
+            // One letter is a plural or a version: URLs, IPv6.
+            lowercase.take(2).count() == 2
+        }
+        _ => true,
+    }
+}
+
+/// The start of `text`, up to the first boundary.
+pub(super) fn first_part(text: &str) -> &str {
+    let mut places = text.char_indices().skip(1).map(|(at, _)| at);
+    &text[..places.find(|&at| is_boundary(text, at)).unwrap_or(text.len())]
+}
+
+pub(super) fn is_tag(word: &str) -> bool {
+    word.strip_prefix('#').is_some_and(|name| name.starts_with(char::is_alphanumeric))
+}
+
+/// Whether the `#` at `at` starts a tag. That of `page.html#top` does not; that of `PR#12` does.
+pub(super) fn starts_tag(text: &str, at: usize) -> bool {
+    !text[..at].ends_with(|c: char| c.is_ascii_alphanumeric() || c == '/')
+        || text[at + 1..].starts_with(|c: char| c.is_ascii_digit())
+}
+
+/// Whether a tag that reaches `at` ends there, unlike `#db` in `#dbs` and `#db-old`.
+pub(super) fn ends_tag(text: &str, at: usize) -> bool {
+    let last = text[..at].chars().next_back().map_or(Class::Other, Class::of);
+    let next = text[at..].trim_start_matches(['-', '_']).chars().next();
+    let next = next.map_or(Class::Other, Class::of);
+    // Chinese or Korean prose may go straight on after a Latin tag.
+    last == Class::Other || next == Class::Other || (next.is_unspaced() && !last.is_unspaced())
+}
+
+/// Whether a folded word only holds a sentence together.
+pub(super) fn is_stop_word(word: &str) -> bool {
+    const ENGLISH: &str = "a about also am an and any anything are aren as at be because been \
+        being but by can could couldn d did didn do does doesn doing don for from had hadn has \
+        hasn have haven having he her here hers herself him himself his how i if in into is isn \
+        it its itself just ll m me might must my myself no nor not of on or our ours ourselves \
+        please re s shall she should shouldn so some something such t than that the their theirs \
+        them themselves then there these they this those to too us ve very was wasn we were \
+        weren what when where whether which who whom whose why will with would wouldn you your \
+        yours yourself";
+    const RUSSIAN: &str = "а бы был была были было в вы где да для до же за и из или к как какая \
+        какие какое какои когда кто ли мы на не но о об он она они от по почему с то ты у что \
+        это я";
+    const UNSPACED: &str = "的 了 是 在 和 有 我 你 他 她 它 们 这 那 哪 个 吗 呢 吧 也 都 就 什么 怎么 如何 \
+        我们 这个 那个 哪个 哪里 为什么 の は が を に で と も か へ です ます これ それ どこ 何";
+    [ENGLISH, RUSSIAN, UNSPACED].iter().any(|list| list.split(' ').any(|stop| stop == word))
+}
