@@ -73,6 +73,11 @@ builder='
     mkdir -p "$work/leaf"
     cp -RL .workspace/shared-protocol .workspace/Cargo.lock "$work"
     cp -RL Cargo.toml src "$work/leaf"
+    # The tests are not here, nor is the crate that they need.
+    for crate in leaf shared-protocol; do
+        grep -v "^fake-zot" "$work/$crate/Cargo.toml" >"$work/manifest"
+        mv "$work/manifest" "$work/$crate/Cargo.toml"
+    done
     sed "s/^members = .*/members = [\"leaf\"]/" .workspace/Cargo.toml >"$work/Cargo.toml"
     # Not --locked: the lock file pins every version, but also lists crates that are absent here.
     unset CARGO_BUILD_TARGET CARGO_BUILD_BUILD_DIR

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
-use shared_protocol::files::FileError;
+use shared_protocol::disk::FileError;
 
 pub use self::live::Live;
 use self::marks::Marks;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use shared_protocol::files::FileError;
+use shared_protocol::disk::FileError;
 use shared_protocol::screen::count;
 
 use crate::request::GRAMMAR;

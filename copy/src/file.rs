@@ -4,7 +4,7 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf, is_separator};
 
-use shared_protocol::files::{self, Access, Draft, FileError};
+use shared_protocol::disk::{self, Access, Draft, FileError};
 
 use crate::error::Error;
 
@@ -27,7 +27,7 @@ pub fn write(
         return Err(FileError::new("write in", project, "the folder no longer exists").into());
     }
     let names_folder = path.to_string_lossy().ends_with(is_separator);
-    let path: PathBuf = files::expand(path, project).components().collect();
+    let path: PathBuf = disk::expand(path, project).components().collect();
     if !names_folder && !path.is_dir() {
         return write_to(&path, text, force).map(|()| path);
     }
@@ -55,7 +55,7 @@ fn write_to(path: &Path, text: &str, force: bool) -> Result<(), Error> {
     let draft = Draft::of(path, Access::Usual)
         .and_then(|draft| draft.fill(text.as_bytes()))
         .map_err(cannot_write)?;
-    match if exists { draft.commit() } else { draft.commit_new() } {
+    match if exists { draft.commit().map(drop) } else { draft.commit_new() } {
         Err(cause) if cause.kind() == ErrorKind::AlreadyExists => Err(Error::Exists(path.into())),
         outcome => outcome.map_err(cannot_write),
     }

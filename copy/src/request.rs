@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use shared_protocol::words::{first_word, unquote};
+use shared_protocol::cli::{first_word, unquote};
 
 use crate::error::Error;
 use crate::format::Format;

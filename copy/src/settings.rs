@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use serde::Deserialize;
-use shared_protocol::files::FileError;
-use shared_protocol::settings;
+use shared_protocol::disk::FileError;
+use shared_protocol::disk::settings;
 
 const FILE_NAME: &str = "copy.json";
 

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
-use shared_protocol::{Failure, inherited_session_file, screen, shell, state_dir};
+use shared_protocol::disk::{inherited_session_file, state_dir};
+use shared_protocol::{Failure, cli, screen};
 
 use crate::conversation::Conversation;
 use crate::deliver::Context;
@@ -40,15 +41,15 @@ fn after_help() -> String {
 pub fn run() -> ExitCode {
     let arguments = Arguments::parse();
     if matches!(&arguments.words[..], [word] if word.eq_ignore_ascii_case("help")) {
-        return shell::finish(
+        return cli::finish(
             "zot-copy",
             Ok::<_, Error>(Arguments::command().render_help().to_string()),
         );
     }
     match arguments.request() {
-        Ok(request) => shell::finish("zot-copy", carry_out(&request, arguments.stdin)),
+        Ok(request) => cli::finish("zot-copy", carry_out(&request, arguments.stdin)),
         Err(usage) => {
-            shell::remark(format_args!("zot-copy: {usage}"));
+            cli::log(format_args!("zot-copy: {usage}"));
             ExitCode::from(2)
         }
     }
@@ -68,10 +69,10 @@ impl Arguments {
 }
 
 fn carry_out(request: &Request, from_stdin: bool) -> Result<String, Failure> {
-    let project = shell::current_folder()?;
+    let project = cli::current_folder()?;
     let state = project.join(state_dir());
     let conversation = if from_stdin {
-        let text = shell::read_input(INPUT_LIMIT + 1)?;
+        let text = cli::read_input(INPUT_LIMIT)?;
         Conversation::of_text(text.ok_or("standard input is larger than 64 MiB")?)
     } else {
         Conversation::of_file(&session(&state, &project)?, &state)?
@@ -79,8 +80,7 @@ fn carry_out(request: &Request, from_stdin: bool) -> Result<String, Failure> {
     let mut selection = match select::select(&conversation, request.what)? {
         Selected::Ready(selection) => selection,
         Selected::Choice(answer) => {
-            let choices =
-                select::choices(&answer, &answer.code_blocks(), screen::COLUMNS).join("\n");
+            let choices = select::choices(&answer, &answer.code_blocks(), 80).join("\n");
             if matches!(request.what, What::Pick(_)) {
                 return Ok(choices + "\n");
             }
@@ -92,7 +92,7 @@ fn carry_out(request: &Request, from_stdin: bool) -> Result<String, Failure> {
     };
     if request.destination.is_standard_output() {
         let text = selection.render(request.format).into_owned();
-        selection.warnings.iter().for_each(shell::remark);
+        selection.warnings.iter().for_each(cli::log);
         return Ok(if io::stdout().is_terminal() { screen::inert(&text) + "\n" } else { text });
     }
     let context =
@@ -113,6 +113,6 @@ fn session(state: &Path, project: &Path) -> Result<SessionFile, Failure> {
     let spellings: Vec<_> = as_typed.into_iter().chain([project.into()]).collect();
     let session = locate::newest(state, &spellings)
         .ok_or(Error::Nothing("this folder has no zot session"))?;
-    shell::remark(format_args!("session: {}", session.path.display()));
+    cli::log(format_args!("session: {}", session.path.display()));
     Ok(session)
 }

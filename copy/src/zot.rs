@@ -2,6 +2,7 @@
 
 mod picker;
 
+use shared_protocol::screen::{Panel, Size};
 use shared_protocol::{Event, Extension, Failure, Host, Identity, Key, Level, Reply};
 
 use self::picker::{Effect, Picker};
@@ -21,7 +22,7 @@ pub struct Copier {
 impl Extension for Copier {
     const IDENTITY: Identity = shared_protocol::identity!();
     const CAPABILITIES: &[&str] = &["commands", "events", "panels"];
-    const EVENTS: &[&str] = &["assistant_message", "turn_end", "session_end"];
+    const EVENTS: &[&str] = &["assistant_message", "turn_end"];
 
     fn register(&mut self, host: &mut Host) {
         host.register_command("copy", "the last answer to the clipboard or a file (/copy help)");
@@ -54,21 +55,24 @@ impl Extension for Copier {
         }
     }
 
-    fn panel_key(&mut self, host: &mut Host, _panel_id: &str, key: Key) -> Result<(), Failure> {
-        let Some(picker) = &mut self.picker else { return Ok(()) };
-        match picker.press(&key) {
-            Effect::Redraw => host.render(&picker.panel(host.panel_size())),
-            Effect::Done(receipt) => {
-                self.picker = None;
-                host.close_panel(picker::PANEL_ID);
-                host.notify(level(&receipt), &receipt.report(host.message_width()));
-            }
-        }
-        Ok(())
+    fn panel(&mut self, size: Size) -> Panel {
+        self.picker.as_mut().map(|picker| picker.panel(size)).unwrap_or_default()
     }
 
-    fn panel_closed(&mut self, _panel_id: &str) {
+    fn panel_key(&mut self, host: &mut Host, key: Key) -> Result<Reply, Failure> {
+        let Some(picker) = &mut self.picker else { return Ok(Reply::Silent) };
+        Ok(match picker.press(&key) {
+            Effect::Redraw => Reply::Panel,
+            Effect::Done(receipt) => {
+                self.picker = None;
+                Reply::Message(level(&receipt), receipt.report(host.message_size().width))
+            }
+        })
+    }
+
+    fn panel_closed(&mut self) -> Reply {
         self.picker = None;
+        Reply::Silent
     }
 }
 
@@ -91,11 +95,12 @@ impl Copier {
                 let context =
                     Context { state: &state, project, alias: conversation.alias.as_deref() };
                 let receipt = selection.deliver(request.format, &request.destination, &context)?;
-                Reply::Message(level(&receipt), receipt.report(host.message_width()))
+                Reply::Message(level(&receipt), receipt.report(host.message_size().width))
             }
             Selected::Choice(answer) => {
                 let picker = Picker::new(conversation, answer, request, state, project.into())?;
-                Reply::Panel(self.picker.insert(picker).panel(host.panel_size()))
+                self.picker = Some(picker);
+                Reply::Panel
             }
         })
     }

@@ -3,7 +3,8 @@
 mod shelf;
 
 use shared_protocol::screen::{self, count};
-use shared_protocol::{Failure, Key, Panel, PanelSize, Row, Scroll};
+use shared_protocol::screen::{Cursor, Line, Pager, Panel, Size};
+use shared_protocol::{Failure, Key};
 
 use self::shelf::Shelf;
 use crate::change::Change;
@@ -12,15 +13,13 @@ use crate::notebook::{Note, Notebook};
 use crate::row::Number;
 use crate::store::{Store, Version};
 
-pub const PANEL_ID: &str = "notes";
-
 pub struct Browser {
     store: Store,
     /// The version of the file from just before the shelf was read.
     version: Option<Version>,
     shelf: Shelf,
     words: String,
-    cursor: Scroll,
+    cursor: Cursor,
     mode: Mode,
     /// The result of the last key, shown until the next.
     status: Option<String>,
@@ -29,40 +28,40 @@ pub struct Browser {
 enum Mode {
     List,
     Filter,
-    Read { lines: Vec<String>, cursor: Scroll },
+    Read(Pager),
 }
 
 pub enum Effect {
     Redraw,
-    Insert(Number),
+    Insert(String),
 }
 
 impl Browser {
     pub fn new(notebook: Notebook, store: Store, version: Option<Version>, words: String) -> Self {
         let status = listing::stray_warning(&notebook);
         let shelf = Shelf::new(notebook, &words);
-        Self { store, version, shelf, words, cursor: Scroll::default(), mode: Mode::List, status }
+        Self { store, version, shelf, words, cursor: Cursor::default(), mode: Mode::List, status }
     }
 
-    pub fn reading(mut self, number: Number, size: PanelSize) -> Self {
+    pub fn reading(mut self, number: Number) -> Self {
         self.move_to(number);
-        self.open_selected(size);
+        self.open_selected();
         self
     }
 
-    pub fn press(&mut self, key: &Key, size: PanelSize) -> Effect {
+    pub fn press(&mut self, key: &Key) -> Effect {
         self.status = None;
         // Not every terminal's Home and End get through zot.
         let key = match (&self.mode, key) {
-            (Mode::List | Mode::Read { .. }, Key::Rune { text: 'g' }) => &Key::Home,
-            (Mode::List | Mode::Read { .. }, Key::Rune { text: 'G' }) => &Key::End,
+            (Mode::List | Mode::Read(_), Key::Rune { text: 'g' }) => &Key::Home,
+            (Mode::List | Mode::Read(_), Key::Rune { text: 'G' }) => &Key::End,
             _ => key,
         };
-        let (cursor, len) = match &mut self.mode {
-            Mode::Read { lines, cursor } => (cursor, lines.len()),
-            Mode::List | Mode::Filter => (&mut self.cursor, self.shelf.len()),
+        let has_moved = match &mut self.mode {
+            Mode::Read(pager) => pager.navigate(key),
+            Mode::List | Mode::Filter => self.cursor.navigate(key, self.shelf.len()),
         };
-        if cursor.navigate(key, len, list_height(size)) {
+        if has_moved {
             return Effect::Redraw;
         }
         match (&self.mode, key) {
@@ -75,12 +74,12 @@ impl Browser {
                 self.shelf.filter(&self.words);
             }
             (Mode::Filter, Key::Backspace | Key::Enter | Key::Tab)
-            | (Mode::Read { .. }, Key::Backspace | Key::Enter | Key::Left) => {
+            | (Mode::Read(_), Key::Backspace | Key::Enter | Key::Left) => {
                 self.mode = Mode::List;
             }
             (Mode::Filter, _) => {}
             (Mode::List, Key::Rune { text: '/' }) => self.mode = Mode::Filter,
-            (Mode::List, Key::Enter | Key::Right) => self.open_selected(size),
+            (Mode::List, Key::Enter | Key::Right) => self.open_selected(),
             _ => match self.act(key) {
                 Ok(effect) => return effect,
                 Err(failure) => self.status = Some(failure.to_string()),
@@ -89,22 +88,22 @@ impl Browser {
         Effect::Redraw
     }
 
-    pub fn panel(&mut self, size: PanelSize) -> Panel {
+    pub fn panel(&mut self, size: Size) -> Panel {
         let height = list_height(size);
 
         let (title, mut rows, footer) = match (self.selected().cloned(), &mut self.mode) {
-            (Some(note), Mode::Read { lines, cursor }) => (
+            (Some(note), Mode::Read(pager)) => (
                 self.shelf
                     .layout
                     .lead(&note, &self.shelf.notebook.row(&note))
                     .trim_end()
                     .to_owned(),
-                cursor.rows(lines.len(), height, |line| lines[line].clone()),
+                pager.lines(size.less(0, 1)),
                 "↑↓ scroll · ← back · i insert · p pin · d delete · esc close",
             ),
             (_, mode) => {
                 let typing = matches!(mode, Mode::Filter);
-                let rows = self.cursor.rows(self.shelf.len(), height, |position| {
+                let rows = self.cursor.lines(self.shelf.len(), height, |position| {
                     let note = self.shelf.note(position);
                     let row = self.shelf.notebook.row(note);
                     self.shelf.layout.lead(note, &row) + &screen::fit(&row.text, size.width)
@@ -118,14 +117,14 @@ impl Browser {
             }
         };
         if rows.is_empty() {
-            rows.push(Row::plain(listing::nothing_found(&self.words)));
+            rows.push(Line::plain(listing::nothing_found(&self.words)));
         }
         if let Some(status) = &self.status {
-            let status: Vec<_> = screen::wrap(status, size.width).map(Row::plain).collect();
-            rows.truncate(size.rows.saturating_sub(status.len()));
+            let status: Vec<_> = screen::wrap(status, size.width).map(Line::plain).collect();
+            rows.truncate(size.height.saturating_sub(status.len()));
             rows.extend(status);
         }
-        Panel { id: PANEL_ID, title, rows, footer: footer.into() }
+        Panel { title, lines: rows, footer: footer.into() }
     }
 
     fn list_title(&self, typing: bool) -> String {
@@ -149,10 +148,9 @@ impl Browser {
         }
     }
 
-    fn open_selected(&mut self, size: PanelSize) {
+    fn open_selected(&mut self) {
         if let Some(note) = self.selected() {
-            let lines = screen::wrap(&self.shelf.notebook.row(note).text, size.width).collect();
-            self.mode = Mode::Read { lines, cursor: Scroll::default() };
+            self.mode = Mode::Read(Pager::new(self.shelf.notebook.row(note).text.into()));
         }
     }
 
@@ -160,7 +158,8 @@ impl Browser {
     fn act(&mut self, key: &Key) -> Result<Effect, Failure> {
         let changed = match key {
             Key::Rune { text: 'i' } => {
-                return Ok(Effect::Insert(self.confirmed_selection()?.number));
+                let note = self.confirmed_selection()?;
+                return Ok(Effect::Insert(self.shelf.notebook.row(&note).text.into()));
             }
             Key::Rune { text: 'u' } => self.store.undo()?,
             Key::Rune { text: 'p' } => {
@@ -209,6 +208,6 @@ impl Browser {
 }
 
 /// The last row is for the status.
-fn list_height(size: PanelSize) -> usize {
-    size.rows - 1
+fn list_height(size: Size) -> usize {
+    size.height - 1
 }

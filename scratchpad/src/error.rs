@@ -1,6 +1,6 @@
 //! What can go wrong, in the user's words.
 
-use shared_protocol::files::FileError;
+use shared_protocol::disk::FileError;
 
 use crate::row::Number;
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 use std::ops::Range;
 
-use shared_protocol::files::without_bom;
+use shared_protocol::disk::without_bom;
 
 use crate::error::Error;
 use crate::row::{self, Number, Row};

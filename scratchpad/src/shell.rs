@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use serde_json::json;
-use shared_protocol::{Failure, screen, shell};
+use shared_protocol::{Failure, cli, screen};
 
 use crate::change::Change;
 use crate::error::Error;
@@ -79,7 +79,7 @@ enum Verb {
 }
 
 pub fn run() -> ExitCode {
-    shell::finish("zot-scratchpad", carry_out(Arguments::parse().verb))
+    cli::finish("zot-scratchpad", carry_out(Arguments::parse().verb))
 }
 
 fn carry_out(verb: Verb) -> Result<String, Failure> {
@@ -96,7 +96,7 @@ fn carry_out(verb: Verb) -> Result<String, Failure> {
         Verb::Clear => Request::Change(Change::Clear),
         Verb::Undo => Request::Undo,
     };
-    match request.run(&Store::of(&shell::current_folder()?))? {
+    match request.run(&Store::of(&cli::current_folder()?))? {
         Outcome::Noted(number) => Ok(noted(number) + "\n"),
         Outcome::Changed(changed) => Ok(changed.report("`zot-scratchpad undo`") + "\n"),
         Outcome::Shown { notebook, number } => {
@@ -104,8 +104,8 @@ fn carry_out(verb: Verb) -> Result<String, Failure> {
             Ok(if io::stdout().is_terminal() { screen::inert(&text) } else { text.into() } + "\n")
         }
         Outcome::Listed { notebook, words } => {
-            listing::stray_warning(&notebook).into_iter().for_each(shell::remark);
-            if as_json { Ok(json_list(&notebook, &words)) } else { list(&notebook, &words) }
+            listing::stray_warning(&notebook).into_iter().for_each(cli::log);
+            if as_json { json_list(&notebook, &words) } else { list(&notebook, &words) }
         }
     }
 }
@@ -115,7 +115,7 @@ fn note_text(words: &[String]) -> Result<NoteText, Failure> {
     if words != ["-"] {
         return Ok(NoteText::new(&words.join(" "))?);
     }
-    let text = shell::read_input(TEXT_LIMIT + ROOM_FOR_WHITESPACE)?.ok_or(Error::TooLong)?;
+    let text = cli::read_input(TEXT_LIMIT + ROOM_FOR_WHITESPACE)?.ok_or(Error::TooLong)?;
     Ok(NoteText::new(&text)?)
 }
 
@@ -134,10 +134,11 @@ fn list(notebook: &Notebook, words: &str) -> Result<String, Failure> {
     }
 }
 
-fn json_list(notebook: &Notebook, words: &str) -> String {
+fn json_list(notebook: &Notebook, words: &str) -> Result<String, Failure> {
     let entries = listing::select(notebook, words).into_iter().map(|note| {
         let row = notebook.row(note);
         json!({"number": note.number, "at": row.at, "text": row.text, "pinned": row.pinned, "by": row.by})
     });
-    shell::json_array(entries) + "\n"
+    cli::print_json_array(entries)?;
+    Ok(String::new())
 }

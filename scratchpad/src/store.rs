@@ -8,7 +8,7 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use shared_protocol::files::{self, Access, Draft, FileError, Lock};
+use shared_protocol::disk::{self, Access, Draft, FileError, Lock};
 
 use self::counter::Counter;
 use self::undo_log::UndoLog;
@@ -43,7 +43,7 @@ pub struct Changed {
 impl Store {
     pub fn of(project: &Path) -> Self {
         let dot_zot = project.join(".zot");
-        let file = files::follow_links(&dot_zot.join(FILE_NAME));
+        let file = disk::follow_links(&dot_zot.join(FILE_NAME));
         Self { state: file.with_added_extension("state"), dot_zot, file }
     }
 
@@ -136,7 +136,7 @@ impl Store {
 
     fn read_unlocked(&self) -> Result<Notebook, Error> {
         let mut bytes = Vec::new();
-        match files::open_regular(&self.file).and_then(|mut file| file.read_to_end(&mut bytes)) {
+        match disk::open_regular(&self.file).and_then(|mut file| file.read_to_end(&mut bytes)) {
             Err(cause)
                 if cause.kind() == ErrorKind::NotFound
                     && self.dot_zot.parent().is_some_and(Path::is_dir) =>
@@ -178,13 +178,13 @@ impl Store {
                     .open(&self.file)
                     .and_then(|file| file.set_len(old_size));
             })?;
-        if old_size == 0 { files::sync_folder_of(&self.file) } else { Ok(()) }
+        if old_size == 0 { disk::sync_folder_of(&self.file) } else { Ok(()) }
     }
 
     fn replace(&self, rewrite: &Rewrite) -> Result<(), Error> {
         self.undo_log().sweep_drafts();
         Draft::within(&self.state, self.file.clone(), Access::Usual)
-            .and_then(|draft| draft.fill(&rewrite.content)?.commit())
+            .and_then(|draft| draft.fill(&rewrite.content)?.commit().map(drop))
             .map_err(|cause| self.cannot_write(cause))?;
         self.counter().save(rewrite.highest);
         Ok(())
@@ -198,7 +198,7 @@ impl Store {
 /// Never creates the folders above: a deleted project must not come back.
 fn create_folder(path: &Path) -> Result<(), FileError> {
     match fs::create_dir(path) {
-        Ok(()) => files::sync_folder_of(path),
+        Ok(()) => disk::sync_folder_of(path),
         Err(_) if path.is_dir() => Ok(()),
         Err(cause) if cause.kind() == ErrorKind::AlreadyExists => {
             Err(io::Error::other("a file is in its place"))

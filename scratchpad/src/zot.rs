@@ -4,10 +4,11 @@ mod words;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
+use shared_protocol::screen::{Panel, Size};
 use shared_protocol::{Extension, Failure, Host, Identity, Key, Level, Reply, screen};
 
 use self::words::Command;
-use crate::browser::{self, Browser, Effect};
+use crate::browser::{Browser, Effect};
 use crate::for_model::{self, Page};
 use crate::listing::{self, Layout};
 use crate::notebook::{Note, Notebook};
@@ -26,8 +27,8 @@ impl Extension for Scratchpad {
     const EDITS_SYSTEM_PROMPT: bool = true;
 
     fn register(&mut self, host: &mut Host) {
-        host.register_command("note", "TEXT: add a note to this project's scratchpad");
         host.register_command("notes", "list notes, or browse, find, edit, rm, pin, undo, help");
+        host.register_command("note", "TEXT: add a note to this project's scratchpad");
         host.register_command("clear-notes", "remove all notes (/notes undo takes it back)");
         host.register_tool(
             "read_notes",
@@ -72,7 +73,8 @@ impl Extension for Scratchpad {
                 }
                 Outcome::Listed { notebook, words } => {
                     // One note too many settles it, and the panel does its own search.
-                    let notes = listing::select_some(&notebook, &words, screen::MESSAGE_LINES + 1);
+                    let notes =
+                        listing::select_some(&notebook, &words, host.message_size().height + 1);
                     match as_message(&notebook, &notes, &words, host) {
                         Some(message) => return Ok(message),
                         None => Browser::new(notebook, store, version, words),
@@ -81,13 +83,15 @@ impl Extension for Scratchpad {
                 Outcome::Shown { notebook, number } => {
                     match as_message(&notebook, &[notebook.note(number)?], "", host) {
                         Some(message) => return Ok(message),
-                        None => Browser::new(notebook, store, version, String::new())
-                            .reading(number, host.panel_size()),
+                        None => {
+                            Browser::new(notebook, store, version, String::new()).reading(number)
+                        }
                     }
                 }
             },
         };
-        Ok(Reply::Panel(self.browser.insert(browser).panel(host.panel_size())))
+        self.browser = Some(browser);
+        Ok(Reply::Panel)
     }
 
     fn tool(&mut self, host: &mut Host, name: &str, args: Value) -> Result<String, Failure> {
@@ -119,31 +123,33 @@ impl Extension for Scratchpad {
         Ok(for_model::pinned_section(&notebook).map(|section| format!("{prompt}\n\n{section}")))
     }
 
-    fn panel_key(&mut self, host: &mut Host, _panel_id: &str, key: Key) -> Result<(), Failure> {
-        let Some(browser) = &mut self.browser else { return Ok(()) };
-        match browser.press(&key, host.panel_size()) {
-            Effect::Redraw => host.render(&browser.panel(host.panel_size())),
-            Effect::Insert(number) => {
-                self.browser = None;
-                host.close_panel(browser::PANEL_ID);
-                // Only the reply to a command can fill the editor.
-                host.submit_slash(&format!("/notes insert {number}"));
-            }
-        }
-        Ok(())
+    fn panel(&mut self, size: Size) -> Panel {
+        self.browser.as_mut().map(|browser| browser.panel(size)).unwrap_or_default()
     }
 
-    fn panel_closed(&mut self, _panel_id: &str) {
+    fn panel_key(&mut self, _host: &mut Host, key: Key) -> Result<Reply, Failure> {
+        let Some(browser) = &mut self.browser else { return Ok(Reply::Silent) };
+        Ok(match browser.press(&key) {
+            Effect::Redraw => Reply::Panel,
+            Effect::Insert(text) => {
+                self.browser = None;
+                Reply::Insert(text)
+            }
+        })
+    }
+
+    fn panel_closed(&mut self) -> Reply {
         self.browser = None;
+        Reply::Silent
     }
 }
 
 /// `notes` in full as a message, or `None` if they need a panel.
 fn as_message(notebook: &Notebook, notes: &[&Note], words: &str, host: &Host) -> Option<Reply> {
-    if notes.len() > screen::MESSAGE_LINES {
+    if notes.len() > host.message_size().height {
         return None;
     }
-    let width = host.message_width();
+    let width = host.message_size().width;
     let layout = Layout::of(notebook);
     let mut lines: Vec<_> =
         notes.iter().flat_map(|note| layout.lines(note, &notebook.row(note), width)).collect();
@@ -152,5 +158,6 @@ fn as_message(notebook: &Notebook, notes: &[&Note], words: &str, host: &Host) ->
     }
     let warning = listing::stray_warning(notebook);
     lines.extend(warning.iter().flat_map(|warning| screen::wrap(warning, width)));
-    (lines.len() <= screen::MESSAGE_LINES).then(|| Reply::Message(Level::Info, lines.join("\n")))
+    (lines.len() <= host.message_size().height)
+        .then(|| Reply::Message(Level::Info, lines.join("\n")))
 }

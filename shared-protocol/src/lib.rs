@@ -1,32 +1,48 @@
-//! What zot and any extension agree on. Knows none of the extensions.
+//! What zot and any extension agree on. It knows none of the extensions.
 //!
-//! An extension implements [`Extension`] and hands itself to [`serve`].
+//! An extension implements [`Extension`] and hands itself to [`serve`]. This one is complete:
+//!
+//! ```
+//! use shared_protocol::{Extension, Failure, Host, Identity, Level, Reply};
+//!
+//! struct Greeter;
+//!
+//! impl Extension for Greeter {
+//!     const IDENTITY: Identity = Identity { name: "greeter", version: "1.0.0" };
+//!     const CAPABILITIES: &[&str] = &["commands"];
+//!
+//!     fn register(&mut self, host: &mut Host) {
+//!         host.register_command("greet", "NAME: say hello");
+//!     }
+//!
+//!     fn command(&mut self, _: &mut Host, _name: &str, args: &str) -> Result<Reply, Failure> {
+//!         if args.is_empty() {
+//!             return Err("whom shall I greet?".into());
+//!         }
+//!         Ok(Reply::Message(Level::Success, format!("hello, {args}")))
+//!     }
+//! }
+//!
+//! fn main() {
+//!     if shared_protocol::started_by_zot() {
+//!         shared_protocol::serve(Greeter);
+//!     }
+//! }
+//! ```
+//!
+//! Read `frames` first: it is the protocol. `connection` turns those frames into calls of an
+//! [`Extension`]. The other three folders hold what at least two extensions need:
+//! [`screen`] for what is drawn, [`disk`] for what is kept, and [`cli`] for typed commands.
+
+mod frames;
 
 mod connection;
-mod extension;
-mod host;
-mod inbox;
-mod incoming;
-mod manifest;
-mod outgoing;
-mod panel;
-mod session;
-mod state_dir;
 
-#[cfg(feature = "fake-host")]
-pub mod fake_host;
-pub mod files;
+pub mod cli;
+pub mod disk;
 pub mod screen;
-pub mod settings;
-pub mod shell;
-pub mod words;
 
-pub use connection::{SERVE_FLAG, serve, started_by_zot};
-pub use extension::{Extension, Failure, Identity, Reply};
-pub use host::{Host, log};
-pub use incoming::{Event, EventKind, Key, Stop, ToolResult};
-pub use manifest::Manifest;
-pub use outgoing::{FrameTooLarge, Level};
-pub use panel::{Panel, PanelSize, Row, Scroll};
-pub use session::{SessionMeta, inherited_session_file};
-pub use state_dir::state_dir;
+pub use connection::{
+    Extension, Failure, Host, Identity, NoProject, Reply, SERVE_FLAG, serve, started_by_zot,
+};
+pub use frames::{Event, EventKind, FrameTooLarge, Key, Level, Stop, ToolResult};

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry as Slot;
 use std::path::{Path, PathBuf};
 
-use shared_protocol::files::FileError;
-use shared_protocol::settings;
+use shared_protocol::disk::FileError;
+use shared_protocol::disk::settings;
 
 use crate::alias::{self, Unusable, kebab};
 use crate::config::{self, Config};

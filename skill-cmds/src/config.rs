@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
-use shared_protocol::files::FileError;
-use shared_protocol::settings;
+use shared_protocol::disk::FileError;
+use shared_protocol::disk::settings;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]

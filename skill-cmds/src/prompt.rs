@@ -5,7 +5,7 @@ mod placeholders;
 
 use std::path::{Path, PathBuf};
 
-use shared_protocol::files::{self, FileError};
+use shared_protocol::disk::{self, FileError};
 
 use self::placeholders::Values;
 use crate::discovery::{Head, Skill};
@@ -50,11 +50,11 @@ impl Invocation {
 
     /// What zot's `skill` tool would give.
     pub fn read_instructions(&self) -> Result<String, FileError> {
-        Ok(self.as_tool_text(&files::read_small(&self.file)?))
+        Ok(self.as_tool_text(&disk::read_small(&self.file)?))
     }
 
     fn as_tool_text(&self, file: &[u8]) -> String {
-        let file = files::without_bom(file);
+        let file = disk::without_bom(file);
         let (head, body) = match frontmatter::split(file) {
             Split::Closed { head, body } => (head, body),
             Split::Absent | Split::Unclosed => (&[][..], file),

@@ -1,8 +1,8 @@
 //! Managing the commands, from zot or from the shell.
 
-use shared_protocol::files::FileError;
+use shared_protocol::cli::{first_word, unquote};
+use shared_protocol::disk::FileError;
 use shared_protocol::screen::count;
-use shared_protocol::words::{first_word, unquote};
 
 use crate::catalog::{Catalog, Entry, NoCommand, default_alias};
 use crate::config::{self, Override};

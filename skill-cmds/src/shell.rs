@@ -4,7 +4,8 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use serde_json::json;
-use shared_protocol::{Failure, shell, state_dir};
+use shared_protocol::disk::state_dir;
+use shared_protocol::{Failure, cli};
 
 use crate::catalog::Entry;
 use crate::discovery::Places;
@@ -50,7 +51,7 @@ enum Verb {
 }
 
 pub fn run() -> ExitCode {
-    shell::finish("zot-skill-cmds", carry_out(Arguments::parse().verb.unwrap_or(Verb::Show)))
+    cli::finish("zot-skill-cmds", carry_out(Arguments::parse().verb.unwrap_or(Verb::Show)))
 }
 
 fn carry_out(verb: Verb) -> Result<String, Failure> {
@@ -65,13 +66,16 @@ fn carry_out(verb: Verb) -> Result<String, Failure> {
         Verb::Namespace { switch } => Request::Namespace(switch.eq_ignore_ascii_case("on")),
         Verb::Reload => Request::Reload,
     };
-    let project = shell::current_folder()?;
+    let project = cli::current_folder()?;
     let Outcome { catalog, text } =
         request.run(&Places { state: project.join(state_dir()), project })?;
-    report::damage(&catalog).into_iter().for_each(shell::remark);
+    report::damage(&catalog).into_iter().for_each(cli::log);
     let text = match text {
         Some(text) => shared_protocol::screen::inert(&text),
-        None if as_json => shell::json_array(report::listed(&catalog).into_iter().map(to_json)),
+        None if as_json => {
+            cli::print_json_array(report::listed(&catalog).into_iter().map(to_json))?;
+            return Ok(String::new());
+        }
         None => report::table(&report::listed(&catalog)).join("\n"),
     };
     Ok(text + "\n")

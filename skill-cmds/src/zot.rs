@@ -5,8 +5,10 @@ mod list_panel;
 use std::collections::{HashMap, HashSet};
 
 use serde_json::json;
+use shared_protocol::cli::log;
+use shared_protocol::screen::{Panel, Size};
 use shared_protocol::{
-    Event, Extension, Failure, Host, Identity, Key, Level, Reply, ToolResult, log, screen,
+    Event, Extension, Failure, Host, Identity, Key, Level, Reply, ToolResult, screen,
 };
 
 use self::list_panel::ListPanel;
@@ -72,8 +74,8 @@ impl Extension for SkillCmds {
             .map_or(Reply::Silent, |damage| Reply::Message(Level::Warn, damage)))
     }
 
-    fn tool_result(&mut self, host: &mut Host, result: ToolResult) -> Result<(), Failure> {
-        let Some(invocation) = self.waiting.remove(&result.id) else { return Ok(()) };
+    fn tool_result(&mut self, host: &mut Host, result: ToolResult) -> Result<Reply, Failure> {
+        let Some(invocation) = self.waiting.remove(&result.id) else { return Ok(Reply::Silent) };
         let refuse = |reason: &str| Err(cannot_load(&invocation, reason));
         match result.text.trim() {
             text if result.is_error && text.contains("no skill named") => {
@@ -85,18 +87,23 @@ impl Extension for SkillCmds {
             _ if result.truncated => submit(host, &invocation, None),
             _ => submit(host, &invocation, Some(result.text)),
         }
+        .map(|()| Reply::Silent)
     }
 
-    fn panel_key(&mut self, host: &mut Host, _panel_id: &str, key: Key) -> Result<(), Failure> {
+    fn panel(&mut self, size: Size) -> Panel {
+        self.list.as_mut().map(|list| list.panel(size)).unwrap_or_default()
+    }
+
+    fn panel_key(&mut self, _host: &mut Host, key: Key) -> Result<Reply, Failure> {
         if let Some(list) = &mut self.list {
-            list.press(&key, host.panel_size());
-            host.render(&list.panel(host.panel_size()));
+            list.press(&key);
         }
-        Ok(())
+        Ok(Reply::Panel)
     }
 
-    fn panel_closed(&mut self, _panel_id: &str) {
+    fn panel_closed(&mut self) -> Reply {
         self.list = None;
+        Reply::Silent
     }
 }
 
@@ -140,10 +147,11 @@ impl SkillCmds {
         } else {
             let entries = report::listed(catalog);
             let lines = report::table(&entries);
-            let wrapped = lines.iter().flat_map(|line| screen::wrap(line, host.message_width()));
-            if wrapped.take(screen::MESSAGE_LINES + 1).count() > screen::MESSAGE_LINES {
-                let list = self.list.insert(ListPanel::new(&entries, lines));
-                return Reply::Panel(list.panel(host.panel_size()));
+            let wrapped =
+                lines.iter().flat_map(|line| screen::wrap(line, host.message_size().width));
+            if wrapped.take(host.message_size().height + 1).count() > host.message_size().height {
+                self.list = Some(ListPanel::new(&entries, lines));
+                return Reply::Panel;
             }
             lines.join("\n")
         };

@@ -10,7 +10,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, anyhow};
 use clap::ValueEnum;
-use shared_protocol::Manifest;
+use shared_protocol::disk::Manifest;
 
 use self::measure::{Contender, Sample};
 use crate::bundle::Bundle;

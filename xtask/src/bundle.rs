@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
-use shared_protocol::Manifest;
+use shared_protocol::disk::Manifest;
 
 use crate::leaf::{Leaf, Target};
 use crate::workspace;
@@ -112,7 +112,7 @@ fn swap_in(path: &Path, write: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
 
 #[cfg(test)]
 mod tests {
-    use shared_protocol::fake_host::Sandbox;
+    use fake_zot::Sandbox;
 
     use super::*;
 

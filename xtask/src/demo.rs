@@ -1,8 +1,8 @@
 //! `cargo xtask demo`.
 
 use anyhow::{Result, ensure};
+use fake_zot::{FakeHost, Frames, Sandbox};
 use serde_json::json;
-use shared_protocol::fake_host::{FakeHost, Frames, Sandbox};
 
 use crate::leaf::Leaf;
 

@@ -5,9 +5,9 @@ use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
+use fake_zot::Wire;
 use serde_json::json;
-use shared_protocol::fake_host::Wire;
-use shared_protocol::{Manifest, state_dir};
+use shared_protocol::disk::{Manifest, state_dir};
 
 use crate::bundle::Bundle;
 use crate::leaf::{Leaf, Target};
@@ -123,7 +123,7 @@ fn registrations(folder: &Path, project: &Path) -> Result<String> {
 
 #[cfg(test)]
 mod tests {
-    use shared_protocol::fake_host::Sandbox;
+    use fake_zot::Sandbox;
 
     use super::*;
 

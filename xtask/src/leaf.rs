@@ -8,7 +8,7 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use clap::ValueEnum;
 use serde_json::Value;
-use shared_protocol::Manifest;
+use shared_protocol::disk::Manifest;
 
 use crate::workspace::{self, cargo, output};
 

@@ -37,7 +37,7 @@ fn main() -> ExitCode {
         Verb::Bench(verb) => verb.run(),
         Verb::Sync(_) => sync::run(),
     };
-    shared_protocol::shell::finish(
+    shared_protocol::cli::finish(
         "xtask",
         outcome.map(|()| String::new()).map_err(|error| format!("{error:#}")),
     )

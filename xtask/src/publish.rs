@@ -6,7 +6,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use flate2::read::GzDecoder;
-use shared_protocol::Manifest;
+use shared_protocol::disk::Manifest;
 
 use crate::bundle::Record;
 use crate::leaf::{Leaf, Target};

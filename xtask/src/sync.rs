@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use shared_protocol::Manifest;
+use shared_protocol::disk::Manifest;
 
 use crate::bundle::pretty;
 use crate::leaf::Leaf;

@@ -7,8 +7,8 @@ use std::process::Command;
 use std::time::Duration;
 use std::{env, fs, thread};
 
-use shared_protocol::Manifest;
-use shared_protocol::fake_host::{FakeHost, Sandbox};
+use fake_zot::{FakeHost, Sandbox};
+use shared_protocol::disk::Manifest;
 
 /// Each extension, a command of it, and a part of its answer.
 const LEAVES: [(&str, &str, &str); 3] = [

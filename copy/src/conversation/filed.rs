@@ -5,8 +5,8 @@
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
-use shared_protocol::files::FileError;
-use shared_protocol::log;
+use shared_protocol::cli::log;
+use shared_protocol::disk::FileError;
 
 use super::MarkedFile;
 use super::marks::{self, Mark, Marks, RowId};

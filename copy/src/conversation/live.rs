@@ -3,8 +3,9 @@
 use std::path::Path;
 use std::rc::Rc;
 
-use shared_protocol::files::FileError;
-use shared_protocol::{Event, EventKind, Stop, inherited_session_file};
+use shared_protocol::disk::FileError;
+use shared_protocol::disk::inherited_session_file;
+use shared_protocol::{Event, EventKind, Stop};
 
 use super::filed::{self, Filed, Row};
 use super::marks::Mark;

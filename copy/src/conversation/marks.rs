@@ -7,7 +7,7 @@ use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use shared_protocol::files::FileError;
+use shared_protocol::disk::FileError;
 
 use super::{Ending, Said};
 use crate::session::locate::{SessionFile, short_hash};

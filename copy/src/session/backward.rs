@@ -5,7 +5,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::Path;
 
-use shared_protocol::files;
+use shared_protocol::disk;
 
 const BLOCK: u64 = 32 << 10;
 
@@ -22,7 +22,7 @@ pub(super) struct LinesBackward {
 
 impl LinesBackward {
     pub fn open(path: &Path, part: Range<u64>) -> io::Result<Self> {
-        let file = files::open_regular(path)?;
+        let file = disk::open_regular(path)?;
         let (floor, end) = (part.start, part.end.min(file.metadata()?.len()));
         Ok(Self { file, floor, end, block: Vec::new(), block_start: end, spill: Vec::new() })
     }

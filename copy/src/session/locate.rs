@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
-use shared_protocol::SessionMeta;
+use shared_protocol::disk::SessionMeta;
 
 use super::MessagesBackward;
 
@@ -49,8 +49,11 @@ pub fn by_id(state: &Path, project: &Path, id: &str, alias: Option<&str>) -> Opt
     });
     let open = std::iter::once_with(open_in_parent).flatten();
     let all = folders(state, project).flat_map(entries).filter(|path| is_jsonl(path));
-    let candidates =
-        shared_protocol::inherited_session_file().into_iter().chain(named).chain(open).chain(all);
+    let candidates = shared_protocol::disk::inherited_session_file()
+        .into_iter()
+        .chain(named)
+        .chain(open)
+        .chain(all);
     candidates.filter_map(SessionFile::at).find(|file| file.meta.id == id)
 }
 

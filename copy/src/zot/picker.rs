@@ -3,7 +3,8 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use shared_protocol::{Key, Panel, PanelSize, Row, Scroll, screen};
+use shared_protocol::screen::{Cursor, Line, Panel, Size};
+use shared_protocol::{Key, screen};
 
 use crate::conversation::Conversation;
 use crate::deliver::{Context, Receipt};
@@ -12,8 +13,6 @@ use crate::error::Error;
 use crate::request::{Destination, Request, What};
 use crate::select::{self, Answer};
 use crate::settings::Settings;
-
-pub(super) const PANEL_ID: &str = "copy";
 
 const LIST_ROWS: usize = 5;
 
@@ -33,7 +32,7 @@ struct Page {
     answer: Answer,
     blocks: Vec<Code>,
     choices: Vec<String>,
-    cursor: Scroll,
+    cursor: Cursor,
 }
 
 pub(super) enum Effect {
@@ -44,8 +43,8 @@ pub(super) enum Effect {
 impl Page {
     fn of(answer: Answer) -> Self {
         let blocks = answer.code_blocks();
-        let choices = select::choices(&answer, &blocks, 2 * screen::COLUMNS);
-        Self { answer, blocks, choices, cursor: Scroll::default() }
+        let choices = select::choices(&answer, &blocks, 160);
+        Self { answer, blocks, choices, cursor: Cursor::default() }
     }
 
     fn selected(&self) -> usize {
@@ -100,7 +99,7 @@ impl Picker {
                     self.page = Page::of(Answer::find(&self.conversation, later)?);
                 }
             }
-            _ => drop(self.page.cursor.navigate(key, self.page.choices.len(), LIST_ROWS)),
+            _ => drop(self.page.cursor.navigate(key, self.page.choices.len())),
         }
         Ok(Effect::Redraw)
     }
@@ -118,12 +117,12 @@ impl Picker {
         selection.deliver(self.request.format, destination, &context).map(Effect::Done)
     }
 
-    pub fn panel(&mut self, size: PanelSize) -> Panel {
+    pub fn panel(&mut self, size: Size) -> Panel {
         let page = &mut self.page;
         let mut rows =
-            page.cursor.rows(page.choices.len(), LIST_ROWS, |index| page.choices[index].clone());
-        rows.push(Row::plain(""));
-        let room = size.rows - rows.len() - 2;
+            page.cursor.lines(page.choices.len(), LIST_ROWS, |index| page.choices[index].clone());
+        rows.push(Line::plain(""));
+        let room = size.height.saturating_sub(rows.len() + 2);
         let text = page
             .selected()
             .checked_sub(1)
@@ -142,10 +141,10 @@ impl Picker {
                 .into_iter()
                 .chain(std::iter::repeat(String::new()))
                 .take(room + 1)
-                .map(Row::plain),
+                .map(Line::plain),
         );
         let switch = if self.always_full { "on" } else { "off" };
-        rows.push(Row::plain(format!(
+        rows.push(Line::plain(format!(
             "f format: {} · a always copy the full answer: {switch}",
             self.request.format.name()
         )));
@@ -155,9 +154,8 @@ impl Picker {
             "enter write the file"
         };
         Panel {
-            id: PANEL_ID,
             title: format!("copy from {}", page.answer.label()),
-            rows,
+            lines: rows,
             footer: format!("↑↓ move · ← earlier · → later · {enter} · esc close"),
         }
     }

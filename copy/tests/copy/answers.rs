@@ -1,7 +1,7 @@
 //! Which text each WHAT gives.
 
+use fake_zot::{FakeHost, Sandbox};
 use serde_json::json;
-use shared_protocol::fake_host::{FakeHost, Sandbox};
 
 use crate::PROGRAM;
 use crate::session::{Session, copied, text};

@@ -3,8 +3,8 @@
 use std::fs;
 use std::os::unix::fs::symlink;
 
+use fake_zot::{FakeHost, Sandbox};
 use serde_json::json;
-use shared_protocol::fake_host::{FakeHost, Sandbox};
 
 use crate::PROGRAM;
 

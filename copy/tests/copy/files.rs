@@ -1,7 +1,7 @@
 use std::fs;
 
+use fake_zot::Sandbox;
 use serde_json::json;
-use shared_protocol::fake_host::Sandbox;
 
 use crate::session::Session;
 

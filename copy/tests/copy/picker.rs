@@ -1,4 +1,4 @@
-use shared_protocol::fake_host::Sandbox;
+use fake_zot::Sandbox;
 
 use crate::session::Session;
 
@@ -13,11 +13,11 @@ fn the_picker_moves_through_blocks_answers_and_formats() {
     session.exchange("two", TWO_BLOCKS);
     let mut screens = vec![session.zot.command("/copy code file picked").text()];
     for keys in ["down f", "left left", "right a"] {
-        screens.push(session.zot.screen_after("copy", keys));
+        screens.push(session.zot.screen_after(keys));
     }
     insta::assert_snapshot!(screens.join("\n\n"));
-    session.zot.key("copy", "down");
-    assert_eq!(session.zot.key("copy", "enter").0[0]["type"], "panel_close");
+    session.zot.key("down");
+    assert_eq!(session.zot.key("enter").0[0]["type"], "panel_close");
     assert_eq!(sandbox.read("project/picked"), "{code:sh}\nmake\nmake test\n{code}");
     assert_eq!(sandbox.read("state/copy.json"), "{\n  \"always_full\": false\n}\n");
 }
@@ -35,7 +35,7 @@ fn with_the_setting_off_a_bare_copy_asks_and_w_writes_a_file() {
             .text()
             .starts_with("── copy from the last answer\n▸ full answer")
     );
-    assert!(session.zot.key("copy", "w").text().starts_with("wrote the last answer"));
+    assert!(session.zot.key("w").text().starts_with("wrote the last answer"));
     assert_eq!(session.copied("code 2"), "\u{1b}[1mjust");
 }
 
@@ -49,6 +49,6 @@ fn an_open_picker_shows_no_row_that_arrives_meanwhile() {
     session.prompt("key?");
     session.save(crate::session::text("assistant", "SECRET"));
     session.announce("[redacted]", "end");
-    assert!(session.zot.key("copy", "left").text().contains("First."));
-    assert!(session.zot.key("copy", "right").text().contains("Second."));
+    assert!(session.zot.key("left").text().contains("First."));
+    assert!(session.zot.key("right").text().contains("Second."));
 }

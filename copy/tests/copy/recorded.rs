@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use shared_protocol::fake_host::{FakeHost, Sandbox};
+use fake_zot::{FakeHost, Sandbox};
 
 use crate::PROGRAM;
 use crate::session::{Session, copied};

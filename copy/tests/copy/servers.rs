@@ -7,7 +7,7 @@ use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 use std::{fs, thread};
 
-use shared_protocol::fake_host::Sandbox;
+use fake_zot::Sandbox;
 
 use crate::PROGRAM;
 use crate::clipboard::answered;

@@ -4,9 +4,9 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::PathBuf;
 
+use fake_zot::{FakeHost, Sandbox};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
-use shared_protocol::fake_host::{FakeHost, Sandbox};
 
 use crate::PROGRAM;
 

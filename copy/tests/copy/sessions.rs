@@ -1,7 +1,7 @@
 //! Finding the session's file, and reading it.
 
+use fake_zot::{FakeHost, Sandbox};
 use serde_json::json;
-use shared_protocol::fake_host::{FakeHost, Sandbox};
 
 use crate::PROGRAM;
 use crate::session::{Session, copied, message, text, write_session};

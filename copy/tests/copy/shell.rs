@@ -2,7 +2,7 @@ use std::fs::File;
 use std::process::Command;
 use std::time::SystemTime;
 
-use shared_protocol::fake_host::Sandbox;
+use fake_zot::Sandbox;
 
 use crate::PROGRAM;
 use crate::session::{text, write_session};

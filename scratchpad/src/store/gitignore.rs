@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::Path;
 
-use shared_protocol::files::{self, FileError};
+use shared_protocol::disk::{self, FileError};
 
 pub(super) fn hide_folder(folder: &Path) -> Result<(), FileError> {
     let path = folder.join(".gitignore");
@@ -17,8 +17,8 @@ pub(super) fn hide_folder(folder: &Path) -> Result<(), FileError> {
 /// Any line that names the file, a negation or a comment too, is the user's choice and stays.
 pub(super) fn hide_file(folder: &Path, name: &str) -> Result<(), FileError> {
     let path = folder.join(".gitignore");
-    let rules = files::read_small_or_empty(&path)?;
-    let rules = String::from_utf8_lossy(files::without_bom(&rules));
+    let rules = disk::read_small_or_empty(&path)?;
+    let rules = String::from_utf8_lossy(disk::without_bom(&rules));
     if rules.lines().any(|rule| rule.trim_start_matches(['#', ' ', '!', '/']).trim_end() == name) {
         return Ok(());
     }

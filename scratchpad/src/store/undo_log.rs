@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use shared_protocol::files::{self, Access, Draft, FileError};
+use shared_protocol::disk::{self, Access, Draft, FileError};
 
 use crate::change::{Step, StepKind};
 
@@ -43,7 +43,8 @@ impl UndoLog<'_> {
         let entries = self.entries()?;
         let serial = entries.last().map_or(1, |last| last.serial.saturating_add(1));
         let path = self.folder.join(format!("{serial}.{}", extension(step.kind)));
-        files::replace(&path, &step.rows, Access::Owner)
+        disk::replace(&path, &step.rows, Access::Owner)
+            .map(drop)
             .map_err(|cause| FileError::new("write", &path, cause))?;
         entries.iter().rev().skip(STEPS_KEPT - 1).for_each(Entry::discard);
         Ok(Entry { serial, kind: step.kind, path })

@@ -1,6 +1,6 @@
 //! The words of the slash commands.
 
-use shared_protocol::words::first_word;
+use shared_protocol::cli::first_word;
 
 use crate::change::Change;
 use crate::error::Error;

@@ -1,5 +1,5 @@
+use fake_zot::{FakeHost, Sandbox};
 use serde_json::{Value, json};
-use shared_protocol::fake_host::{FakeHost, Sandbox};
 
 use crate::{NOTES, PROGRAM, numbered, start, summary, with_notes};
 

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::thread;
 use std::time::Duration;
 
+use fake_zot::Sandbox;
 use serde_json::json;
-use shared_protocol::fake_host::Sandbox;
-use shared_protocol::files::Lock;
+use shared_protocol::disk::Lock;
 
 use crate::{listed, numbered, start, summary};
 

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use shared_protocol::fake_host::Sandbox;
+use fake_zot::Sandbox;
 
 use crate::{NOTES, numbered, start, summary};
 

@@ -5,13 +5,12 @@ mod durability;
 mod file;
 mod model;
 mod panel;
-mod protocol;
 mod shell;
 
 use std::process::Output;
 
+use fake_zot::{FakeHost, Sandbox};
 use serde_json::{Value, json};
-use shared_protocol::fake_host::{FakeHost, Sandbox};
 
 const PROGRAM: &str = env!("CARGO_BIN_EXE_zot-scratchpad");
 const NOTES: &str = "project/.zot/scratchpad-notes.jsonl";

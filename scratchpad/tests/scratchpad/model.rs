@@ -1,7 +1,7 @@
 //! What the model reads and writes.
 
+use fake_zot::FakeHost;
 use serde_json::{Value, json};
-use shared_protocol::fake_host::FakeHost;
 
 use crate::{numbered, start, with_notes};
 

@@ -1,5 +1,3 @@
-use serde_json::json;
-
 use crate::{numbered, run, start, summary, with_notes};
 
 #[test]
@@ -18,22 +16,19 @@ fn moving_filtering_reading_pinning_and_deleting() {
         "u",
         "/ backspace backspace",
     ] {
-        screens.push(zot.screen_after("notes", keys));
+        screens.push(zot.screen_after(keys));
     }
     insta::assert_snapshot!(screens.join("\n\n"));
 }
 
 #[test]
-fn inserting_closes_the_panel_and_asks_for_the_note() {
+fn inserting_closes_the_panel_and_fills_the_editor() {
     let sandbox = numbered(2);
     let mut zot = start(&sandbox);
     zot.command("/notes browse");
-    zot.key("notes", "G");
-    let expected = [
-        json!({"type": "panel_close", "panel_id": "notes"}),
-        json!({"type": "submit_slash", "text": "/notes insert 2"}),
-    ];
-    assert_eq!(zot.key("notes", "i").0, expected);
+    zot.key("G");
+    assert_eq!(zot.key("i").inserted(), Some("note 2"));
+    assert!(!zot.has_panel());
     assert_eq!(zot.command("/notes insert 2").0[0]["insert"], "note 2");
 }
 
@@ -44,7 +39,7 @@ fn a_stale_panel_does_not_delete_another_windows_note() {
     zot.command("/notes browse");
     run(&sandbox, &["clear"]);
     run(&sandbox, &["add", "theirs"]);
-    assert!(zot.key("notes", "d").text().contains("changed elsewhere"));
+    assert!(zot.key("d").text().contains("changed elsewhere"));
     assert_eq!(summary(&sandbox), ["1 theirs"]);
 }
 
@@ -52,6 +47,6 @@ fn a_stale_panel_does_not_delete_another_windows_note() {
 fn a_note_too_long_for_a_message_opens_for_reading() {
     let sandbox = with_notes(["short".into(), "line\n".repeat(40) + "the end"]);
     let mut zot = start(&sandbox);
-    assert!(zot.command("/notes show 2").text().starts_with("── #2 2026-04-19 13:00\n▸ line"));
-    assert!(zot.key("notes", "end").text().contains("▸ the end"));
+    assert!(zot.command("/notes show 2").text().starts_with("── #2 2026-04-19 13:00\n  line"));
+    assert!(zot.key("end").text().contains("\n  the end\n"));
 }

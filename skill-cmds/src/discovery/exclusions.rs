@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
-use shared_protocol::files;
+use shared_protocol::disk;
 
 use super::Places;
 use super::roots::clean;
@@ -18,11 +18,11 @@ impl Exclusions {
         struct ZotConfig {
             skill_exclude: Vec<String>,
         }
-        let config = files::read_small(&places.state.join("config.json")).unwrap_or_default();
+        let config = disk::read_small(&places.state.join("config.json")).unwrap_or_default();
         let entries = serde_json::from_slice(&config)
             .map_or(Vec::new(), |config: ZotConfig| config.skill_exclude);
         let entries = entries.iter().map(|entry| entry.trim()).filter(|entry| !entry.is_empty());
-        let written = entries.map(|entry| clean(&files::expand(entry.as_ref(), &places.project)));
+        let written = entries.map(|entry| clean(&disk::expand(entry.as_ref(), &places.project)));
         Self(written.flat_map(|path| [path.canonicalize().ok(), Some(path)]).flatten().collect())
     }
 

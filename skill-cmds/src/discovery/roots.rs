@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 use std::{env, fs};
 
-use shared_protocol::Manifest;
+use shared_protocol::disk::Manifest;
 
 use super::{Extension, Places};
 use crate::alias::kebab;

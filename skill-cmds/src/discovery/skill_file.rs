@@ -4,8 +4,8 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use shared_protocol::files::without_bom;
-use shared_protocol::words::unquote;
+use shared_protocol::cli::unquote;
+use shared_protocol::disk::without_bom;
 
 use super::roots::Root;
 use super::{Head, Skill, Unloadable};

@@ -2,7 +2,7 @@
 
 use gray_matter::Pod;
 use gray_matter::engine::{Engine, YAML};
-use shared_protocol::words::unquote;
+use shared_protocol::cli::unquote;
 
 #[derive(Clone, Copy, Default)]
 pub struct Value<'a> {

@@ -1,4 +1,4 @@
-use shared_protocol::fake_host::{FakeHost, Sandbox};
+use fake_zot::{FakeHost, Sandbox};
 
 use crate::{MARKED, PROGRAM, extension, listed, registered, skill, start};
 

@@ -4,8 +4,8 @@ mod discovery;
 mod managing;
 mod running;
 
+use fake_zot::{FakeHost, Frames, Sandbox};
 use serde_json::Value;
-use shared_protocol::fake_host::{FakeHost, Frames, Sandbox};
 
 const PROGRAM: &str = env!("CARGO_BIN_EXE_zot-skill-cmds");
 const MARKED: &str = "user-invocable: true";

@@ -1,7 +1,7 @@
 use std::thread;
 
+use fake_zot::Sandbox;
 use serde_json::{Value, json};
-use shared_protocol::fake_host::Sandbox;
 
 use crate::{MARKED, PROGRAM, extension, listed, registered, skill, start, submitted};
 
@@ -120,9 +120,9 @@ fn a_long_list_scrolls_in_a_panel() {
             .starts_with("── 1 of 33 skills\n▸ developer:commit  /commit\n")
     );
     assert!(
-        zot.key("skills", "end")
+        zot.key("end")
             .text()
             .contains("▸ commit            alias /commit is taken by developer:commit")
     );
-    assert!(zot.key("skills", "i").text().contains("try `enable Infra as Code`"));
+    assert!(zot.key("i").text().contains("try `enable Infra as Code`"));
 }

@@ -1,5 +1,5 @@
+use fake_zot::{FakeHost, Frames, Sandbox};
 use serde_json::{Value, json};
-use shared_protocol::fake_host::{FakeHost, Frames, Sandbox};
 
 use crate::{MARKED, PROGRAM, extension, registered, skill, start, submitted};
 

@@ -2,9 +2,9 @@
 
 use std::fs::{self, File};
 
+use fake_zot::Sandbox;
 use fastrand::Rng;
 use serde_json::json;
-use shared_protocol::fake_host::Sandbox;
 
 pub(super) const SESSION_ID: &str = "bench";
 

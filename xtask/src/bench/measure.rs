@@ -6,9 +6,9 @@ use std::process::Stdio;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
+use fake_zot::{Sandbox, Wire};
 use serde_json::Value;
-use shared_protocol::Manifest;
-use shared_protocol::fake_host::{Sandbox, Wire};
+use shared_protocol::disk::Manifest;
 
 use super::scenarios::{Scenario, Work};
 use crate::install;

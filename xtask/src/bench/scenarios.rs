@@ -1,7 +1,7 @@
 //! What is timed.
 
+use fake_zot::Sandbox;
 use serde_json::{Value, json};
-use shared_protocol::fake_host::Sandbox;
 
 use super::inputs::{self, SESSION_ID};
 use crate::leaf::Leaf;

@@ -1,1 +1,0 @@
-../../../../../shared-protocol/src/fake_host/conversation.rs

@@ -1,0 +1,64 @@
+//! An extension that does what each request's name says, for the tests of `shared-protocol`.
+
+use std::time::Duration;
+use std::{fs, thread};
+
+use serde_json::Value;
+use shared_protocol::screen::{Line, Panel, Size};
+use shared_protocol::{Extension, Failure, Host, Identity, Key, Level, Reply};
+
+struct Puppet;
+
+impl Extension for Puppet {
+    const IDENTITY: Identity = Identity { name: "puppet", version: "1.2.3" };
+    const CAPABILITIES: &[&str] = &["commands"];
+
+    fn register(&mut self, host: &mut Host) {
+        host.register_command("puppet", "says\n\u{1b}[1mit");
+    }
+
+    fn command(&mut self, host: &mut Host, name: &str, args: &str) -> Result<Reply, Failure> {
+        match name {
+            "puppet" | "say" => Ok(Reply::Message(Level::Success, args.into())),
+            "where" => Ok(Reply::Insert(host.project()?.display().to_string())),
+            "panel" => Ok(Reply::Panel),
+            "huge" => Ok(Reply::Insert("x".repeat(4 << 20))),
+            "fail" => Err(args.into()),
+            "sleep" => {
+                thread::sleep(Duration::from_millis(args.parse()?));
+                fs::write(host.project()?.join("woke"), args)?;
+                Ok(Reply::Silent)
+            }
+            _ => panic!("as asked"),
+        }
+    }
+
+    fn tool(&mut self, _: &mut Host, name: &str, _: Value) -> Result<String, Failure> {
+        assert_eq!(name, "huge");
+        Ok("x".repeat(4 << 20))
+    }
+
+    /// Wider and taller than any screen.
+    fn panel(&mut self, size: Size) -> Panel {
+        let long = "x".repeat(500);
+        let lines = (0..500).map(|_| Line::plain(&long)).collect();
+        Panel { title: format!("{}x{}", size.width, size.height), lines, footer: long }
+    }
+
+    fn panel_key(&mut self, _: &mut Host, key: Key) -> Result<Reply, Failure> {
+        match key {
+            Key::Enter => Ok(Reply::Message(Level::Success, "chosen".into())),
+            Key::Tab => Ok(Reply::Insert("inserted".into())),
+            Key::Delete => Err("refused".into()),
+            _ => Ok(Reply::Panel),
+        }
+    }
+
+    fn panel_closed(&mut self) -> Reply {
+        Reply::Message(Level::Info, "closed".into())
+    }
+}
+
+fn main() -> std::process::ExitCode {
+    shared_protocol::serve(Puppet)
+}

@@ -1,0 +1,107 @@
+use std::{fs, io};
+
+use fake_zot::Sandbox;
+use shared_protocol::disk::{Access, Draft, Replaced, replace};
+
+#[test]
+fn a_draft_is_unseen_until_committed_and_a_new_one_replaces_nothing() -> io::Result<()> {
+    let sandbox = Sandbox::default();
+    let path = sandbox.path("project/file");
+    let draft = Draft::of(&path, Access::Usual)?.fill(b"late")?;
+    assert!(!path.exists());
+    fs::write(&path, "first")?;
+    assert_eq!(draft.commit_new().map_err(|cause| cause.kind()), Err(io::ErrorKind::AlreadyExists));
+    assert_eq!(sandbox.read("project/file"), "first");
+    assert_eq!(fs::read_dir(sandbox.path("project"))?.count(), 1);
+    Ok(())
+}
+
+#[cfg(unix)]
+#[test]
+fn replacing_follows_a_link_and_keeps_the_mode_owner_and_group() -> io::Result<()> {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, chown, symlink};
+
+    use rustix::process::{geteuid, getgroups};
+
+    let sandbox = Sandbox::default();
+    let (link, real) = (sandbox.path("project/link"), sandbox.path("project/real"));
+    let rights = || fs::metadata(&real).map(|file| (file.mode() & 0o777, file.uid(), file.gid()));
+    symlink("real", &link)?;
+    assert!(matches!(replace(&link, b"one", Access::Owner)?, Replaced::Synced));
+    assert_eq!(rights()?.0, 0o600);
+    fs::set_permissions(&real, fs::Permissions::from_mode(0o640))?;
+    if geteuid().is_root() {
+        chown(&real, Some(1234), Some(5678))?;
+    } else {
+        chown(&real, None, getgroups()?.last().map(|group| group.as_raw()))?;
+    }
+    let before = rights()?;
+    assert!(matches!(replace(&link, b"two", Access::Usual)?, Replaced::Synced));
+    assert!(link.is_symlink());
+    assert_eq!((sandbox.read("project/real"), rights()?), ("two".into(), before));
+    Ok(())
+}
+
+#[cfg(windows)]
+#[test]
+fn a_reader_that_holds_the_file_for_a_moment_is_waited_for() -> io::Result<()> {
+    use std::os::windows::fs::OpenOptionsExt;
+
+    const FILE_SHARE_READ: u32 = 1;
+    const FILE_SHARE_WRITE: u32 = 2;
+    let sandbox = Sandbox::default();
+    for sharing in [FILE_SHARE_READ, FILE_SHARE_READ | FILE_SHARE_WRITE] {
+        let path = sandbox.write("project/file", "old");
+        let reader = fs::File::options().read(true).share_mode(sharing).open(&path)?;
+        std::thread::spawn(move || {
+            std::thread::sleep(std::time::Duration::from_millis(100));
+            drop(reader);
+        });
+        assert!(matches!(replace(&path, b"new", Access::Usual)?, Replaced::Synced));
+        assert_eq!(sandbox.read("project/file"), "new");
+    }
+    Ok(())
+}
+
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+mod failing_syncs {
+    use fake_zot::faults::{EINVAL, EIO, SYNCS, failing};
+
+    use super::*;
+
+    /// Replaces `old` with `new` while syncs fail, and gives the result and the file's content.
+    fn replace_while(errno: i32, spare_the_file: bool) -> (io::Result<Replaced>, String) {
+        let sandbox = Sandbox::default();
+        let path = sandbox.write("project/file", "old");
+        let draft = Draft::of(&path, Access::Usual).and_then(|draft| draft.fill(b"new"));
+        let is_draft = |fd: &fs::DirEntry| {
+            fs::read_link(fd.path()).is_ok_and(|file| file.starts_with(sandbox.path("project")))
+        };
+        let open = fs::read_dir("/proc/self/fd").expect("open files").flatten().find(is_draft);
+        let fd = open.and_then(|fd| fd.file_name().to_str()?.parse().ok());
+        let result = failing(SYNCS, errno, fd.filter(|_| spare_the_file), || draft?.commit());
+        assert_eq!(fs::read_dir(sandbox.path("project")).map(Iterator::count).ok(), Some(1));
+        (result, sandbox.read("project/file"))
+    }
+
+    #[test]
+    fn content_that_did_not_reach_the_disk_replaces_nothing() {
+        let (result, content) = replace_while(EIO, false);
+        assert_eq!(
+            (result.err().and_then(|cause| cause.raw_os_error()), &*content),
+            (Some(EIO), "old")
+        );
+    }
+
+    #[test]
+    fn a_rename_that_did_not_reach_the_disk_is_told_apart() {
+        let (result, content) = replace_while(EIO, true);
+        assert!(matches!((&result, &*content), (Ok(Replaced::NotSynced(_)), "new")), "{result:?}");
+    }
+
+    #[test]
+    fn a_file_system_that_cannot_sync_still_works() {
+        let (result, content) = replace_while(EINVAL, false);
+        assert!(matches!((&result, &*content), (Ok(Replaced::Synced), "new")), "{result:?}");
+    }
+}

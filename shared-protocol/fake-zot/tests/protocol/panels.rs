@@ -1,0 +1,54 @@
+use fake_zot::{Frames, Sandbox};
+use shared_protocol::screen::width;
+
+use crate::start;
+
+/// The title, in which the puppet names its size; the number of lines; and the widest of them.
+fn measure(frames: &Frames) -> (String, usize, usize) {
+    let text = frames.text().replace("── ", "");
+    let title = text.lines().next().unwrap_or_default().into();
+    (title, text.lines().count() - 2, text.lines().map(width).max().unwrap_or(0))
+}
+
+#[test]
+fn without_a_terminal_a_panel_is_for_80_by_24_or_what_zot_reports() {
+    let sandbox = Sandbox::default();
+    let mut zot = start(&sandbox);
+    assert_eq!(measure(&zot.command("/panel")), ("78x12".into(), 12, 80));
+    assert_eq!(measure(&zot.resize(160, 50)), ("158x38".into(), 38, 160));
+    assert_eq!(measure(&zot.resize(100, 0)), ("98x38".into(), 38, 100));
+    assert_eq!(measure(&zot.resize(1, 1)), ("10x1".into(), 1, 12));
+    assert_eq!(zot.resize(1, 1).kinds(), "");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_panel_fills_the_controlling_terminal_and_follows_a_resize() -> pty_process::Result<()> {
+    use std::process::Stdio;
+
+    use fake_zot::{FakeHost, Wire};
+    use pty_process::{Size, blocking};
+
+    let sandbox = Sandbox::default();
+    let (terminal, device) = blocking::open()?;
+    terminal.resize(Size::new(50, 160))?;
+    let command = blocking::Command::new(crate::PUPPET).env_clear().env("TERM", "xterm");
+    let command = command.env("ZOT_HOME", sandbox.path("state"));
+    let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn_borrowed(&device)?;
+    let mut zot = FakeHost::attach(Wire::to(child)?, &sandbox.hello_ack(&[]));
+    assert_eq!(measure(&zot.command("/panel")), ("158x38".into(), 38, 160));
+    terminal.resize(Size::new(15, 60))?;
+    assert_eq!(measure(&zot.wait_for("panel_render")), ("58x3".into(), 3, 60));
+    Ok(())
+}
+
+#[test]
+fn a_key_can_close_the_panel_and_fill_the_editor() {
+    let sandbox = Sandbox::default();
+    let mut zot = start(&sandbox);
+    zot.command("/panel");
+    assert_eq!(zot.key("down").kinds(), "panel_render");
+    let frames = zot.key("tab");
+    assert_eq!(frames.kinds(), "panel_close submit_slash insert");
+    assert_eq!(frames.inserted(), Some("inserted"));
+}

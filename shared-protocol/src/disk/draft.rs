@@ -1,0 +1,142 @@
+//! Replacing a file whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use tempfile::NamedTempFile;
+
+use super::path::{folder_of, follow_links};
+use super::read::require_regular;
+use super::sync::{sync_file, sync_folder_of};
+
+/// Who may read a file that did not exist before.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    Owner,
+    /// What the umask allows.
+    Usual,
+}
+
+/// The file has its new content. An `Err` in place of this means that it still has the old.
+#[derive(Debug)]
+#[must_use]
+pub enum Replaced {
+    Synced,
+    /// A power cut could still bring the old content back.
+    NotSynced(io::Error),
+}
+
+/// A file's next content, unseen until it is committed.
+pub struct Draft {
+    temporary: NamedTempFile,
+    target: PathBuf,
+}
+
+impl Draft {
+    /// How the name of a draft starts; a killed process leaves one behind.
+    pub const PREFIX: &str = ".draft-";
+
+    /// Writes through a symlink. An existing file keeps its mode, and its owner and group as far
+    /// as this user may set them.
+    pub fn of(path: &Path, access: Access) -> io::Result<Self> {
+        let target = follow_links(path);
+        Self::within(folder_of(&target), target.clone(), access)
+    }
+
+    /// Drafts in `folder`, which must be on the same file system as `target`, not a link.
+    pub fn within(folder: &Path, target: PathBuf, access: Access) -> io::Result<Self> {
+        let existing = match fs::metadata(&target) {
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => None,
+            other => Some(other?),
+        };
+        if let Some(existing) = &existing {
+            require_regular(existing)?;
+            // A rename would get past the file's own write protection.
+            retry_while_held(|| File::options().append(true).open(&target))?;
+        }
+        let private = access == Access::Owner || existing.is_some();
+        let temporary = tempfile::Builder::new()
+            .prefix(Self::PREFIX)
+            .make_in(folder, |path| create_new(path, private))?;
+        if let Some(existing) = existing {
+            #[cfg(unix)]
+            keep_owner(temporary.as_file(), &existing);
+            temporary.as_file().set_permissions(existing.permissions())?;
+        }
+        Ok(Self { temporary, target })
+    }
+
+    /// Adds to the draft.
+    pub fn fill(mut self, bytes: &[u8]) -> io::Result<Self> {
+        self.temporary.as_file_mut().write_all(bytes)?;
+        Ok(self)
+    }
+
+    /// Replaces the file, and waits until that would survive a power cut.
+    pub fn commit(mut self) -> io::Result<Replaced> {
+        sync_file(self.temporary.as_file())?;
+        self.rename()?;
+        Ok(sync_folder_of(&self.target).map_or_else(Replaced::NotSynced, |()| Replaced::Synced))
+    }
+
+    /// Replaces a file that is of no use after a power cut anyway.
+    pub fn commit_unsynced(mut self) -> io::Result<()> {
+        self.rename()
+    }
+
+    /// Fails with `AlreadyExists` rather than replace anything. Nothing is at risk, so it does
+    /// not wait for the disk.
+    pub fn commit_new(self) -> io::Result<()> {
+        self.temporary.persist_noclobber(&self.target)?;
+        Ok(())
+    }
+
+    fn rename(&mut self) -> io::Result<()> {
+        retry_while_held(|| fs::rename(self.temporary.path(), &self.target))?;
+        self.temporary.disable_cleanup(true);
+        Ok(())
+    }
+}
+
+/// Gives `path` the content `bytes` through a [`Draft`].
+pub fn replace(path: &Path, bytes: &[u8], access: Access) -> io::Result<Replaced> {
+    Draft::of(path, access)?.fill(bytes)?.commit()
+}
+
+/// Windows refuses to change a file that another program has open, and editors, indexers and
+/// virus scanners open files for a moment all the time. So on Windows this tries for a second.
+pub fn retry_while_held<T>(mut action: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+    const ERROR_ACCESS_DENIED: i32 = 5;
+    const ERROR_SHARING_VIOLATION: i32 = 32;
+    let is_held = |error: &io::Error| {
+        matches!(error.raw_os_error(), Some(ERROR_ACCESS_DENIED | ERROR_SHARING_VIOLATION))
+    };
+    let deadline = Instant::now() + Duration::from_secs(1);
+    loop {
+        match action() {
+            Err(cause) if cfg!(windows) && is_held(&cause) && Instant::now() < deadline => {
+                thread::sleep(Duration::from_millis(2));
+            }
+            outcome => return outcome,
+        }
+    }
+}
+
+#[cfg_attr(not(unix), expect(unused_variables, reason = "only Unix has modes"))]
+fn create_new(path: &Path, private: bool) -> io::Result<File> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, if private { 0o600 } else { 0o666 });
+    options.write(true).create_new(true).open(path)
+}
+
+/// Only root may give a file away, but an owner may choose among their own groups.
+#[cfg(unix)]
+fn keep_owner(draft: &File, existing: &fs::Metadata) {
+    use std::os::unix::fs::{MetadataExt, fchown};
+    let group = Some(existing.gid());
+    let _ = fchown(draft, Some(existing.uid()), group).or_else(|_| fchown(draft, None, group));
+}

@@ -1,0 +1,90 @@
+//! The git repository around a folder, found without starting git.
+
+use std::path::{Path, PathBuf};
+
+use super::read::{read_small, without_bom};
+
+/// All paths are real ones, with links resolved, as git itself sees them.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Repository {
+    /// Where the search began.
+    pub start: PathBuf,
+    /// The root of the work tree that holds `start`. A submodule is a repository of its own.
+    pub work_tree: PathBuf,
+    /// The folder that all work trees share: the main checkout, or a bare repository's folder.
+    pub main: PathBuf,
+}
+
+impl Repository {
+    /// `None` outside a repository. One whose root is the home folder does not count either: it
+    /// holds dotfiles, and is not the project of every folder below it.
+    pub fn around(folder: &Path) -> Option<Self> {
+        let start = dunce::canonicalize(folder).ok()?;
+        let (work_tree, git_dir) =
+            start.ancestors().find_map(|root| Some((root.to_owned(), git_dir(root)?)))?;
+        let home = std::env::home_dir().and_then(|home| dunce::canonicalize(home).ok());
+        if home.as_ref() == Some(&work_tree) || !is_trusted(&work_tree, &start) {
+            return None;
+        }
+        let main = main_folder(&work_tree, &git_dir).unwrap_or_else(|| work_tree.clone());
+        Some(Self { start, work_tree, main })
+    }
+
+    /// From `start` up to the root of its work tree, nearest first.
+    pub fn folders(&self) -> impl Iterator<Item = &Path> {
+        self.start.ancestors().take_while(|folder| folder.starts_with(&self.work_tree))
+    }
+}
+
+/// In a linked worktree or a submodule, `.git` is a file that names the real folder.
+fn git_dir(root: &Path) -> Option<PathBuf> {
+    let dot_git = root.join(".git");
+    let git_dir = if dot_git.metadata().ok()?.is_dir() {
+        dot_git
+    } else {
+        root.join(read_text(&dot_git)?.strip_prefix("gitdir:")?.trim())
+    };
+    git_dir.join("HEAD").exists().then_some(git_dir)
+}
+
+/// `None` where the work tree is the main checkout itself.
+fn main_folder(work_tree: &Path, git_dir: &Path) -> Option<PathBuf> {
+    if git_dir == work_tree.join(".git") {
+        return None;
+    }
+    let link = read_text(&git_dir.join("commondir"));
+    let common = dunce::canonicalize(git_dir.join(link.as_deref().unwrap_or(".").trim())).ok()?;
+    let config = read_text(&common.join("config")).unwrap_or_default();
+    let setting = |name: &str| {
+        let mut settings = config.lines().filter_map(|line| line.split_once('='));
+        settings
+            .find(|(key, _)| key.trim() == name)
+            .map(|(_, value)| value.trim().trim_matches('"'))
+    };
+    if common.ends_with(".git") {
+        common.parent().map(Path::to_owned)
+    } else if let Some(checkout) = setting("worktree") {
+        // A submodule's git folder lies in its parent's, and points back at the checkout.
+        dunce::canonicalize(common.join(checkout)).ok()
+    } else {
+        (link.is_some() || setting("bare") == Some("true")).then_some(common)
+    }
+}
+
+fn read_text(path: &Path) -> Option<String> {
+    Some(String::from_utf8_lossy(without_bom(&read_small(path).ok()?)).into_owned())
+}
+
+/// As git does, ignore a repository that a stranger made above ours, such as `/tmp/.git`.
+#[cfg(unix)]
+fn is_trusted(work_tree: &Path, start: &Path) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    let owner = |path: &Path| path.symlink_metadata().ok().map(|metadata| metadata.uid());
+    let maker = owner(&work_tree.join(".git"));
+    maker == Some(rustix::process::geteuid().as_raw()) || maker == owner(start)
+}
+
+#[cfg(not(unix))]
+fn is_trusted(_work_tree: &Path, _start: &Path) -> bool {
+    true
+}

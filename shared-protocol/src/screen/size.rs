@@ -1,0 +1,58 @@
+//! The terminal's size, and what zot leaves of it.
+
+use std::fs::File;
+
+use terminal_size::{Height, Width, terminal_size_of};
+
+/// The rows that zot needs for its status lines and editor, with the blank rows around them.
+const ZOT_ROWS: usize = 9;
+/// A panel's title, footer and frame, less the blank rows that it shares with zot's own.
+const PANEL_FRAME_ROWS: usize = 3;
+/// The columns before each line of a panel, for the mark of the selection.
+pub(super) const GUTTER: usize = 2;
+
+/// In columns and rows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Size {
+    pub width: usize,
+    pub height: usize,
+}
+
+impl Default for Size {
+    /// For when there is no terminal.
+    fn default() -> Self {
+        Self { width: 80, height: 24 }
+    }
+}
+
+impl Size {
+    /// Asks the controlling terminal. zot does not tell, and our standard streams are pipes.
+    pub fn of_terminal() -> Option<Self> {
+        // A program that is started with an empty environment is not meant to see the terminal.
+        if cfg!(unix) {
+            std::env::var_os("TERM")?;
+        }
+        let device = if cfg!(windows) { "CONOUT$" } else { "/dev/tty" };
+        let terminal = File::options().read(true).write(true).open(device).ok()?;
+        let (Width(width), Height(height)) = terminal_size_of(terminal)?;
+        Some(Self { width: width.into(), height: height.into() })
+    }
+
+    /// The room on this screen for a message whose lines start with `[label] `.
+    pub(crate) fn for_message(self, label: &str) -> Self {
+        self.less(label.len() + "[] ".len(), ZOT_ROWS)
+    }
+
+    /// The room on this screen for a panel's lines.
+    pub(crate) fn for_panel(self) -> Self {
+        self.less(GUTTER, ZOT_ROWS + PANEL_FRAME_ROWS)
+    }
+
+    /// Never less than 10 by 1, so that a layout always has something to work with.
+    pub fn less(self, columns: usize, rows: usize) -> Self {
+        Self {
+            width: self.width.saturating_sub(columns).max(10),
+            height: self.height.saturating_sub(rows).max(1),
+        }
+    }
+}

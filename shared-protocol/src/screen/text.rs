@@ -1,0 +1,166 @@
+//! Text that is safe on a terminal. zot filters nothing, and cuts long lines.
+
+use unicode_width::UnicodeWidthChar;
+
+/// Without this bound, a line of zero-width characters would fit at any length.
+const MAX_CHARS_PER_COLUMN: usize = 8;
+
+/// What stands for `c` within a line: controls are shown, never obeyed.
+fn shown(c: char) -> char {
+    match c {
+        '\t' => ' ',
+        '\n' | '\u{2028}' | '\u{2029}' => '⏎',
+        '\0'..='\u{1f}' => char::from_u32('␀' as u32 + c as u32).unwrap_or('�'),
+        // The last two ranges reverse the direction of the text after them.
+        '\u{7f}'..='\u{9f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => '�',
+        _ => c,
+    }
+}
+
+fn columns(c: char) -> usize {
+    // The emoji selector widens the character before it.
+    if c == '\u{fe0f}' { 1 } else { shown(c).width().unwrap_or(0) }
+}
+
+/// The columns that [`one_line`] of `text` takes.
+pub fn width(text: &str) -> usize {
+    text.chars().map(columns).sum()
+}
+
+/// `text` with every control character, newlines too, replaced by a visible one.
+pub fn one_line(text: &str) -> String {
+    let (plain, rest) = text.split_at(plain_prefix(text, usize::MAX));
+    let mut line = String::with_capacity(text.len());
+    line.push_str(plain);
+    line.extend(rest.chars().map(shown));
+    line
+}
+
+/// How much of `text`, up to `max` bytes, is printable ASCII. That needs no check:
+/// each byte is safe and takes one column.
+fn plain_prefix(text: &str, max: usize) -> usize {
+    text.bytes().take(max).take_while(|byte| (b' '..=b'~').contains(byte)).count()
+}
+
+/// As [`one_line`], but line breaks and tabs stay.
+pub fn inert(text: &str) -> String {
+    let keep_layout = |c| if matches!(c, '\n' | '\t') { c } else { shown(c) };
+    text.replace("\r\n", "\n").chars().map(keep_layout).collect()
+}
+
+/// How many bytes of `chars` fit into `width` columns.
+fn fitting_bytes(chars: impl Iterator<Item = char>, width: usize) -> usize {
+    let mut used = 0;
+    chars
+        .take(width.saturating_mul(MAX_CHARS_PER_COLUMN))
+        .take_while(|&c| {
+            used += columns(c);
+            used <= width
+        })
+        .map(char::len_utf8)
+        .sum()
+}
+
+/// How many bytes at the start of `text` fit into `width` columns.
+fn fitting_start(text: &str, width: usize) -> usize {
+    // The last column is left to the general rule, which knows what may join its character.
+    let plain = plain_prefix(text, width.saturating_sub(1));
+    plain + fitting_bytes(text[plain..].chars(), width - plain)
+}
+
+/// [`one_line`] of the start of `text`, within `width` columns. The rest is not read.
+pub fn fit(text: &str, width: usize) -> String {
+    if fitting_start(text, width) == text.len() {
+        return one_line(text);
+    }
+    one_line(&text[..fitting_start(text, width.saturating_sub(1))]) + "…"
+}
+
+/// As [`fit`], but keeps the end, which is what matters in a path.
+pub fn fit_end(text: &str, width: usize) -> String {
+    if fitting_start(text, width) == text.len() {
+        return one_line(text);
+    }
+    let kept = fitting_bytes(text.chars().rev(), width.saturating_sub(1));
+    format!("…{}", one_line(&text[text.len() - kept..]))
+}
+
+/// All of `text` as inert lines of at most `width` columns, broken at spaces where it has them.
+pub fn wrap(text: &str, width: usize) -> impl Iterator<Item = String> {
+    // Two columns hold any one character, so every line makes progress.
+    let width = width.max(2);
+    text.lines().flat_map(move |line| {
+        let mut rest = Some(line);
+        std::iter::from_fn(move || {
+            let line = rest.take()?;
+            let mut end = fitting_start(line, width);
+            if end < line.len() {
+                let space =
+                    if line[end..].starts_with(' ') { Some(end) } else { line[..end].rfind(' ') };
+                let space = space.filter(|&space| !line[..space].trim().is_empty());
+                rest = Some(&line[space.map_or(end, |space| space + 1)..])
+                    .filter(|rest| !rest.is_empty());
+                end = space.unwrap_or(end);
+            }
+            Some(one_line(&line[..end]))
+        })
+    })
+}
+
+/// As [`fit`], but drops the middle: an error starts with the action and ends with the cause.
+pub fn fit_ends(text: &str, width: usize) -> String {
+    let (head, tail) = text.split_at(fitting_start(text, width / 2));
+    one_line(head) + &fit_end(tail, width - width / 2)
+}
+
+/// `1 note`, `2 notes`: for nouns whose plural adds an `s`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn controls_become_visible() {
+        assert_eq!(one_line("a\u{1b}[31m\r\n\t\u{9b}\u{202e}"), "a␛[31m␍⏎ ��");
+        assert_eq!(inert("a\r\n\tb\u{7}"), "a\n\tb␇");
+    }
+
+    #[test]
+    fn fitting_counts_columns() {
+        assert_eq!(fit("雪雪雪", 6), "雪雪雪");
+        assert_eq!(fit("雪雪雪", 5), "雪雪…");
+        assert_eq!(fit_end("/long/path/file.md", 9), "…/file.md");
+        assert!(fit(&"\u{301}".repeat(10_000), 10).len() < 200);
+    }
+
+    #[test]
+    fn wrapping_prefers_spaces_and_keeps_blank_lines() {
+        let lines: Vec<_> = wrap("one two three\n\n  abcdefghij", 7).collect();
+        assert_eq!(lines, ["one two", "three", "", "  abcde", "fghij"]);
+    }
+
+    #[test]
+    fn a_long_error_keeps_both_ends() {
+        let line = fit_ends(&format!("cannot write {}: disk full", "x".repeat(9000)), 640);
+        assert!(
+            line.starts_with("cannot write") && line.ends_with("disk full") && width(&line) == 640
+        );
+    }
+
+    #[test]
+    fn wrapping_random_text_loses_nothing_and_fits() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let alphabet = ['a', ' ', ' ', '雪', '\u{301}', '\u{1b}', '🎉', '\t'];
+        for _ in 0..2000 {
+            let text: String =
+                (0..random.usize(..60)).filter_map(|_| random.choice(alphabet)).collect();
+            let limit = random.usize(2..12);
+            let lines: Vec<_> = wrap(&text, limit).collect();
+            assert!(lines.iter().all(|line| width(line) <= limit), "{text:?}");
+            assert_eq!(lines.concat().replace(' ', ""), one_line(&text).replace(' ', ""));
+        }
+    }
+}

@@ -1,0 +1,1 @@
+../../../../../shared-protocol/src/disk/read.rs
