@@ -164,7 +164,7 @@ impl FakeHost {
     fn record(&mut self, frames: Vec<Value>) -> Frames {
         for frame in &frames {
             let _ = writeln!(self.transcript, "< {frame}");
-            if let Some(panel) = frame.get("open_panel") {
+            if let Some(panel) = opened_panel(frame) {
                 self.panel = Some(panel["id"].clone());
             } else if frame["type"] == "panel_close" || frame["type"] == "panel_render" {
                 assert_eq!(
@@ -177,6 +177,11 @@ impl FakeHost {
         }
         Frames(frames)
     }
+}
+
+/// A panel opens as the answer to a command, or by a frame of its own.
+fn opened_panel(frame: &Value) -> Option<&Value> {
+    frame.get("open_panel").or(frame.get("panel"))
 }
 
 impl Frames {
@@ -199,7 +204,7 @@ impl Frames {
     pub fn text(&self) -> String {
         let mut lines = Vec::new();
         for frame in &self.0 {
-            let panel = frame.get("open_panel").unwrap_or(frame);
+            let panel = opened_panel(frame).unwrap_or(frame);
             let text =
                 |value: &Value, before: &str| value.as_str().map(|text| format!("{before}{text}"));
             lines.extend(text(&frame["message"], ""));

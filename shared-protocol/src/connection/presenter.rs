@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
+use std::{mem, thread};
 
 use super::extension::Extension;
 use super::host::Host;
@@ -14,7 +15,7 @@ use crate::screen::{self, Pager, Panel, Size};
 /// the extension's main command with these words, and answer that.
 const RELAY_ARGS: &str = "(pending-reply)";
 
-/// Long enough for zot to have taken in a `display`, and too short to notice.
+/// zot paints at most every 16 ms. This is long enough for that, and too short to notice.
 const REDRAW_DELAY: Duration = Duration::from_millis(20);
 /// The signal for a resize reaches only zot, so an open panel asks this often.
 const RESIZE_POLL: Duration = Duration::from_millis(200);
@@ -137,9 +138,18 @@ impl Presenter {
 
     fn redraw<E: Extension>(&mut self, extension: &mut E, host: &mut Host) {
         let Some(open) = &mut self.open else { return };
-        open.drawn_for = host.screen();
-        let view = open.draw(extension);
-        host.outbox.send(&Outgoing::PanelRender { panel_id: E::IDENTITY.name, view });
+        let before = mem::replace(&mut open.drawn_for, host.screen());
+        let (panel_id, view) = (E::IDENTITY.name, open.draw(extension));
+        if open.drawn_for.height >= before.height {
+            return host.outbox.send(&Outgoing::PanelRender { panel_id, view });
+        }
+        // zot has already drawn the old panel on the shorter screen, and it does not repaint rows
+        // that have scrolled off. Only closing a panel makes it start afresh.
+        host.outbox.send(&Outgoing::PanelClose { panel_id });
+        if host.outbox.flush().is_ok() {
+            thread::sleep(2 * REDRAW_DELAY);
+            host.outbox.send(&Outgoing::OpenPanel { panel: PanelSpec { id: panel_id, view } });
+        }
     }
 }
 

@@ -57,6 +57,9 @@ pub(crate) enum Outgoing<'a> {
         message: &'a str,
     },
     ClearNotes,
+    OpenPanel {
+        panel: PanelSpec,
+    },
     PanelRender {
         panel_id: &'a str,
         #[serde(flatten)]

@@ -4,10 +4,12 @@ use std::fs::File;
 
 use terminal_size::{Height, Width, terminal_size_of};
 
-/// The rows that zot needs for its status lines and editor, with the blank rows around them.
-const ZOT_ROWS: usize = 9;
-/// A panel's title, footer and frame, less the blank rows that it shares with zot's own.
-const PANEL_FRAME_ROWS: usize = 3;
+/// zot's status lines and editor, with the blank rows around them.
+const ZOT_ROWS: usize = 6;
+/// A panel's title, footer and bottom rule, with the blank rows between them.
+const PANEL_FRAME_ROWS: usize = 6;
+/// Messages leave room for the rows that zot adds while the model works.
+const MESSAGE_MARGIN_ROWS: usize = 3;
 /// The columns before each line of a panel, for the mark of the selection.
 pub(super) const GUTTER: usize = 2;
 
@@ -40,7 +42,7 @@ impl Size {
 
     /// The room on this screen for a message whose lines start with `[label] `.
     pub(crate) fn for_message(self, label: &str) -> Self {
-        self.less(label.len() + "[] ".len(), ZOT_ROWS)
+        self.less(label.len() + "[] ".len(), ZOT_ROWS + MESSAGE_MARGIN_ROWS)
     }
 
     /// The room on this screen for a panel's lines.

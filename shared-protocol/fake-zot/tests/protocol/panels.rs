@@ -38,7 +38,11 @@ fn a_panel_fills_the_controlling_terminal_and_follows_a_resize() -> pty_process:
     let mut zot = FakeHost::attach(Wire::to(child)?, &sandbox.hello_ack(&[]));
     assert_eq!(measure(&zot.command("/panel")), ("158x38".into(), 38, 160));
     terminal.resize(Size::new(15, 60))?;
-    assert_eq!(measure(&zot.wait_for("panel_render")), ("58x3".into(), 3, 60));
+    let frames = zot.wait_for("open_panel");
+    assert_eq!(frames.kinds(), "panel_close open_panel");
+    assert_eq!(measure(&frames), ("58x3".into(), 3, 60));
+    terminal.resize(Size::new(30, 100))?;
+    assert_eq!(measure(&zot.wait_for("panel_render")), ("98x18".into(), 18, 100));
     Ok(())
 }
 
