@@ -2,7 +2,7 @@
 
 use memchr::memmem::Finder;
 
-use super::fold::{fold, fold_into};
+use super::fold::fold_into;
 use super::words::{ends_tag, is_tag, starts_tag};
 
 /// Passes a text that holds every word somewhere, whatever its letter case and accents.
@@ -33,7 +33,8 @@ impl Filter {
 
     /// As [`Self::new`], but a tag with no space after it also passes the tags that start so.
     pub fn while_typing(words: &str) -> Self {
-        let typed = fold(words);
+        let mut typed = String::new();
+        fold_into(&mut typed, words);
         let words = typed.split_inclusive(char::is_whitespace).filter_map(|spaced| {
             let word = spaced.trim_end();
             let kind = match (is_tag(word), word == spaced) {
@@ -77,5 +78,60 @@ impl Word {
             Kind::Tag => starts_tag(folded, at) && ends_tag(folded, at + length),
             Kind::UnfinishedTag => starts_tag(folded, at),
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::fold::tests::random_text;
+    use super::*;
+
+    #[test]
+    fn every_word_must_occur_whatever_its_case_and_accents() {
+        let text = "Straße ΟΔΟΣ İstanbul ПРИВЕТ cafe\u{301} resume 数据库 #Tag";
+        for words in ["STRASSE", "οδός", "stanb", "#tag привет", "CAFÉ résumé", "据库", " "]
+        {
+            assert!(Filter::new(words).matches(text), "{words}");
+        }
+        assert!(!Filter::new("привет мир").matches(text));
+    }
+
+    #[test]
+    fn a_tag_matches_only_itself() {
+        let mut filter = Filter::new("#v1");
+        for text in ["#v1", "(#V1).", "#v12 #v1, x", "#v1- x", "#v1. 2", "见#v1的说明"] {
+            assert!(filter.matches(text), "{text}");
+        }
+        for text in ["v1", "#v12", "#v1é", "#v1-old", "#v1_x", "#v1/x", "#v1.2", "a.html#v1"] {
+            assert!(!filter.matches(text), "{text}");
+        }
+        assert!(Filter::new("#12").matches("PR#12"));
+        assert!(!Filter::new("#数据").matches("#数据库"));
+        assert!(Filter::new("# c#").matches("c#7"));
+    }
+
+    #[test]
+    fn a_tag_being_typed_matches_those_that_start_so() {
+        assert!(Filter::while_typing("#tag").matches("#tagged"));
+        assert!(!Filter::while_typing("#tag ").matches("#tagged"));
+        assert!(!Filter::while_typing("#tag t").matches("#tagged"));
+    }
+
+    #[test]
+    fn a_filter_that_narrows_another_passes_nothing_new() {
+        assert!(!Filter::while_typing("か\u{3099}").narrows(&Filter::while_typing("か")));
+        let mut random = fastrand::Rng::with_seed(2);
+        let mut passed = 0;
+        for _ in 0..5_000 {
+            let [start, more, after] = [(); 3].map(|()| random_text(&mut random, 2));
+            let text = format!("{}{start}{more}{after}", random_text(&mut random, 2));
+            let mut wider = Filter::while_typing(&start);
+            let mut filter = Filter::while_typing(&format!("{start}{more}"));
+            if filter.narrows(&wider) && filter.matches(&text) {
+                assert!(wider.matches(&text), "{start:?} {more:?} {text:?}");
+                passed += 1;
+            }
+        }
+        assert!(passed > 4_000);
     }
 }

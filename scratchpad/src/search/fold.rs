@@ -7,6 +7,12 @@ use caseless::Caseless;
 use unicode_normalization::char::compose;
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
+/// What [`simple_fold`] has found so far, by code point: Unicode's tables are too slow to ask for
+/// every character of every text. Zeroed memory costs nothing at start-up.
+static SIMPLE_FOLDS: [AtomicU32; 0x2_0000] = [const { AtomicU32::new(UNKNOWN) }; _];
+const UNKNOWN: u32 = 0;
+const NOT_SIMPLE: u32 = u32::MAX;
+
 /// Appends the folded `text`.
 pub fn fold_into(folded: &mut String, text: &str) {
     let start = folded.len();
@@ -16,12 +22,6 @@ pub fn fold_into(folded: &mut String, text: &str) {
         push_with_capitals(folded, text);
     }
     folded[start..].make_ascii_lowercase();
-}
-
-pub(super) fn fold(text: &str) -> String {
-    let mut folded = String::new();
-    fold_into(&mut folded, text);
-    folded
 }
 
 /// The folded `text`, except that A to Z stay capitals: they show where `retryBudget` divides.
@@ -34,24 +34,19 @@ pub(super) fn fold_with_capitals<'a>(text: &'a str, buffer: &'a mut String) -> &
     buffer
 }
 
-fn push_with_capitals(folded: &mut String, text: &str) {
+fn push_with_capitals(folded: &mut String, mut text: &str) {
     let start = folded.len();
     // Most characters fold to themselves, and are copied in runs.
-    let mut copied = 0;
-    for (at, c) in text.char_indices().filter(|(_, c)| !c.is_ascii()) {
-        let simple = simple_fold(c);
-        if simple == Some(c) {
-            continue;
-        }
-        folded.push_str(&text[copied..at]);
-        copied = at + c.len_utf8();
-        match simple {
+    while let Some((at, c)) = text.char_indices().find(|&(_, c)| !is_known_to_stay(c)) {
+        folded.push_str(&text[..at]);
+        text = &text[at + c.len_utf8()..];
+        match simple_fold(c) {
             Some(simple) => folded.push(simple),
             None if is_accent(c) => {}
             None => full_fold(c).for_each(|c| push_composed(folded, start, c)),
         }
     }
-    folded.push_str(&text[copied..]);
+    folded.push_str(text);
 }
 
 /// Joins `c` to the character before it where NFC does, as か and ゛ make が.
@@ -65,13 +60,7 @@ fn push_composed(folded: &mut String, start: usize, c: char) {
 
 /// The fold of `c`, if that is one character which never joins the one before it.
 fn simple_fold(c: char) -> Option<char> {
-    const UNKNOWN: u32 = 0;
-    const NOT_SIMPLE: u32 = u32::MAX;
-    // Unicode's tables are too slow to ask for every character of every note. Zeroed memory
-    // costs nothing at start-up.
-    static CACHE: [AtomicU32; 0x2_0000] = [const { AtomicU32::new(UNKNOWN) }; _];
-
-    let slot = CACHE.get(c as usize)?;
+    let slot = SIMPLE_FOLDS.get(c as usize)?;
     if slot.load(Relaxed) == UNKNOWN {
         let value = match full_fold(c).collect::<Vec<_>>()[..] {
             [only] if is_nfc_quick(once(only)) == IsNormalized::Yes => only.into(),
@@ -80,6 +69,10 @@ fn simple_fold(c: char) -> Option<char> {
         slot.store(value, Relaxed);
     }
     char::from_u32(slot.load(Relaxed))
+}
+
+fn is_known_to_stay(c: char) -> bool {
+    SIMPLE_FOLDS.get(c as usize).is_some_and(|slot| slot.load(Relaxed) == u32::from(c))
 }
 
 fn full_fold(c: char) -> impl Iterator<Item = char> {
@@ -126,4 +119,83 @@ pub fn same_text(a: &str, b: &str) -> bool {
     let mut others = b.split_whitespace();
     a.split_whitespace().all(|word| others.next().is_some_and(|other| same_word(word, other)))
         && others.next().is_none()
+}
+
+#[cfg(test)]
+pub(super) mod tests {
+    use super::*;
+
+    pub fn fold(text: &str) -> String {
+        let mut folded = String::new();
+        fold_into(&mut folded, text);
+        folded
+    }
+
+    /// Up to `most` pieces, from few enough that two such texts often share some.
+    pub fn random_text(random: &mut fastrand::Rng, most: usize) -> String {
+        const PIECES: &str = "port|Deploy|ing|s|HTTP|the|try|e|5|é|É|ß|İ|ø|Σ|ς|баз|а|й|数|据|の|か|が|ｶﾞ|\
+            한|하|ไ|ก่|क़|ﬁ|🚀|#|#db|-|_|.|'|(|，| | | | |\n";
+        let pieces: Vec<_> = PIECES.split('|').collect();
+        (0..random.usize(1..=most)).map(|_| pieces[random.usize(..pieces.len())]).collect()
+    }
+
+    #[test]
+    fn letter_case_accents_and_width_fold_away() {
+        for (text, folded) in [
+            ("Straße STRAẞE", "strasse strasse"),
+            ("ΟΔΟΣ οδός", "οδοσ οδοσ"),
+            ("İstanbul ırmak", "istanbul irmak"),
+            ("Café cafe\u{301} Việt", "cafe cafe viet"),
+            ("Łódź Søren Đà", "lodz soren da"),
+            ("ЁЛКА", "елка"),
+            ("ＡＰＩ５ ｶﾞｽ ﬁle", "api5 ガス file"),
+            ("don’t ⚠\u{fe0f}", "don't ⚠"),
+            ("שָׁלוֹם كَتَبَ", "שלום كتب"),
+        ] {
+            assert_eq!(fold(text), folded);
+        }
+    }
+
+    #[test]
+    fn marks_that_spell_another_word_stay() {
+        for text in ["がぱ", "한국어", "ไก่", "किताब", "≠"] {
+            assert_eq!(fold(text), text);
+            assert_eq!(fold(&text.nfd().collect::<String>()), text);
+        }
+    }
+
+    #[test]
+    fn a_text_never_joins_the_one_folded_before_it() {
+        let mut folded = fold("か");
+        fold_into(&mut folded, "\u{3099}");
+        assert_eq!(folded, "か\u{3099}");
+    }
+
+    #[test]
+    fn every_spelling_of_a_text_has_one_fold() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..2_000 {
+            let text = random_text(&mut random, 8);
+            let folded = fold(&text);
+            for other in [text.nfd().collect(), text.nfc().collect(), text.to_uppercase()] {
+                assert_eq!(fold(&other), folded, "{text:?}");
+                assert!(same_text(&text, &other.replace(' ', " \t")), "{text:?}");
+            }
+            assert_eq!(fold(&folded), folded, "{text:?}");
+        }
+    }
+
+    #[test]
+    fn other_words_accents_or_punctuation_make_another_text() {
+        assert!(same_text(" Use  PORT\r\n5433\u{a0}für Größe", "use port 5433 FÜR GRÖSSE "));
+        for (a, b) in [
+            ("use port", "use port 5433"),
+            ("rm -rf /tmp", "rm -rf / tmp"),
+            ("x > 1", "x < 1"),
+            ("schon", "schön"),
+            ("端口是 5433", "端口是 5434"),
+        ] {
+            assert!(!same_text(a, b) && !same_text(b, a), "{a}");
+        }
+    }
 }

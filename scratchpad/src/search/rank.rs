@@ -5,29 +5,58 @@
 
 use std::cmp::Reverse;
 
-use super::fold::{fold, fold_into, fold_with_capitals};
-use super::query::{Query, separates_words};
+use super::fold::{fold_into, fold_with_capitals};
+use super::query::Query;
 use super::scan::{Scanner, members};
 use super::term::Term;
 
 /// BM25's `k1`: how much a term gains by being repeated.
-const K1: f32 = 0.9;
+const K1: f32 = 0.6;
 /// BM25's `b`: how much a long text loses.
 const B: f32 = 0.4;
 /// Two terms are near each other with at most this many bytes between them.
 const MAX_GAP: usize = 6;
-/// What a term gains by being near another.
-const NEAR_BONUS: f32 = 0.2;
-/// What a text gains by holding every term.
-const EVERY_TERM_BONUS: f32 = 0.5;
-/// What it gains besides by holding the query word for word.
-const PHRASE_BONUS: f32 = 1.0;
+/// Multiplies the score of a term that is near another.
+const NEAR_BOOST: f32 = 1.2;
+/// Multiplies the score of a text that holds every word.
+const EVERY_WORD_BOOST: f32 = 1.5;
+/// Takes its place for a text that holds the query word for word.
+const PHRASE_BOOST: f32 = 2.5;
+
+/// The indices of the `texts` that match `query`: best first, and on a tie the later one first.
+/// A query with nothing but stop words, or nothing at all, matches no text.
+pub fn rank(query: &str, texts: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<usize> {
+    let mut query = Query::new(query);
+    if query.terms.is_empty() {
+        return Vec::new();
+    }
+    let scanner = Scanner::new(query.terms.iter().map(Term::prefix));
+    let mut tally = Tally::default();
+    let (mut buffer, mut places) = (String::new(), Vec::new());
+    for text in texts {
+        let text = fold_with_capitals(text.as_ref(), &mut buffer);
+        scanner.scan(text, &mut places);
+        tally.add(&mut query, text, &places);
+    }
+    tally.ranking(query.terms.len())
+}
+
+/// What the pass has seen. Scores must wait for its end, when it is known which terms are rare.
+#[derive(Default)]
+struct Tally {
+    texts: usize,
+    total_length: usize,
+    candidates: Vec<Candidate>,
+    /// Those of the first candidate, then those of the second, and so on.
+    counts: Vec<Count>,
+    buffer: String,
+}
 
 /// A text that matches.
 struct Candidate {
     index: usize,
     length: usize,
-    /// How many of the [`Count`]s, which are kept in the candidates' order, are this text's.
+    /// How many terms it holds, each with a [`Count`].
     terms: usize,
     boost: f32,
 }
@@ -35,113 +64,217 @@ struct Candidate {
 /// How often one text holds one term.
 struct Count {
     term: usize,
-    near_another: bool,
     /// The sum of the matches' worths.
     frequency: f32,
+    boost: f32,
 }
 
-/// The indices of the `texts` that match `query`: best first, and on a tie the later one first.
-#[expect(clippy::cast_precision_loss, reason = "scores are approximate")]
-pub fn rank(query: &str, texts: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<usize> {
-    let Query { mut terms, words } = Query::new(query);
-    if terms.is_empty() {
-        return Vec::new();
+impl Tally {
+    /// `places` are those that the scanner found in `text`.
+    fn add(&mut self, query: &mut Query, text: &str, places: &[(usize, u64)]) {
+        let terms = self.count_terms(&mut query.terms, text, places);
+        let mut boost = None;
+        // Few texts get past this, so the slower checks cost little.
+        let started = places.iter().fold(0, |all, (_, set)| all | set);
+        if started.trailing_ones() as usize == query.terms.len() {
+            self.buffer.clear();
+            fold_into(&mut self.buffer, text);
+            if terms == query.terms.len() {
+                let is_phrase = query.is_phrase_in(&self.buffer);
+                boost = Some(if is_phrase { PHRASE_BOOST } else { EVERY_WORD_BOOST });
+            } else if query.is_scattered_in(&self.buffer) {
+                boost = Some(EVERY_WORD_BOOST);
+            }
+        }
+        if let Some(boost) = boost.or((terms > 0).then_some(1.0)) {
+            self.candidates.push(Candidate { index: self.texts, length: text.len(), terms, boost });
+        }
+        self.texts += 1;
+        self.total_length += text.len();
     }
-    let substrings = fold(query);
-    let scanner = Scanner::new(terms.iter().map(Term::prefix));
-    let (mut candidates, mut counts) = (Vec::new(), Vec::new());
-    let (mut text_count, mut total_length) = (0, 0);
-    let (mut buffer, mut folded, mut places) = (String::new(), String::new(), Vec::new());
-    for (index, text) in texts.into_iter().enumerate() {
-        let text = fold_with_capitals(text.as_ref(), &mut buffer);
-        text_count += 1;
-        total_length += text.len();
-        scanner.scan(text, &mut places);
+
+    /// Adds a [`Count`] for each term that matches at one of `places`, and says how many.
+    fn count_terms(&mut self, terms: &mut [Term], text: &str, places: &[(usize, u64)]) -> usize {
+        let counts = &mut self.counts;
         let first = counts.len();
-        count_terms(&mut terms, text, &places, &mut counts);
-        let held = counts.len() - first;
-        let mut boost = 1.0;
-        if held == terms.len() {
-            boost += EVERY_TERM_BONUS;
-            if words.len() > 1 {
-                folded.clear();
-                fold_into(&mut folded, text);
-                if holds_phrase(&folded, &words) {
-                    boost += PHRASE_BONUS;
+        let mut last_match = None;
+        for &(at, set) in places {
+            for term in members(set) {
+                let Some((worth, end)) = terms[term].match_at(text, at) else { continue };
+                let slot = (first..counts.len()).find(|&slot| counts[slot].term == term);
+                let slot = slot.unwrap_or_else(|| {
+                    counts.push(Count { term, frequency: 0.0, boost: 1.0 });
+                    counts.len() - 1
+                });
+                counts[slot].frequency += worth;
+                if let Some((last_slot, last_end)) = last_match.replace((slot, end))
+                    && last_slot != slot
+                    && (last_end..=last_end + MAX_GAP).contains(&at)
+                {
+                    counts[slot].boost = NEAR_BOOST;
+                    counts[last_slot].boost = NEAR_BOOST;
                 }
             }
-        } else if held == 0 {
-            // A text that holds all the words, if only inside others, comes last with no score.
-            let started = places.iter().fold(0, |all, (_, set)| all | set);
-            if (started.count_ones() as usize) < terms.len() {
-                continue;
-            }
-            folded.clear();
-            fold_into(&mut folded, text);
-            if !substrings.split_whitespace().all(|word| folded.contains(word)) {
-                continue;
-            }
         }
-        candidates.push(Candidate { index, length: text.len(), terms: held, boost });
+        counts.len() - first
     }
 
-    let mut holders = vec![0.0; terms.len()];
-    for count in &counts {
-        holders[count.term] += count.frequency.min(1.0);
-    }
-    let idf = |holders: &f32| ((text_count as f32 + 1.0) / (holders + 0.5)).ln();
-    let idfs: Vec<_> = holders.iter().map(idf).collect();
-    let mean_length = total_length as f32 / text_count as f32;
-    let mut counts = counts.iter();
-    let scored = candidates.iter().map(|candidate| {
-        let damping = K1 * (1.0 - B + B * candidate.length as f32 / mean_length);
-        let score = counts.by_ref().take(candidate.terms).fold(0.0, |score, count| {
-            let near = if count.near_another { 1.0 + NEAR_BONUS } else { 1.0 };
-            let weight = count.frequency / (count.frequency + damping);
-            score + idfs[count.term] * weight * near
-        });
-        // No score is negative, so their bits sort as they do.
-        Reverse(((score * candidate.boost).to_bits(), candidate.index))
-    });
-    let mut scored: Vec<_> = scored.collect();
-    scored.sort_unstable();
-    scored.into_iter().map(|Reverse((_, index))| index).collect()
-}
+    #[expect(clippy::cast_precision_loss, reason = "scores are approximate")]
+    fn ranking(&self, terms: usize) -> Vec<usize> {
+        let texts = self.texts as f32;
+        let mut holders = vec![0.0; terms];
+        for count in &self.counts {
+            holders[count.term] += count.frequency.min(1.0);
+        }
+        let idf: Vec<_> = holders.iter().map(|held| ((texts + 1.0) / (held + 0.5)).ln()).collect();
+        let mean_length = self.total_length as f32 / texts;
 
-/// Adds a [`Count`] for each term that matches at one of `places`.
-fn count_terms(terms: &mut [Term], text: &str, places: &[(usize, u64)], counts: &mut Vec<Count>) {
-    let first = counts.len();
-    let mut last_match: Option<(usize, usize)> = None;
-    for &(at, set) in places {
-        for term in members(set) {
-            let Some((worth, end)) = terms[term].match_at(text, at) else { continue };
-            let slot = (first..counts.len()).find(|&slot| counts[slot].term == term);
-            let slot = slot.unwrap_or_else(|| {
-                counts.push(Count { term, near_another: false, frequency: 0.0 });
-                counts.len() - 1
+        let mut counts = self.counts.iter();
+        let scored = self.candidates.iter().map(|candidate| {
+            let damping = K1 * (1.0 - B + B * candidate.length as f32 / mean_length);
+            let score = counts.by_ref().take(candidate.terms).fold(0.0, |score, count| {
+                let weight = count.frequency / (count.frequency + damping);
+                score + idf[count.term] * weight * count.boost
             });
-            counts[slot].frequency += worth;
-            if let Some((last_slot, last_end)) = last_match
-                && last_slot != slot
-                && (last_end..=last_end + MAX_GAP).contains(&at)
-            {
-                counts[slot].near_another = true;
-                counts[last_slot].near_another = true;
-            }
-            last_match = Some((slot, end));
-        }
+            // No score is negative, so their bits sort as they do.
+            Reverse(((score * candidate.boost).to_bits(), candidate.index))
+        });
+        let mut scored: Vec<_> = scored.collect();
+        scored.sort_unstable();
+        scored.into_iter().map(|Reverse((_, index))| index).collect()
     }
 }
 
-fn holds_phrase(folded: &str, words: &[String]) -> bool {
-    folded.match_indices(&words[0]).any(|(at, _)| {
-        let follow = |rest: &'_ str, word: &String| {
-            let rest = rest.trim_start_matches(|c| separates_words(c) || c == '.' || c == ':');
-            rest.strip_prefix(word.as_str()).map(str::len)
-        };
-        let mut rest = &folded[at..];
-        words.iter().all(|word| {
-            follow(rest, word).inspect(|left| rest = &folded[folded.len() - left..]).is_some()
-        })
-    })
+#[cfg(test)]
+mod tests {
+    use super::super::fold::tests::{fold, random_text};
+    use super::*;
+
+    fn finds(query: &str, text: &str) -> bool {
+        // The absent word rules out a match on substrings alone.
+        rank(&format!("{query} zzz"), [text]) == [0]
+    }
+
+    /// `texts` are given best first, so that a tie would reverse them.
+    #[track_caller]
+    fn assert_order(query: &str, texts: &[&str]) {
+        assert_eq!(rank(query, texts), (0..texts.len()).collect::<Vec<_>>(), "{query}");
+    }
+
+    #[test]
+    fn one_word_in_any_form_finds_a_text() {
+        for (query, text) in [
+            ("staging database port", "staging database listens on 5433"),
+            ("deploys", "Deployed on Fridays"),
+            ("using", "use pnpm"),
+            ("tried", "try again"),
+            ("config", "the configuration"),
+            ("configuration", "the config"),
+            ("budget", "retryBudget"),
+            ("retrybudget", "retryBudget"),
+            ("retryBudget", "RETRY_BUDGET"),
+            ("client", "src/http_client.rs"),
+            ("client", "HTTPClient"),
+            ("url", "signed URLs"),
+            ("python3", "Python 3"),
+            ("c++", "built as C++20"),
+            ("resume", "re\u{301}sume\u{301}"),
+            ("ÉTÉ", "ete"),
+            ("servidoras", "los servidores"),
+            ("где база?", "пароль в базе"),
+            ("数据库的端口是多少？", "测试数据库监听5433"),
+            ("猫", "我的猫很好"),
+            ("redis", "重启redis服务"),
+            ("デプロイはいつですか", "金曜日にデプロイする"),
+            ("すし", "おすしがすき"),
+            ("서버가", "서버는 서울에 있다"),
+            ("ข้าว", "กินข้าวแล้ว"),
+            ("🚀", "ship it 🚀"),
+            ("CAN", "the CAN bus"),
+        ] {
+            assert!(finds(query, text), "{query}");
+        }
+    }
+
+    #[test]
+    fn a_word_that_only_looks_alike_finds_nothing() {
+        for (query, text) in [
+            ("port", "support"),
+            ("cat", "category"),
+            ("commit", "common"),
+            ("543", "5433"),
+            ("k8s", "8 s"),
+            ("ete", "SOCIÉTÉS"),
+            ("without", "with"),
+            ("CAN", "we can"),
+            ("ガス", "カス"),
+        ] {
+            assert!(!finds(query, text), "{query}");
+        }
+    }
+
+    #[test]
+    fn stop_words_alone_find_nothing() {
+        let texts = ["what is the port - it's 80?", "这是我的什么书", "これは本です", "что это"];
+        for query in
+            ["", " ?", "What's the", "what is the - weather?", "这是什么猫", "これは猫です", "что"]
+        {
+            assert_eq!(rank(query, texts), [0; 0], "{query}");
+        }
+    }
+
+    #[test]
+    fn a_phrase_beats_every_word_which_beats_some() {
+        assert_order(
+            "\"state of the build\"",
+            &["a long line on the State of\nthe build, and more", "build state", "state state"],
+        );
+        assert_order("load .env", &["we always, always load .env", ".env load"]);
+        let mut texts = vec!["one wombat was in the common room today", "wombat wombat"];
+        texts.extend(["common"; 3]);
+        assert_eq!(rank("common wombat", texts)[..2], [0, 1]);
+    }
+
+    #[test]
+    fn rare_near_and_exact_words_count_most() {
+        assert_eq!(rank("red fox", ["fox", "red", "red"]), [0, 2, 1]);
+        assert_order("red fox hen", &["fox red 123456789", "fox 123456789 red"]);
+        assert_order("deploy", &["deploy 1234567", "deployed 12345", "deployctl 1234", "redeploy"]);
+        assert_order("fox", &["fox fox", "fox 123", "fox 123456"]);
+        assert_order("http_client.rs", &["see src/http_client.rs", "http client rs"]);
+        assert_order("#db", &["we moved it all #db", "#db-old"]);
+    }
+
+    #[test]
+    fn the_later_text_wins_a_tie() {
+        assert_eq!(rank("fox", ["fox", "hen", "fox", "fox"]), [3, 2, 0]);
+    }
+
+    #[test]
+    fn a_long_query_is_cut_after_its_first_terms() {
+        let numbers: Vec<_> = (100..200).map(|number| number.to_string()).collect();
+        assert_eq!(rank(&numbers.join(" "), &numbers), (0..64).rev().collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn a_text_that_holds_every_word_as_a_substring_is_found() {
+        let mut random = fastrand::Rng::with_seed(3);
+        let mut found = 0;
+        for _ in 0..1_000 {
+            let texts = [(); 20].map(|()| random_text(&mut random, 30));
+            let query = random_text(&mut random, 3);
+            let ranking = rank(&query, &texts);
+            if Query::new(&query).terms.is_empty() {
+                assert!(ranking.is_empty());
+                continue;
+            }
+            for (index, text) in texts.iter().enumerate() {
+                if fold(&query).split_whitespace().all(|word| fold(text).contains(word)) {
+                    assert!(ranking.contains(&index), "{query:?} {text:?}");
+                    found += 1;
+                }
+            }
+        }
+        assert!(found > 1_000);
+    }
 }

@@ -1,46 +1,56 @@
-//! Finds where any of a query's terms may start, at one table look-up for each byte.
+//! Finds where any of a query's terms may start, at one table look-up for each byte of a text.
+//!
+//! This is the shift-or algorithm, run for sixteen prefixes at once. The state has four groups of
+//! sixteen bits. Bit `p` of group `n` is 0 if the last `n + 1` bytes of the text are the first
+//! ones of prefix `p`. Each byte moves the groups up by one and sets the bits that it rules out.
+//! Further prefixes share these bits, so the caller must check every place that is reported.
 
-/// One bit of a `u64` stands for each prefix.
+/// One bit of a `u64` stands for each prefix in a set.
 pub(super) const MAX_PREFIXES: usize = u64::BITS as usize;
 
-/// How many of a prefix's bytes are compared.
-const WIDTH: usize = 4;
+const GROUPS: usize = 4;
+const GROUP_BITS: usize = 16;
+const LAST_GROUP: usize = (GROUPS - 1) * GROUP_BITS;
 
-/// For each byte and each of the first places of a prefix, the prefixes that allow it there.
-pub(super) struct Scanner([[u64; WIDTH]; 256]);
+pub(super) struct Scanner {
+    /// For each byte, the bits that it rules out.
+    table: [u64; 256],
+    /// The set of all the prefixes.
+    all: u64,
+}
 
 impl Scanner {
     /// At most [`MAX_PREFIXES`], in lower case and none empty.
     pub fn new<'a>(prefixes: impl Iterator<Item = &'a [u8]>) -> Self {
-        let mut table = [[0; WIDTH]; 256];
+        let mut scanner = Self { table: [u64::MAX; 256], all: 0 };
         for (index, prefix) in prefixes.enumerate() {
-            for (byte, row) in (0..=u8::MAX).zip(&mut table) {
-                for (place, allowed) in row.iter_mut().enumerate() {
-                    if prefix.get(place).is_none_or(|&wanted| wanted == byte.to_ascii_lowercase()) {
-                        *allowed |= 1 << index;
+            scanner.all |= 1 << index;
+            for (byte, ruled_out) in (0..=u8::MAX).zip(&mut scanner.table) {
+                for group in 0..GROUPS {
+                    if prefix.get(group).is_none_or(|&wanted| wanted == byte.to_ascii_lowercase()) {
+                        *ruled_out &= !(1 << (group * GROUP_BITS + index % GROUP_BITS));
                     }
                 }
             }
         }
-        Self(table)
+        scanner
     }
 
-    /// Replaces `places` with each place, from left to right, where the first bytes of some
-    /// prefixes stand in any letter case, and the set of those prefixes.
+    /// Replaces `places` with each place, from left to right, where some prefixes may stand in
+    /// any letter case, and the set of those prefixes.
+    // Inlined, the loop has to share its registers with the caller's.
+    #[inline(never)]
     pub fn scan(&self, text: &str, places: &mut Vec<(usize, u64)>) {
         places.clear();
-        // The prefixes whose first one, two and three bytes have just been seen.
-        let (mut one, mut two, mut three) = (0, 0, 0);
-        let mut step = |at: usize, byte: u8| {
-            let row = &self.0[usize::from(byte)];
-            let four = three & row[3];
-            (one, two, three) = (row[0], one & row[1], two & row[2]);
-            if four != 0 {
-                places.push((at + 1 - WIDTH, four));
+        let mut state = u64::MAX;
+        // The padding lets a short prefix at the text's end reach the last group.
+        text.bytes().chain([0; GROUPS - 1]).enumerate().for_each(|(at, byte)| {
+            state = state << GROUP_BITS | self.table[usize::from(byte)];
+            if state < u64::MAX << LAST_GROUP {
+                let sharing_bits = (!state >> LAST_GROUP) * 0x0001_0001_0001_0001;
+                places.push((at + 1 - GROUPS, sharing_bits & self.all));
             }
-        };
-        // No text holds the byte 0xff, so only a shorter prefix can match the padding.
-        text.bytes().chain([0xff; WIDTH - 1]).enumerate().for_each(|(at, byte)| step(at, byte));
+        });
     }
 }
 

@@ -4,83 +4,103 @@ use std::collections::HashMap;
 
 use frostem::{Algorithm, Stemmer};
 
-use super::words::{ends_tag, first_part, is_boundary, is_tag, starts_tag};
+use super::words::{ends_tag, first_part, is_boundary, is_stop_word, is_tag, starts_tag};
 
-/// What another form of the word is worth beside the word itself: `deployed` for `deploys`.
-const SAME_STEM: f32 = 0.9;
-/// What a word is worth that starts alike: `config` for `configuration`, `базе` for `база`.
-const SAME_START: f32 = 0.5;
-/// How many letters two words must share to start alike.
-const MIN_START: usize = 4;
+/// What another form of a word is worth, where the word itself is worth 1.
+const OTHER_FORM: f32 = 0.8;
 
 pub(super) struct Term {
     /// Folded.
-    pub text: String,
-    /// `None` for a term that matches only as it is written.
-    stem: Option<String>,
-    /// The worth of each word met so far, since stemming is slow.
-    worths: HashMap<String, f32>,
+    text: String,
+    kind: Kind,
+    /// How many of the text's bytes every match starts with.
+    prefix_length: usize,
+}
+
+enum Kind {
+    Literal,
+    /// Matches only in capitals.
+    Acronym,
+    /// Matches in its other forms too. Stemming is slow, so each form's worth is remembered.
+    Word(HashMap<String, f32>),
 }
 
 impl Term {
     pub fn literal(text: &str) -> Self {
-        Self { text: text.to_ascii_lowercase(), stem: None, worths: HashMap::new() }
+        Self { text: text.to_ascii_lowercase(), kind: Kind::Literal, prefix_length: text.len() }
+    }
+
+    pub fn acronym(text: &str) -> Self {
+        Self { kind: Kind::Acronym, ..Self::literal(text) }
     }
 
     pub fn word(text: &str) -> Self {
-        let term = Self::literal(text);
-        Self { stem: Some(stem(&term.text)), ..term }
-    }
-
-    /// The bytes that every match starts with.
-    pub fn prefix(&self) -> &[u8] {
-        let Some(stem) = &self.stem else { return self.text.as_bytes() };
+        let text = text.to_ascii_lowercase();
+        let stem = stem(&text);
         // The forms of a word can differ in the stem's last vowel: use and using, try and tried.
-        let root = stem.strip_suffix(['e', 'i', 'y']).filter(|root| root.len() > 1).unwrap_or(stem);
-        let shared = common_prefix(root, &self.text);
-        let length = shared.chars().take(self.min_start()).map(char::len_utf8).sum::<usize>();
-        &self.text.as_bytes()[..length.max(1)]
+        let root = stem.strip_suffix(['e', 'i', 'y']).filter(|root| root.len() > 1);
+        let letters = common_prefix(&text, root.unwrap_or(&stem)).chars();
+        // The fewest that `worth_of_form` asks of a word with another stem.
+        let shared = if text.is_ascii() { 4 } else { 3 };
+        let prefix_length = letters.take(shared).map(char::len_utf8).sum();
+        Self { text, kind: Kind::Word(HashMap::new()), prefix_length }
     }
 
-    fn min_start(&self) -> usize {
-        if self.text.is_ascii() { MIN_START } else { MIN_START - 1 }
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn prefix(&self) -> &[u8] {
+        &self.text.as_bytes()[..self.prefix_length]
     }
 
     /// The worth (at most 1) and the end of the match that starts at `at`, if there is one.
     /// `text` is folded, with capitals.
     pub fn match_at(&mut self, text: &str, at: usize) -> Option<(f32, usize)> {
-        if !is_boundary(text, at) {
+        let starts_with = |bytes: &[u8]| {
+            text.as_bytes()[at..].get(..bytes.len()).is_some_and(|b| b.eq_ignore_ascii_case(bytes))
+        };
+        if !starts_with(self.prefix()) || !is_boundary(text, at) {
             return None;
         }
         let end = at + self.text.len();
-        let written = text.get(at..end).is_some_and(|here| here.eq_ignore_ascii_case(&self.text));
-        if written && is_boundary(text, end) {
-            let whole = !is_tag(&self.text) || (starts_tag(text, at) && ends_tag(text, end));
-            return whole.then_some((1.0, end));
-        }
-        self.stem.as_ref()?;
-        let word = first_part(&text[at..]);
-        let worth = self.worths.get(word).copied().unwrap_or_else(|| {
-            let worth = self.worth(&word.to_ascii_lowercase());
-            self.worths.insert(word.into(), worth);
-            worth
-        });
-        (worth > 0.0).then_some((worth, at + word.len()))
+        let is_whole = starts_with(self.text.as_bytes()) && is_boundary(text, end);
+        let exact = match &mut self.kind {
+            Kind::Word(worths) if !is_whole => {
+                let form = first_part(&text[at..]);
+                let worth = worths.get(form).copied().unwrap_or_else(|| {
+                    let worth = worth_of_form(&self.text, &form.to_ascii_lowercase());
+                    *worths.entry(form.into()).or_insert(worth)
+                });
+                return (worth > 0.0).then_some((worth, at + form.len()));
+            }
+            Kind::Acronym => is_whole && !text[at..end].contains(char::is_lowercase),
+            _ if is_tag(&self.text) => is_whole && starts_tag(text, at) && ends_tag(text, end),
+            _ => is_whole,
+        };
+        exact.then_some((1.0, end))
     }
+}
 
-    fn worth(&self, word: &str) -> f32 {
-        let shared = common_prefix(word, &self.text);
-        let ending = |word: &str| word[shared.len()..].chars().count();
-        let (ours, theirs) = (ending(&self.text), ending(word));
-        if self.stem == Some(stem(word)) {
-            SAME_STEM
-        } else if shared.chars().count() >= self.min_start()
-            && (ours.min(theirs) == 0 || (!word.is_ascii() && ours.max(theirs) <= 3))
-        {
-            SAME_START
-        } else {
-            0.0
-        }
+/// What `form` is worth in a text when the query has `word`.
+#[expect(clippy::cast_precision_loss, reason = "scores are approximate")]
+fn worth_of_form(word: &str, form: &str) -> f32 {
+    let letters = |word: &str| word.chars().count();
+    let shared = letters(common_prefix(word, form));
+    let share = shared as f32 / letters(word).max(letters(form)) as f32;
+    // config and configuration
+    let is_abbreviation = shared >= 4 && (word.starts_with(form) || form.starts_with(word));
+    // servidores and servidora, база and базе: this serves the languages that have no stemmer
+    // here. Fewer letters would join too many English words.
+    let differs_in_ending = shared >= if word.is_ascii() { 5 } else { 3 } && share >= 0.6;
+    if is_stop_word(form) {
+        0.0
+    } else if stem(word) == stem(form) {
+        OTHER_FORM
+    } else if is_abbreviation || differs_in_ending {
+        OTHER_FORM * share
+    } else {
+        0.0
     }
 }
 

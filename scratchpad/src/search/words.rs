@@ -1,5 +1,8 @@
 //! Where words, their parts and tags begin and end, and which words say nothing.
 
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Class {
     Capital,
@@ -16,7 +19,7 @@ pub(super) enum Class {
 impl Class {
     pub fn of(c: char) -> Self {
         match c {
-            'a'..='z' => Self::Letter,
+            'a'..='z' | 'α'..='ω' | 'а'..='я' => Self::Letter,
             'A'..='Z' => Self::Capital,
             '0'..='9' => Self::Digit,
             '\0'..='\x7f' | '・' => Self::Other,
@@ -63,6 +66,15 @@ pub(super) fn first_part(text: &str) -> &str {
     &text[..places.find(|&at| is_boundary(text, at)).unwrap_or(text.len())]
 }
 
+/// The pieces of `word` between its boundaries, each with the class of its first character.
+pub(super) fn parts(mut word: &str) -> impl Iterator<Item = (&str, Class)> {
+    std::iter::from_fn(move || {
+        let (part, class) = (first_part(word), Class::of(word.chars().next()?));
+        word = &word[part.len()..];
+        Some((part, class))
+    })
+}
+
 pub(super) fn is_tag(word: &str) -> bool {
     word.strip_prefix('#').is_some_and(|name| name.starts_with(char::is_alphanumeric))
 }
@@ -73,16 +85,18 @@ pub(super) fn starts_tag(text: &str, at: usize) -> bool {
         || text[at + 1..].starts_with(|c: char| c.is_ascii_digit())
 }
 
-/// Whether a tag that reaches `at` ends there, unlike `#db` in `#dbs` and `#db-old`.
+/// Whether a tag that reaches `at` ends there, unlike `#v1` in `#v12`, `#v1-old` and `#v1.2`.
 pub(super) fn ends_tag(text: &str, at: usize) -> bool {
     let last = text[..at].chars().next_back().map_or(Class::Other, Class::of);
-    let next = text[at..].trim_start_matches(['-', '_']).chars().next();
+    let rest = text[at..].trim_start_matches(['-', '_', '/']);
+    let decimals = rest.strip_prefix('.').filter(|rest| rest.starts_with(char::is_numeric));
+    let next = decimals.unwrap_or(rest).chars().next();
     let next = next.map_or(Class::Other, Class::of);
     // Chinese or Korean prose may go straight on after a Latin tag.
     last == Class::Other || next == Class::Other || (next.is_unspaced() && !last.is_unspaced())
 }
 
-/// Whether a folded word only holds a sentence together.
+/// Whether a folded word only holds a sentence together. The lists are folded too.
 pub(super) fn is_stop_word(word: &str) -> bool {
     const ENGLISH: &str = "a about also am an and any anything are aren as at be because been \
         being but by can could couldn d did didn do does doesn doing don for from had hadn has \
@@ -95,7 +109,12 @@ pub(super) fn is_stop_word(word: &str) -> bool {
     const RUSSIAN: &str = "а бы был была были было в вы где да для до же за и из или к как какая \
         какие какое какои когда кто ли мы на не но о об он она они от по почему с то ты у что \
         это я";
-    const UNSPACED: &str = "的 了 是 在 和 有 我 你 他 她 它 们 这 那 哪 个 吗 呢 吧 也 都 就 什么 怎么 如何 \
-        我们 这个 那个 哪个 哪里 为什么 の は が を に で と も か へ です ます これ それ どこ 何";
-    [ENGLISH, RUSSIAN, UNSPACED].iter().any(|list| list.split(' ').any(|stop| stop == word))
+    const CHINESE: &str = "的 了 是 在 和 有 我 你 他 她 它 们 这 那 哪 个 吗 呢 吧 也 都 就 \
+        什么 为什 为什么 怎么 怎样 如何 哪里 哪些 多少 是否 可以";
+    const JAPANESE: &str = "の は が を に で と も か へ 何 です ます する した して いる ある から \
+        これ それ この その どこ どう いつ なぜ";
+    static ALL: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+        [ENGLISH, RUSSIAN, CHINESE, JAPANESE].into_iter().flat_map(str::split_whitespace).collect()
+    });
+    ALL.contains(word)
 }
