@@ -3,7 +3,7 @@
 use std::time::Duration;
 use std::{fs, thread};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use shared_protocol::screen::{Line, Panel, Size};
 use shared_protocol::{Extension, Failure, Host, Identity, Key, Level, Reply};
 
@@ -15,12 +15,17 @@ impl Extension for Puppet {
 
     fn register(&mut self, host: &mut Host) {
         host.register_command("puppet", "says\n\u{1b}[1mit");
+        host.register_tool("huge", "says too much", &json!({}));
     }
 
     fn command(&mut self, host: &mut Host, name: &str, args: &str) -> Result<Reply, Failure> {
         match name {
             "puppet" | "say" => Ok(Reply::Message(Level::Success, args.into())),
             "where" => Ok(Reply::Insert(host.project()?.display().to_string())),
+            "call" if host.offers("call_tool") => {
+                Ok(Reply::Insert(host.call_tool(args, &json!({}))?))
+            }
+            "call" => Err("not offered".into()),
             "panel" => Ok(Reply::Panel),
             "huge" => Ok(Reply::Insert("x".repeat(4 << 20))),
             "fail" => Err(args.into()),
@@ -40,6 +45,7 @@ impl Extension for Puppet {
 
     /// Wider and taller than any screen.
     fn panel(&mut self, size: Size) -> Panel {
+        assert_ne!(size.width, 11, "as asked");
         let long = "x".repeat(500);
         let lines = (0..500).map(|_| Line::plain(&long)).collect();
         Panel { title: format!("{}x{}", size.width, size.height), lines, footer: long }
@@ -60,5 +66,5 @@ impl Extension for Puppet {
 }
 
 fn main() -> std::process::ExitCode {
-    shared_protocol::serve(Puppet)
+    if shared_protocol::started_by_zot() { shared_protocol::serve(Puppet) } else { 2.into() }
 }

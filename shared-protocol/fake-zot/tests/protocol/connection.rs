@@ -1,7 +1,7 @@
 use std::io::{self, Write};
 use std::process::Stdio;
 
-use fake_zot::{Sandbox, Wire};
+use fake_zot::{FakeHost, Sandbox, Wire};
 use serde_json::json;
 
 use crate::{PUPPET, start};
@@ -13,6 +13,7 @@ fn the_handshake_is_hello_registrations_and_ready() {
         [
             json!({"type": "hello", "name": "puppet", "version": "1.2.3", "capabilities": ["commands"]}),
             json!({"type": "register_command", "name": "puppet", "description": "says⏎␛[1mit"}),
+            json!({"type": "register_tool", "name": "huge", "description": "says too much", "schema": {}}),
             json!({"type": "subscribe", "events": ["session_start", "session_end", "turn_start"]}),
             json!({"type": "ready"}),
         ]
@@ -46,11 +47,62 @@ fn an_error_is_one_inert_line_that_fits_the_screen() {
 }
 
 #[test]
-fn an_unknown_intercept_is_answered_and_changes_nothing() {
+fn an_intercept_is_always_answered_and_by_default_changes_nothing() {
     let sandbox = Sandbox::default();
-    let frames =
-        start(&sandbox).send(&json!({"type": "event_intercept", "id": "9", "event": "new"}));
-    assert_eq!(frames.0, [json!({"type": "event_intercept_response", "id": "9"})]);
+    let mut zot = start(&sandbox);
+    for (field, value) in [("event", "new"), ("system_prompt", "be brief")] {
+        let frames = zot.send(&json!({"type": "event_intercept", "id": "9", field: value}));
+        assert_eq!(frames.0, [json!({"type": "event_intercept_response", "id": "9"})]);
+    }
+}
+
+#[test]
+fn each_call_of_a_tool_that_zot_offers_has_an_id_of_its_own() {
+    let sandbox = Sandbox::default();
+    assert_eq!(start(&sandbox).command("/call read").text(), "error: not offered");
+    let hello_ack = sandbox.hello_ack(&["call_tool"]);
+    let mut zot = FakeHost::start_with(&mut sandbox.extension(PUPPET), &hello_ack);
+    for id in ["call-1", "call-2"] {
+        let frames = zot.command("/call read");
+        assert_eq!(frames.0[0], json!({"type": "call_tool", "id": id, "name": "read", "args": {}}));
+        assert_eq!(frames.inserted(), Some(id));
+    }
+}
+
+#[test]
+fn only_the_manifests_argument_means_zot() {
+    for args in [&[][..], &["--serve", "more"]] {
+        assert_eq!(Sandbox::default().run(PUPPET, args).status.code(), Some(2));
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_output_that_cannot_be_written_is_a_failure() -> io::Result<()> {
+    let sandbox = Sandbox::default();
+    let status = sandbox.extension(PUPPET).stdout(std::fs::File::create("/dev/full")?).status()?;
+    assert_eq!(status.code(), Some(1));
+    assert!(sandbox.read("state/log").starts_with("lost the connection to zot"));
+    Ok(())
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_idle_extension_sleeps() -> io::Result<()> {
+    let sandbox = Sandbox::default();
+    let mut wire = Wire::spawn(&mut sandbox.extension(PUPPET))?;
+    wire.shake_hands(&sandbox.hello_ack(&[]))?;
+    let stat = format!("/proc/{}/stat", wire.pid());
+    let mut naps = 0;
+    // A process that spins is never seen asleep many times in a row.
+    for _ in 0..5000 {
+        naps = if std::fs::read_to_string(&stat)?.contains(") S ") { naps + 1 } else { 0 };
+        if naps == 50 {
+            return Ok(());
+        }
+        std::thread::sleep(std::time::Duration::from_millis(1));
+    }
+    Err(io::Error::other("it kept running"))
 }
 
 #[test]

@@ -33,7 +33,7 @@ fn a_panel_fills_the_controlling_terminal_and_follows_a_resize() -> pty_process:
     let (terminal, device) = blocking::open()?;
     terminal.resize(Size::new(50, 160))?;
     let command = blocking::Command::new(crate::PUPPET).env_clear().env("TERM", "xterm");
-    let command = command.env("ZOT_HOME", sandbox.path("state"));
+    let command = command.env("ZOT_HOME", sandbox.path("state")).arg(shared_protocol::SERVE_FLAG);
     let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn_borrowed(&device)?;
     let mut zot = FakeHost::attach(Wire::to(child)?, &sandbox.hello_ack(&[]));
     assert_eq!(measure(&zot.command("/panel")), ("158x38".into(), 38, 160));
@@ -55,4 +55,14 @@ fn a_key_can_close_the_panel_and_fill_the_editor() {
     let frames = zot.key("tab");
     assert_eq!(frames.kinds(), "panel_close submit_slash insert");
     assert_eq!(frames.inserted(), Some("inserted"));
+    let late_key = serde_json::json!({"type": "panel_key", "panel_id": "puppet", "key": "enter"});
+    assert_eq!(zot.send(&late_key).kinds(), "");
+}
+
+#[test]
+fn a_panic_while_drawing_is_shown_in_the_panel() {
+    let sandbox = Sandbox::default();
+    let mut zot = start(&sandbox);
+    zot.resize(13, 24);
+    assert!(zot.command("/panel").text().starts_with("── intern"));
 }

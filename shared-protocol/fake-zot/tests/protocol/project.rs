@@ -101,8 +101,10 @@ fn another_zot_in_the_same_folder_neither_follows_nor_disturbs() {
     cd(&mut start(&sandbox), &sandbox, "other");
     // The shell stays as the parent, as a second zot would be.
     let mut shell = sandbox.command("/bin/sh");
-    let mut second =
-        FakeHost::start_with(shell.args(["-c", "\"$0\"; :", PUPPET]), &sandbox.hello_ack(&[]));
+    let mut second = FakeHost::start_with(
+        shell.args(["-c", "\"$0\" --serve; :", PUPPET]),
+        &sandbox.hello_ack(&[]),
+    );
     assert_eq!(folder(&mut second), Some(sandbox.path("project")));
     cd(&mut second, &sandbox, "home");
     assert_eq!(folder(&mut start(&sandbox)), Some(sandbox.path("other")));
