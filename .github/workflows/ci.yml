@@ -22,7 +22,7 @@ jobs:
           - { os: windows-latest, part: portable }
     runs-on: ${{ matrix.os }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: rustup toolchain install 1.95 --profile minimal --component clippy,rustfmt
       - run: bash .ci/run ${{ matrix.part }}
         shell: bash

@@ -22,13 +22,17 @@ jobs:
           - { os: windows-latest, target: x86_64-pc-windows-msvc }
     runs-on: ${{ matrix.os }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: rustup toolchain install 1.95 --profile minimal --target ${{ matrix.target }}
       - run: cargo xtask package --target ${{ matrix.target }} --out dist
       - name: Require static binaries
         if: runner.os == 'Linux'
         run: test "$(file dist/*/bin/* | grep -c -E 'static(-pie|ally) linked')" = 3
-      - uses: actions/upload-artifact@v4
+      - name: Require binaries that need no Visual C++ runtime
+        if: runner.os == 'Windows'
+        shell: bash
+        run: test -z "$(grep --files-with-matches --ignore-case 'vcruntime140\.dll' dist/*/bin/*.exe 2>&1)"
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.target }}
           path: dist/*.tar.gz*
@@ -39,7 +43,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with: { path: dist, merge-multiple: true }
       - run: gh release create "$GITHUB_REF_NAME" dist/* --repo "$GITHUB_REPOSITORY" --generate-notes
         env:
@@ -56,8 +60,8 @@ jobs:
         name: [scratchpad, copy, skill-cmds]
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v7
+      - uses: actions/download-artifact@v8
         with: { path: dist, merge-multiple: true }
       - run: rustup toolchain install 1.95 --profile minimal
       - name: Publish

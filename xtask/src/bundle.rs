@@ -3,11 +3,12 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 use shared_protocol::disk::Manifest;
 
 use crate::leaf::{Leaf, Target};
+use crate::replace::{self, replace};
 use crate::workspace;
 
 pub struct Bundle {
@@ -42,9 +43,13 @@ impl Record {
 
 impl Bundle {
     pub fn build(leaf: Leaf, target: &Target) -> Result<Self> {
-        let mut bundle = Self::around(leaf, leaf.build(target)?, target)?;
-        bundle.record.fingerprint = cfg!(unix).then(|| leaf.fingerprint()).transpose()?;
-        Ok(bundle)
+        Self::around(leaf, leaf.build(target)?, target)
+    }
+
+    /// Records which sources the binary is of, so that `publish` can use it.
+    pub fn with_fingerprint(mut self, fingerprint: Option<String>) -> Self {
+        self.record.fingerprint = fingerprint;
+        self
     }
 
     fn around(leaf: Leaf, binary: PathBuf, target: &Target) -> Result<Self> {
@@ -78,14 +83,14 @@ impl Bundle {
         let enabled =
             Manifest::read(folder).map_or(self.manifest.enabled, |installed| installed.enabled);
         // The record goes first, so that a run that fails half way can be repeated.
-        swap_in(&folder.join(Record::FILE_NAME), |draft| {
-            Ok(fs::write(draft, pretty(&self.record)?)?)
-        })?;
+        replace(folder, Record::FILE_NAME, |draft| Ok(fs::write(draft, pretty(&self.record)?)?))?;
         for (file, source) in self.record.files.iter().zip(&self.sources) {
-            swap_in(&folder.join(file), |draft| workspace::copy(source, draft))?;
+            replace(folder, file, |draft| workspace::copy(source, draft))?;
         }
         let manifest = pretty(&Manifest { enabled, ..self.manifest.clone() })?;
-        swap_in(&folder.join(Manifest::FILE_NAME), |draft| Ok(fs::write(draft, manifest)?))
+        replace(folder, Manifest::FILE_NAME, |draft| Ok(fs::write(draft, manifest)?))?;
+        replace::sweep(folder);
+        Ok(())
     }
 }
 
@@ -93,28 +98,12 @@ pub fn pretty(value: &impl Serialize) -> Result<String> {
     Ok(serde_json::to_string_pretty(value)? + "\n")
 }
 
-/// By rename, which leaves a running binary undisturbed.
-fn swap_in(path: &Path, write: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
-    let swap = || -> Result<()> {
-        let folder = path.parent().context("no folder")?;
-        fs::create_dir_all(folder)?;
-        let drafts = tempfile::Builder::new().prefix(".draft-").tempdir_in(folder)?;
-        let draft = drafts.path().join("new");
-        write(&draft)?;
-        // Windows moves a running binary aside, but does not replace it.
-        if cfg!(windows) && path.exists() {
-            fs::rename(path, drafts.path().join("old"))?;
-        }
-        Ok(fs::rename(draft, path)?)
-    };
-    swap().with_context(|| format!("cannot write {}", path.display()))
-}
-
 #[cfg(test)]
 mod tests {
     use fake_zot::Sandbox;
 
     use super::*;
+    use crate::uninstall::{self, Remains};
 
     fn bundle(sandbox: &Sandbox, binary: &str) -> Result<Bundle> {
         Bundle::around(Leaf::Copy, sandbox.write("binary", binary), &Target::default())
@@ -131,9 +120,43 @@ mod tests {
         bundle(&sandbox, "new")?.write_into(&folder)?;
         assert_eq!(Manifest::read(&folder)?, disabled);
         assert_eq!(fs::read(folder.join(&disabled.exec))?, b"new");
-        crate::uninstall::remove(&folder)?;
+        sandbox.write("state/extensions/copy/bin/.draft-a1b2c3/old", "from an earlier run");
+        assert_eq!(uninstall::remove(&folder)?, Remains::OtherFiles);
         assert_eq!(workspace::files_below(&folder)?, [Path::new("mine.txt")]);
         bundle(&sandbox, "again")?.write_into(&folder)
+    }
+
+    #[cfg(windows)]
+    #[test]
+    fn a_running_binary_is_upgraded_and_uninstalled_and_goes_once_it_has_stopped() -> Result<()> {
+        use std::process::{Child, Command, Stdio};
+        let sandbox = Sandbox::default();
+        let (home, folder) = (sandbox.path("state"), sandbox.path("state/copy"));
+        // The command interpreter serves as a binary that runs until its input ends.
+        let bundle =
+            Bundle::around(Leaf::Copy, std::env::var("ComSpec")?.into(), &Target::default())?;
+        let start = || -> Result<Child> {
+            let mut command = Command::new(folder.join(&bundle.manifest.exec));
+            Ok(command.current_dir(&folder).stdin(Stdio::piped()).stdout(Stdio::null()).spawn()?)
+        };
+        let files = || workspace::files_below(&home);
+        bundle.write_into(&folder)?;
+        let installed = files()?;
+
+        let mut running = start()?;
+        bundle.write_into(&folder)?;
+        assert_eq!(files()?.len(), installed.len() + 1, "the old binary is in use");
+        running.wait()?;
+        bundle.write_into(&folder)?;
+        assert_eq!(files()?, installed);
+
+        let mut running = start()?;
+        assert_eq!(uninstall::remove(&folder)?, Remains::InUse);
+        assert!(files()?.iter().all(|file| !file.starts_with("copy")));
+        running.wait()?;
+        assert_eq!(uninstall::remove(&folder)?, Remains::Nothing);
+        assert_eq!(fs::read_dir(&home)?.count(), 0);
+        Ok(())
     }
 
     #[test]
@@ -146,7 +169,7 @@ mod tests {
                 .write_into(&folder)
                 .is_err_and(|error| error.to_string().contains("zot ext remove copy"))
         );
-        assert!(crate::uninstall::remove(&folder).is_err());
+        assert!(uninstall::remove(&folder).is_err());
         assert_eq!(workspace::files_below(&folder)?, [Path::new("extension.json")]);
         Ok(())
     }

@@ -19,10 +19,8 @@ pub fn run() -> Result<()> {
     let sandbox = Sandbox::default();
     sandbox.write("project/.zot/skills/review/SKILL.md", SKILL);
     sandbox.write("project/.zot/skills/deploy/SKILL.md", "Deploy.\n");
-    let start =
-        |leaf: Leaf| leaf.build_for_debugging().map(|binary| FakeHost::start(&sandbox, binary));
-    let (mut scratchpad, mut copy, mut skills) =
-        (start(Leaf::Scratchpad)?, start(Leaf::Copy)?, start(Leaf::SkillCmds)?);
+    let hosts = Leaf::debug_binaries()?.map(|(_, binary)| FakeHost::start(&sandbox, binary));
+    let [mut scratchpad, mut copy, mut skills] = hosts;
     let show = |title: &str, margin: &str, text: &str| {
         println!("{title}");
         sandbox.redact(text).lines().for_each(|line| println!("{margin}{line}"));

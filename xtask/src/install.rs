@@ -1,16 +1,15 @@
 //! `cargo xtask install`.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
-use fake_zot::Wire;
-use serde_json::json;
 use shared_protocol::disk::{Manifest, state_dir};
 
 use crate::bundle::Bundle;
+use crate::handshake::{Registered, registered_by};
 use crate::leaf::{Leaf, Target};
+use crate::workspace::shell_in;
 
 /// Build extensions and install or upgrade them for zot
 #[derive(clap::Args)]
@@ -66,14 +65,16 @@ fn install(leaf: Leaf, home: &Path, project: &Path) -> Result<()> {
             rival.display()
         );
     }
-    let bundle = Bundle::build(leaf, &Target::default())?;
-    bundle.write_into(&folder)?;
-    let offers = registrations(&folder, project).context("the installed binary does not answer")?;
-    let state = if Manifest::read(&folder)?.is_enabled() { "" } else { " (disabled, as it was)" };
+    Bundle::build(leaf, &Target::default())?.write_into(&folder)?;
+    let manifest = Manifest::read(&folder)?;
+    let registered = registered_by(&shell_in(&folder)?, &program(&folder, &manifest), project)
+        .context("the installed binary does not answer")?;
+    let state = if manifest.is_enabled() { "" } else { " (disabled, as it was)" };
     println!(
-        "installed {leaf} {} in {}{state}\n  {offers}",
-        bundle.manifest.version,
-        folder.display()
+        "installed {leaf} {} in {}{state}\n  {}",
+        manifest.version,
+        folder.display(),
+        summary(&registered)
     );
     Ok(())
 }
@@ -98,27 +99,16 @@ pub fn program(folder: &Path, manifest: &Manifest) -> PathBuf {
     }
 }
 
-fn registrations(folder: &Path, project: &Path) -> Result<String> {
-    const MOST_SHOWN: usize = 12;
-    let manifest = Manifest::read(folder)?;
-    let mut wire = Wire::spawn(
-        Command::new(program(folder, &manifest)).args(&manifest.args).current_dir(folder),
-    )?;
-    let frames = wire.shake_hands(
-        &json!({"type": "hello_ack", "protocol_version": 1, "cwd": project.to_string_lossy()}),
-    )?;
-    let offer = |frame: &serde_json::Value| match (frame["type"].as_str()?, frame["name"].as_str()?)
-    {
-        ("register_command", name) => Some(format!("/{name}")),
-        ("register_tool", name) => Some(format!("tool {name}")),
-        _ => None,
-    };
-    let mut offers: Vec<_> = frames.iter().filter_map(offer).collect();
-    if offers.len() > MOST_SHOWN {
-        let more = offers.drain(MOST_SHOWN..).count();
-        offers.push(format!("and {more} more"));
+fn summary(registered: &Registered) -> String {
+    const MAX_SHOWN: usize = 12;
+    let commands = registered.commands.iter().map(|name| format!("/{name}"));
+    let tools = registered.tools.iter().map(|name| format!("tool {name}"));
+    let mut names: Vec<_> = commands.chain(tools).collect();
+    if names.len() > MAX_SHOWN {
+        let more = names.drain(MAX_SHOWN..).count();
+        names.push(format!("and {more} more"));
     }
-    Ok(offers.join(", "))
+    names.join(", ")
 }
 
 #[cfg(test)]

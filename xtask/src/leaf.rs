@@ -3,14 +3,16 @@
 use std::env::consts;
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::{Context, Result};
+use cargo_metadata::Message;
 use clap::ValueEnum;
-use serde_json::Value;
 use shared_protocol::disk::Manifest;
+use xshell::{Shell, cmd};
 
-use crate::workspace::{self, cargo, output};
+use crate::workspace::{self, cargo, shell_in};
+
+const BUILD_FLAGS: &[&str] = &["--locked", "--message-format=json-render-diagnostics"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Leaf {
@@ -30,8 +32,10 @@ impl fmt::Display for Leaf {
 }
 
 impl Leaf {
+    const ALL: [Self; 3] = [Self::Scratchpad, Self::Copy, Self::SkillCmds];
+
     pub fn all() -> &'static [Self] {
-        Self::value_variants()
+        &Self::ALL
     }
 
     pub fn named_or_all(named: &[Self]) -> &[Self] {
@@ -47,65 +51,60 @@ impl Leaf {
         workspace::root().join(self.to_string())
     }
 
-    /// What the launcher answers to until there is a binary.
-    pub fn commands(self) -> &'static str {
-        match self {
-            Self::Scratchpad => "note notes clear-notes",
-            Self::Copy => "copy",
-            Self::SkillCmds => "skill-cmds",
-        }
-    }
-
     /// The committed manifest, with the crate's name, version and description.
     pub fn manifest(self) -> Result<Manifest> {
-        let metadata = workspace::metadata()?;
-        let mut packages = metadata["packages"].as_array().into_iter().flatten();
+        let mut packages = workspace::metadata()?.packages.into_iter();
         let package = packages
-            .find(|package| package["name"] == self.package())
+            .find(|package| *package.name == self.package())
             .context("the crate is missing")?;
-        let field = |name: &str| package[name].as_str().unwrap_or_default().to_owned();
         Ok(Manifest {
             args: vec![shared_protocol::SERVE_FLAG.into()],
-            description: field("description"),
+            description: package.description.unwrap_or_default(),
             enabled: Some(true),
             exec: "./launch".into(),
             language: "rust".into(),
             name: self.to_string(),
-            version: field("version"),
+            version: package.version.to_string(),
             ..Manifest::default()
         })
     }
 
     /// The launcher's checksum of the sources.
     pub fn fingerprint(self) -> Result<String> {
-        output(Command::new("sh").args(["launch", "--fingerprint"]).current_dir(self.folder()))
+        let sh = shell_in(self.folder())?;
+        Ok(cmd!(sh, "sh launch --fingerprint").read()?)
     }
 
-    /// Quick to build, not to run.
-    pub fn build_for_debugging(self) -> Result<PathBuf> {
-        self.artifact(&["build"], &[])
+    /// Of all three: quick to build, not to run.
+    pub fn debug_binaries() -> Result<[(Self, PathBuf); 3]> {
+        let (sh, cargo) = (shell_in(workspace::root())?, cargo());
+        let packages = Self::all().iter().map(|leaf| format!("--package={}", leaf.package()));
+        let messages = cmd!(sh, "{cargo} build {BUILD_FLAGS...} {packages...}").read()?;
+        let [first, second, third] =
+            Self::ALL.map(|leaf| anyhow::Ok((leaf, leaf.binary_in(&messages)?)));
+        Ok([first?, second?, third?])
     }
 
     pub fn build(self, target: &Target) -> Result<PathBuf> {
-        let triple = target.triple.iter().flat_map(|triple| ["--target", triple]);
-        let verb: Vec<_> = ["rustc", "--release"].into_iter().chain(triple).collect();
-        self.artifact(&verb, target.link_flags())
+        let (sh, cargo, package) = (shell_in(workspace::root())?, cargo(), self.package());
+        let triple = target.triple.as_ref().map(|triple| format!("--target={triple}"));
+        let link_flags = target.link_flags();
+        let build = cmd!(
+            sh,
+            "{cargo} rustc --release {BUILD_FLAGS...} --package {package} {triple...} -- {link_flags...}"
+        );
+        self.binary_in(&build.read()?)
     }
 
-    fn artifact(self, verb: &[&str], rustc_flags: &[&str]) -> Result<PathBuf> {
-        let mut build = cargo();
-        build.args(verb).args([
-            "--locked",
-            "--message-format",
-            "json-render-diagnostics",
-            "--package",
-            &self.package(),
-        ]);
-        let messages = output(build.args(rustc_flags.first().map(|_| "--")).args(rustc_flags))?;
-        let executable = |line: &str| {
-            Some(serde_json::from_str::<Value>(line).ok()?["executable"].as_str()?.into())
-        };
-        messages.lines().rev().find_map(executable).context("cargo built no binary")
+    /// The binary that cargo's messages name.
+    fn binary_in(self, messages: &str) -> Result<PathBuf> {
+        let binary = Message::parse_stream(messages.as_bytes()).find_map(|message| match message {
+            Ok(Message::CompilerArtifact(built)) if built.target.name == self.package() => {
+                built.executable
+            }
+            _ => None,
+        });
+        Ok(binary.context("cargo built no binary")?.into())
     }
 }
 
@@ -139,17 +138,29 @@ impl Target {
         format!("{}-{arch}", self.os())
     }
 
-    /// A static binary starts sooner and needs no particular C library, but not every Linux has
-    /// the archive to link one.
+    /// With the C runtime inside it, a binary starts sooner and needs nothing installed. macOS
+    /// does not allow that, and on Linux it takes `libc.a`, which not every machine has.
     pub fn link_flags(&self) -> &'static [&'static str] {
-        let has_archive = || {
-            output(Command::new("cc").arg("-print-file-name=libc.a"))
-                .is_ok_and(|path| Path::new(&path).is_absolute())
+        let has_static_libc = || {
+            let path = Shell::new().and_then(|sh| cmd!(sh, "cc -print-file-name=libc.a").read());
+            path.is_ok_and(|path| Path::new(&path).is_absolute())
         };
-        if self.os() == "linux" && has_archive() {
+        if self.os() == "windows" || (self.os() == "linux" && has_static_libc()) {
             &["-C", "target-feature=+crt-static"]
         } else {
             &[]
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn windows_gets_its_c_runtime_linked_in_and_macos_does_not() {
+        let flags = |triple: &str| Target { triple: Some(triple.into()) }.link_flags().join(" ");
+        assert_eq!(flags("x86_64-pc-windows-msvc"), "-C target-feature=+crt-static");
+        assert_eq!(flags("aarch64-apple-darwin"), "");
     }
 }

@@ -3,10 +3,12 @@
 mod bench;
 mod bundle;
 mod demo;
+mod handshake;
 mod install;
 mod leaf;
 mod package;
 mod publish;
+mod replace;
 mod sync;
 mod uninstall;
 mod workspace;

@@ -28,13 +28,12 @@ impl Package {
     pub fn run(self) -> Result<()> {
         let out = match self.out {
             Some(out) => out,
-            None => Path::new(
-                workspace::metadata()?["target_directory"].as_str().context("no target folder")?,
-            )
-            .join("dist"),
+            None => workspace::metadata()?.target_directory.join("dist").into(),
         };
         for &leaf in Leaf::named_or_all(&self.names) {
-            let bundle = Bundle::build(leaf, &self.target)?;
+            // It comes from the launcher, which does not run on Windows.
+            let fingerprint = cfg!(unix).then(|| leaf.fingerprint()).transpose()?;
+            let bundle = Bundle::build(leaf, &self.target)?.with_fingerprint(fingerprint);
             let folder = out.join(leaf.to_string());
             bundle.write_into(&folder)?;
             let name = format!(

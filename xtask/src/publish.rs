@@ -2,16 +2,16 @@
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use flate2::read::GzDecoder;
 use shared_protocol::disk::Manifest;
+use xshell::cmd;
 
 use crate::bundle::Record;
 use crate::leaf::{Leaf, Target};
 use crate::sync;
-use crate::workspace::{self, files_below, output};
+use crate::workspace::{self, files_below, shell_in, sources_of};
 
 /// Commit an extension, with its sources and binaries, to a git repository of its own
 #[derive(clap::Args)]
@@ -31,30 +31,24 @@ impl Publish {
         sync::check(leaf)?;
         let scratch = tempfile::tempdir()?;
         let clone = scratch.path().join("clone");
-        output(Command::new("git").args(["clone", "--quiet", "--"]).arg(&self.to).arg(&clone))?;
-        let git = |args: &[&str]| output(Command::new("git").args(args).current_dir(&clone));
-        let is_empty = git(&["ls-files"])?.is_empty();
+        let (sh, url) = (shell_in(".")?, &self.to);
+        cmd!(sh, "git clone --quiet -- {url} {clone}").quiet().run()?;
+        sh.change_dir(&clone);
+        let is_empty = cmd!(sh, "git ls-files").read()?.is_empty();
         ensure!(
-            !is_empty || git(&["branch", "--remotes"])?.is_empty(),
-            "{} has branches, but no files on its default one",
-            self.to
+            !is_empty || cmd!(sh, "git branch --remotes").read()?.is_empty(),
+            "{url} has branches, but no files on its default one"
         );
         let is_ours = Manifest::read(&clone)
             .is_ok_and(|manifest| manifest.name == leaf.to_string())
             && clone.join("launch").exists();
-        ensure!(is_empty || is_ours, "{} holds something other than a published {leaf}", self.to);
+        ensure!(is_empty || is_ours, "{url} holds something other than a published {leaf}");
 
         let fingerprint = leaf.fingerprint()?;
         // Binaries of these very sources, published from other machines, stay.
-        git(&[
-            "rm",
-            "-r",
-            "--quiet",
-            "--ignore-unmatch",
-            "--",
-            ".",
-            &format!(":!bin/*-{fingerprint}/*"),
-        ])?;
+        cmd!(sh, "git rm -r --quiet --ignore-unmatch -- . :!bin/*-{fingerprint}/*")
+            .quiet()
+            .run()?;
         copy_sources(leaf, &clone)?;
         for (platform, binary) in self.binaries(&fingerprint, scratch.path())? {
             workspace::copy(
@@ -63,15 +57,15 @@ impl Publish {
             )?;
         }
 
-        git(&["add", "--all", "--force"])?;
-        if git(&["status", "--porcelain"])?.is_empty() {
-            println!("{} is up to date", self.to);
+        cmd!(sh, "git add --all --force").quiet().run()?;
+        if cmd!(sh, "git status --porcelain").read()?.is_empty() {
+            println!("{url} is up to date");
             return Ok(());
         }
         let subject = format!("Publish {leaf} {}", leaf.manifest()?.version);
-        git(&["commit", "--quiet", "--message", &subject])?;
-        git(&["push", "--quiet", "origin", "HEAD"])?;
-        println!("published {leaf}; install it with: zot ext install {}", self.to);
+        cmd!(sh, "git commit --quiet --message {subject}").quiet().run()?;
+        cmd!(sh, "git push --quiet origin HEAD").quiet().run()?;
+        println!("published {leaf}; install it with: zot ext install {url}");
         Ok(())
     }
 
@@ -104,10 +98,9 @@ fn copy_sources(leaf: Leaf, to: &Path) -> Result<()> {
     let mut files = [".gitignore", "Cargo.toml", "README.md", "launch", Manifest::FILE_NAME]
         .map(PathBuf::from)
         .to_vec();
-    for tree in ["src", sync::LINKS] {
-        files
-            .extend(files_below(&folder.join(tree))?.iter().map(|file| Path::new(tree).join(file)));
-    }
+    files.extend(sources_of(&folder)?);
+    let links = files_below(&folder.join(sync::LINKS))?;
+    files.extend(links.iter().map(|link| Path::new(sync::LINKS).join(link)));
     files.iter().try_for_each(|file| workspace::copy(&folder.join(file), &to.join(file)))?;
     workspace::copy(&workspace::root().join("LICENSE"), &to.join("LICENSE"))?;
     // Converted line endings would change the fingerprint.

@@ -8,8 +8,9 @@ use anyhow::{Result, ensure};
 use shared_protocol::disk::Manifest;
 
 use crate::bundle::pretty;
+use crate::handshake::registered_by;
 use crate::leaf::Leaf;
-use crate::workspace::{self, files_below};
+use crate::workspace::{self, files_below, shell_in, sources_of};
 
 /// The folder of links in each leaf.
 pub const LINKS: &str = ".workspace";
@@ -18,13 +19,57 @@ pub const LINKS: &str = ".workspace";
 #[derive(clap::Args)]
 pub struct Sync {}
 
-fn generated(leaf: Leaf) -> Result<[(&'static str, String); 3]> {
+pub fn run() -> Result<()> {
+    for (leaf, binary) in Leaf::debug_binaries()? {
+        for (file, content) in generated(leaf, &commands_of(&binary)?)? {
+            fs::write(leaf.folder().join(file), content)?;
+        }
+        #[cfg(unix)]
+        fs::set_permissions(
+            leaf.folder().join("launch"),
+            std::os::unix::fs::PermissionsExt::from_mode(0o755),
+        )?;
+        if !has_current_links(&leaf.folder())? {
+            relink(&leaf.folder())?;
+        }
+    }
+    Ok(())
+}
+
+/// Fails if `sync` would change anything but the launcher's commands, which take a build to know.
+pub fn check(leaf: Leaf) -> Result<()> {
+    let read = |file| fs::read_to_string(leaf.folder().join(file)).unwrap_or_default();
+    let launch = read("launch");
+    let commands = launch.lines().find_map(|line| line.strip_prefix("commands="));
+    for (file, content) in generated(leaf, commands.unwrap_or_default().trim_matches('\''))? {
+        ensure!(read(file) == content, "{leaf}/{file} is out of date; run `cargo xtask sync`");
+    }
+    ensure!(
+        has_current_links(&leaf.folder())?,
+        "{leaf}/{LINKS} is out of date; run `cargo xtask sync`"
+    );
+    Ok(())
+}
+
+/// What `binary` registers for a user who has no skills and no settings.
+fn commands_of(binary: &Path) -> Result<String> {
+    let empty = tempfile::tempdir()?;
+    let sh = shell_in(empty.path())?;
+    for variable in ["HOME", "USERPROFILE", "ZOT_HOME", "ZOT_AGENT_SKILLS"] {
+        sh.set_var(variable, empty.path());
+    }
+    Ok(registered_by(&sh, binary, empty.path())?.commands.join(" "))
+}
+
+fn generated(leaf: Leaf, commands: &str) -> Result<[(&'static str, String); 3]> {
+    const SCRIPT: &str = "xtask/launcher/stand-in.sh";
     let manifest = leaf.manifest()?;
+    // It is copied, not linked, so that it can explain itself in a clone without links.
     let launch = format!(
-        "#!/bin/sh\n# Written by `cargo xtask sync`.\nname={leaf} version={} commands='{}'\n\
-         case $0 in */*) cd \"${{0%/*}}\" || exit ;; esac\n. ./{LINKS}/launcher.sh\n",
+        "#!/bin/sh\n# Written by `cargo xtask sync`, from {SCRIPT}.\n\
+         name={leaf}\nversion={}\ncommands='{commands}'\n\n{}",
         manifest.version,
-        leaf.commands()
+        fs::read_to_string(workspace::root().join(SCRIPT))?
     );
     Ok([
         (Manifest::FILE_NAME, pretty(&manifest)?),
@@ -35,20 +80,14 @@ fn generated(leaf: Leaf) -> Result<[(&'static str, String); 3]> {
 
 /// Each link's place below [`LINKS`], and its target.
 fn links() -> Result<Vec<(PathBuf, PathBuf)>> {
-    let sources = Path::new("shared-protocol/src");
-    let mut files =
-        ["Cargo.toml", "Cargo.lock", "shared-protocol/Cargo.toml"].map(PathBuf::from).to_vec();
-    let is_source = |file: &PathBuf| file.extension().is_some_and(|extension| extension == "rs");
-    files.extend(
-        files_below(&workspace::root().join(sources))?
-            .into_iter()
-            .filter(is_source)
-            .map(|file| sources.join(file)),
-    );
-    let places = files
+    let shared = Path::new("shared-protocol");
+    let sources = sources_of(&workspace::root().join(shared))?;
+    let files = ["Cargo.toml".into(), "Cargo.lock".into(), shared.join("Cargo.toml")]
         .into_iter()
+        .chain(sources.iter().map(|file| shared.join(file)));
+    let places = files
         .map(|file| (file.clone(), file))
-        .chain([("launcher.sh".into(), "xtask/launcher.sh".into())]);
+        .chain([("start.sh".into(), "xtask/launcher/start.sh".into())]);
     let link = |(place, file): (PathBuf, PathBuf)| {
         let up: PathBuf = std::iter::repeat_n("..", place.components().count() + 1).collect();
         (place, up.join(file))
@@ -58,55 +97,40 @@ fn links() -> Result<Vec<(PathBuf, PathBuf)>> {
     Ok(links)
 }
 
-/// Fails if `sync` would change anything. Git for Windows makes plain files of links.
-pub fn check(leaf: Leaf) -> Result<()> {
-    let folder = leaf.folder();
-    for (file, content) in generated(leaf)? {
-        ensure!(
-            fs::read(folder.join(file)).is_ok_and(|found| found == content.as_bytes()),
-            "{leaf}/{file} is out of date; run `cargo xtask sync`"
-        );
-    }
-    let folder = folder.join(LINKS);
-    let with_target =
-        |place: PathBuf| (place.clone(), fs::read_link(folder.join(place)).unwrap_or_default());
-    let found: Vec<_> = files_below(&folder)?.into_iter().map(with_target).collect();
-    ensure!(
-        cfg!(windows) || found == links()?,
-        "{leaf}/{LINKS} is out of date; run `cargo xtask sync`"
-    );
-    Ok(())
-}
-
-pub fn run() -> Result<()> {
-    for &leaf in Leaf::all() {
-        for (file, content) in generated(leaf)? {
-            fs::write(leaf.folder().join(file), content)?;
-        }
-        #[cfg(unix)]
-        relink(&leaf.folder())?;
-    }
-    Ok(())
+fn has_current_links(leaf_folder: &Path) -> Result<bool> {
+    let folder = leaf_folder.join(LINKS);
+    let with_target = |place: PathBuf| {
+        let path = folder.join(&place);
+        let target = match fs::read_link(&path) {
+            // In place of a link, Git for Windows makes a file that holds the target.
+            Err(_) if cfg!(windows) => fs::read_to_string(path).map(PathBuf::from),
+            target => target,
+        };
+        (place, target.unwrap_or_default())
+    };
+    Ok(folder.is_dir() && files_below(&folder)?.into_iter().map(with_target).eq(links()?))
 }
 
 #[cfg(unix)]
 fn relink(leaf_folder: &Path) -> Result<()> {
-    use std::os::unix::fs::{PermissionsExt, symlink};
-    fs::set_permissions(leaf_folder.join("launch"), fs::Permissions::from_mode(0o755))?;
-    let folder = leaf_folder.join(LINKS);
-    if folder.exists() {
-        fs::remove_dir_all(&folder)?;
-    }
+    let sh = shell_in(leaf_folder.join(LINKS))?;
+    sh.remove_path(sh.current_dir())?;
     for (place, target) in links()? {
-        let place = folder.join(place);
-        fs::create_dir_all(place.parent().unwrap_or(&folder))?;
-        symlink(target, place)?;
+        sh.create_dir(place.with_file_name(""))?;
+        std::os::unix::fs::symlink(target, sh.current_dir().join(place))?;
     }
     Ok(())
 }
 
+#[cfg(not(unix))]
+fn relink(leaf_folder: &Path) -> Result<()> {
+    anyhow::bail!("the links in {} can only be made on Linux or macOS", leaf_folder.display())
+}
+
 #[cfg(test)]
 mod tests {
+    use fake_zot::Sandbox;
+
     use super::*;
 
     #[test]
@@ -115,36 +139,49 @@ mod tests {
     }
 
     #[test]
-    fn the_launchers_fingerprint_reaches_every_source() -> Result<()> {
-        const LEVELS: usize = 3;
-        for folder in Leaf::all()
-            .iter()
-            .map(|leaf| leaf.folder())
-            .chain([workspace::root().join("shared-protocol")])
-        {
-            for file in files_below(&folder.join("src"))? {
-                assert!(
-                    file.components().count() <= LEVELS,
-                    "launcher.sh does not look as deep as {}",
-                    file.display()
-                );
-            }
+    fn a_missing_link_or_a_wrong_one_is_noticed_on_every_system() -> Result<()> {
+        let sandbox = Sandbox::default();
+        let leaf = sandbox.path("project");
+        #[cfg(unix)]
+        relink(&leaf)?;
+        #[cfg(windows)]
+        for (place, target) in links()? {
+            let target = target.to_string_lossy().replace('\\', "/");
+            sandbox.write(&format!("project/{LINKS}/{}", place.display()), target);
+        }
+        assert!(has_current_links(&leaf)?);
+        fs::remove_file(leaf.join(LINKS).join("Cargo.lock"))?;
+        assert!(!has_current_links(&leaf)?);
+        fs::write(leaf.join(LINKS).join("Cargo.lock"), "../Cargo.lock")?;
+        assert!(!has_current_links(&leaf)?);
+        Ok(())
+    }
+
+    /// Needs a build, and the launcher does not run on Windows.
+    #[cfg(unix)]
+    #[test]
+    fn each_launcher_registers_the_commands_of_its_binary() -> Result<()> {
+        for (leaf, binary) in Leaf::debug_binaries()? {
+            // Without its links, it stands in for the binary and builds nothing.
+            let alone = tempfile::tempdir()?;
+            let sh = shell_in(leaf.folder())?;
+            let to = alone.path();
+            sh.write_file(to.join(LINKS).join("start.sh"), "")?;
+            // By a child, since a file that this process has open for writing cannot be run.
+            xshell::cmd!(sh, "cp launch {to}").quiet().run()?;
+            assert_eq!(commands_of(&to.join("launch"))?, commands_of(&binary)?, "{leaf}");
         }
         Ok(())
     }
 
     #[test]
     fn no_crate_depends_on_a_leaf() -> Result<()> {
-        let metadata = workspace::metadata()?;
-        let list = |value: &serde_json::Value| value.as_array().cloned().unwrap_or_default();
-        let dependencies: Vec<_> = list(&metadata["packages"])
-            .iter()
-            .flat_map(|package| list(&package["dependencies"]))
-            .collect();
-        assert!(!dependencies.is_empty());
-        assert!(Leaf::all().iter().all(|leaf| {
-            dependencies.iter().all(|dependency| dependency["name"] != leaf.package())
-        }));
+        let packages = workspace::metadata()?.packages;
+        let needed: Vec<_> = packages.iter().flat_map(|package| &package.dependencies).collect();
+        assert!(!needed.is_empty());
+        for leaf in Leaf::all() {
+            assert!(needed.iter().all(|dependency| dependency.name != leaf.package()), "{leaf}");
+        }
         Ok(())
     }
 }

@@ -1,14 +1,14 @@
 //! `cargo xtask uninstall`.
 
 use std::fs;
-use std::io::ErrorKind;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 use crate::bundle::Record;
 use crate::install::Scope;
 use crate::leaf::Leaf;
+use crate::replace;
 
 /// Remove an installed extension; notes and settings stay
 #[derive(clap::Args)]
@@ -18,38 +18,52 @@ pub struct Uninstall {
     scope: Scope,
 }
 
+/// What is left after an extension has been removed.
+#[derive(Debug, PartialEq)]
+pub enum Remains {
+    Nothing,
+    /// Files that the user put into its folder.
+    OtherFiles,
+    /// On Windows, a binary that is running, and the empty folder that it runs in.
+    InUse,
+}
+
 impl Uninstall {
     pub fn run(self) -> Result<()> {
         let folder = self.scope.home()?.join(self.name.to_string());
-        ensure!(folder.exists(), "{} is not installed in {}", self.name, folder.display());
-        remove(&folder)?;
-        let rest = if folder.exists() { ", which keeps the files that were not ours" } else { "" };
-        println!("removed {} from {}{rest}", self.name, folder.display());
+        let remains = match remove(&folder)? {
+            Remains::Nothing => "",
+            Remains::OtherFiles => ", which keeps the files that were not ours",
+            Remains::InUse => {
+                "\nWindows keeps a binary while it runs. Quit zot and run this again to delete it."
+            }
+        };
+        println!("removed {} from {}{remains}", self.name, folder.display());
         Ok(())
     }
 }
 
-pub fn remove(folder: &Path) -> Result<()> {
-    let record = Record::read(folder).with_context(|| {
-        format!("{} was not installed by xtask; use `zot ext remove`", folder.display())
-    })?;
+pub fn remove(folder: &Path) -> Result<Remains> {
+    replace::sweep(folder);
+    ensure!(folder.exists(), "nothing is installed in {}", folder.display());
+    let is_empty = || fs::read_dir(folder).map_or(true, |mut entries| entries.next().is_none());
+    let files = match Record::read(folder) {
+        Some(record) => record.files,
+        None if is_empty() => Vec::new(),
+        None => bail!("{} was not installed by xtask; use `zot ext remove`", folder.display()),
+    };
     // The manifest goes first, so that zot never finds one without its binary.
-    for file in record
-        .files
-        .iter()
-        .rev()
-        .map(String::as_str)
-        .chain([Record::FILE_NAME])
-        .map(|file| folder.join(file))
-    {
-        match fs::remove_file(&file) {
-            Err(cause) if cause.kind() == ErrorKind::NotFound => {}
-            removed => removed.with_context(|| format!("cannot remove {}", file.display()))?,
-        }
+    for file in files.iter().rev().map(String::as_str).chain([Record::FILE_NAME]) {
+        replace::remove(folder, file)?;
     }
+    let is_swept = replace::sweep(folder);
     for emptied in [&folder.join("bin"), folder] {
         // One that still holds something stays.
         let _ = fs::remove_dir(emptied);
     }
-    Ok(())
+    Ok(match (is_swept, is_empty()) {
+        (true, false) => Remains::OtherFiles,
+        (true, true) if !folder.exists() => Remains::Nothing,
+        _ => Remains::InUse,
+    })
 }

@@ -6,7 +6,9 @@ use std::process::{Command, Stdio};
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
-use serde_json::Value;
+use cargo_metadata::{Metadata, MetadataCommand};
+use walkdir::WalkDir;
+use xshell::Shell;
 
 pub fn root() -> PathBuf {
     // cargo sets it when it runs us, so a moved checkout needs no rebuild.
@@ -16,19 +18,19 @@ pub fn root() -> PathBuf {
     folder
 }
 
-pub fn cargo() -> Command {
-    let mut command = Command::new(env::var_os("CARGO").unwrap_or_else(|| OsString::from("cargo")));
-    command.current_dir(root());
-    command
+/// The cargo that runs us.
+pub fn cargo() -> OsString {
+    env::var_os("CARGO").unwrap_or_else(|| "cargo".into())
 }
 
-pub fn metadata() -> Result<Value> {
-    Ok(serde_json::from_str(&output(cargo().args([
-        "metadata",
-        "--no-deps",
-        "--format-version",
-        "1",
-    ]))?)?)
+pub fn metadata() -> Result<Metadata> {
+    Ok(MetadataCommand::new().current_dir(root()).no_deps().exec()?)
+}
+
+pub fn shell_in(folder: impl AsRef<Path>) -> Result<Shell> {
+    let shell = Shell::new()?;
+    shell.change_dir(folder);
+    Ok(shell)
 }
 
 /// What the command printed, trimmed. Its errors go to the user.
@@ -45,19 +47,25 @@ pub fn output(command: &mut Command) -> Result<String> {
 /// Every file and link below `folder`, relative to it and sorted.
 pub fn files_below(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
-    for entry in
-        fs::read_dir(folder).with_context(|| format!("cannot read {}", folder.display()))?
-    {
+    for entry in WalkDir::new(folder).sort_by_file_name() {
         let entry = entry?;
-        let name = PathBuf::from(entry.file_name());
-        if entry.file_type()?.is_dir() {
-            files.extend(files_below(&entry.path())?.into_iter().map(|file| name.join(file)));
-        } else {
-            files.push(name);
+        if !entry.file_type().is_dir() {
+            files.push(entry.path().strip_prefix(folder)?.into());
         }
     }
-    files.sort();
     Ok(files)
+}
+
+/// The files in a crate's `src` that its binary is built from, relative to the crate. The
+/// launcher's fingerprint leaves out the same names.
+pub fn sources_of(crate_folder: &Path) -> Result<Vec<PathBuf>> {
+    let is_left_out =
+        |name: &str| name.starts_with('.') || ["tests.rs", "tests", "snapshots"].contains(&name);
+    let files = files_below(&crate_folder.join("src"))?.into_iter();
+    Ok(files
+        .filter(|file| !file.iter().any(|name| is_left_out(&name.to_string_lossy())))
+        .map(|file| Path::new("src").join(file))
+        .collect())
 }
 
 /// Copies content and mode, past links, and makes the folders above `to`.
@@ -67,4 +75,23 @@ pub fn copy(from: &Path, to: &Path) -> Result<()> {
         .and_then(|()| fs::copy(from, to))
         .map(drop)
         .with_context(|| format!("cannot copy {} to {}", from.display(), to.display()))
+}
+
+#[cfg(test)]
+mod tests {
+    use fake_zot::Sandbox;
+
+    use super::*;
+
+    #[test]
+    fn sources_nest_to_any_depth_and_include_no_tests() -> Result<()> {
+        let sandbox = Sandbox::default();
+        let sources = ["src/a/b/c/d/e.rs", "src/a.rs", "src/help.txt"];
+        let others = ["src/.DS_Store", "src/a/tests.rs", "src/tests/a.rs", "src/snapshots/a.snap"];
+        for file in sources.iter().chain(&others) {
+            sandbox.write(&format!("project/{file}"), "");
+        }
+        assert_eq!(sources_of(&sandbox.path("project"))?, sources.map(PathBuf::from));
+        Ok(())
+    }
 }

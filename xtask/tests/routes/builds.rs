@@ -1,14 +1,15 @@
-//! Each way to install, with real builds, into a copy made by zot's rules.
-#![cfg(unix)]
+//! Each way to install, with real builds.
 
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
-use std::{env, fs, thread};
+use std::{env, fs};
 
 use fake_zot::{FakeHost, Sandbox};
-use shared_protocol::disk::Manifest;
+
+use crate::support::{
+    PLAIN_PATH, extension, install_folder, names_in, refusal_after_build, root, run, start,
+};
 
 /// Each extension, a command of it, and a part of its answer.
 const LEAVES: [(&str, &str, &str); 3] = [
@@ -17,21 +18,13 @@ const LEAVES: [(&str, &str, &str); 3] = [
     ("skill-cmds", "/skill-cmds", "0 commands"),
 ];
 
-/// Without cargo.
-const PLAIN_PATH: &str = "/usr/bin:/bin";
-
-fn root() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("the workspace")
-}
-
-fn run(command: &mut Command) -> String {
-    let identity =
-        ["GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL"];
-    let output =
-        command.envs(identity.map(|name| (name, "test"))).output().expect("the command starts");
-    assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8_lossy(&output.stdout).into_owned()
-}
+/// For builds that start from nothing each time. Those in the checkout itself, whose output is
+/// kept between runs, use the real profile.
+const UNOPTIMISED: [(&str, &str); 3] = [
+    ("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0"),
+    ("CARGO_PROFILE_RELEASE_LTO", "off"),
+    ("CARGO_PROFILE_RELEASE_CODEGEN_UNITS", "16"),
+];
 
 fn git(folder: &Path, args: &[&str]) -> String {
     run(Command::new("git").args(args).current_dir(folder))
@@ -47,6 +40,9 @@ fn xtask(sandbox: &Sandbox, checkout: &Path) -> Command {
         .env("HOME", sandbox.path("home"))
         .envs(rust_homes())
         .current_dir(sandbox.path("project"));
+    if checkout != root() {
+        command.envs(UNOPTIMISED).env("CARGO_TARGET_DIR", sandbox.path("target"));
+    }
     command
 }
 
@@ -61,29 +57,6 @@ fn rust_homes() -> [(&'static str, PathBuf); 2] {
     [home("CARGO_HOME", ".cargo"), home("RUSTUP_HOME", ".rustup")]
 }
 
-/// As `zot ext install` copies: a link to a file becomes the file, and one to a folder fails.
-fn copy_as_zot(from: &Path, to: &Path, ignored: &[&str]) {
-    fs::create_dir_all(to).expect("a writable folder");
-    for entry in fs::read_dir(from).expect("a folder").flatten() {
-        if entry.file_name() == ".git" || ignored.iter().any(|name| entry.file_name() == *name) {
-            continue;
-        }
-        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-            copy_as_zot(&entry.path(), &to.join(entry.file_name()), &[]);
-        } else {
-            // By a child, since a file that this process has open for writing cannot be run.
-            run(Command::new("cp").arg(entry.path()).arg(to));
-        }
-    }
-}
-
-fn install_folder(sandbox: &Sandbox, from: &Path) -> PathBuf {
-    let to = sandbox.path("state/extensions").join(from.file_name().expect("a name"));
-    let rules = fs::read_to_string(from.join(".gitignore")).unwrap_or_default();
-    copy_as_zot(from, &to, &rules.lines().map(|rule| rule.trim_matches('/')).collect::<Vec<_>>());
-    to
-}
-
 /// A repository of the working tree as it is now.
 fn checkout(sandbox: &Sandbox) -> PathBuf {
     let to = sandbox.path("checkout");
@@ -96,73 +69,8 @@ fn checkout(sandbox: &Sandbox) -> PathBuf {
     to
 }
 
-fn start(sandbox: &Sandbox, folder: &Path, path: &str, homes: &[(&str, PathBuf)]) -> FakeHost {
-    let manifest = Manifest::read(folder).expect("a manifest");
-    let mut command = sandbox.extension(folder.join(&manifest.exec));
-    assert_eq!(manifest.args, [shared_protocol::SERVE_FLAG]);
-    FakeHost::start_with(
-        command.current_dir(folder).env("PATH", path).envs(homes.iter().cloned()),
-        &sandbox.hello_ack(&[]),
-    )
-}
-
 fn reply_without_rust(sandbox: &Sandbox, folder: &Path, line: &str) -> String {
-    start(sandbox, folder, PLAIN_PATH, &[]).command(line).text()
-}
-
-/// The first reply to `line` that is not about a build in progress.
-fn reply_after_build(zot: &mut FakeHost, line: &str) -> String {
-    let mut replies = std::iter::repeat_with(|| {
-        thread::sleep(Duration::from_millis(200));
-        zot.command(line).text()
-    });
-    replies.by_ref().take(6000).find(|reply| !reply.contains("building")).expect("the build ends")
-}
-
-fn names_in(folder: &Path) -> Vec<String> {
-    let mut names: Vec<_> = fs::read_dir(folder)
-        .expect("a folder")
-        .flatten()
-        .map(|entry| entry.file_name().display().to_string())
-        .collect();
-    names.sort();
-    names
-}
-
-/// A `cargo` that counts its runs, waits for the file `go`, and then runs `script`.
-fn stand_in_cargo(sandbox: &Sandbox, script: &str) -> String {
-    let script = format!(
-        "#!/bin/sh\necho run >> \"$HOME/runs\"\nuntil [ -e \"$HOME/go\" ]; do sleep 0.1; done\n{script}\n"
-    );
-    let source = sandbox.write("cargo/cargo", script);
-    fs::set_permissions(source, fs::Permissions::from_mode(0o755)).expect("our own file");
-    copy_as_zot(&sandbox.path("cargo"), &sandbox.path("bin"), &[]);
-    format!("{}:{PLAIN_PATH}", sandbox.path("bin").display())
-}
-
-#[test]
-fn many_windows_start_one_build_and_a_failed_one_says_what_to_do() {
-    let sandbox = Sandbox::default();
-    let folder = install_folder(&sandbox, &root().join("scratchpad"));
-    let path = stand_in_cargo(&sandbox, "echo no linker; exit 1");
-    let mut windows: Vec<_> = (0..4).map(|_| start(&sandbox, &folder, &path, &[])).collect();
-    for zot in &mut windows {
-        assert!(
-            zot.command(r#"/note "id":"x" "type":"shutdown""#)
-                .text()
-                .contains("did not run:\nbuilding from source")
-        );
-    }
-    sandbox.write("home/go", "");
-    assert!(
-        reply_after_build(&mut windows[3], "/notes")
-            .contains("the build failed; `zot ext logs scratchpad` says why")
-    );
-    assert_eq!(
-        (sandbox.read("home/runs"), names_in(&folder.join("built"))),
-        ("run\n".into(), vec!["log".into()])
-    );
-    assert!(windows.into_iter().all(|zot| zot.shut_down().success()));
+    start(sandbox, folder, PLAIN_PATH).command(line).text()
 }
 
 #[test]
@@ -174,14 +82,16 @@ fn a_subdirectory_builds_itself_after_the_clone_is_gone() {
     fs::remove_dir_all(clone).expect("a removable clone");
     for (folder, (_, line, answer)) in folders.iter().zip(LEAVES) {
         assert!(reply_without_rust(&sandbox, folder, line).contains("Install Rust"));
-        let mut zot = start(&sandbox, folder, env!("PATH"), &rust_homes());
-        let reply = reply_after_build(&mut zot, line);
+        let mut launch = extension(&sandbox, folder, env!("PATH"));
+        launch.envs(rust_homes()).envs(UNOPTIMISED);
+        let mut zot = FakeHost::start_with(&mut launch, &sandbox.hello_ack(&[]));
+        let reply = refusal_after_build(&mut zot, line, Duration::from_mins(20));
         assert!(
-            reply.contains("built; run /reload-ext"),
+            reply.contains("built. Run /reload-ext"),
             "{}",
             fs::read_to_string(folder.join("built/log")).unwrap_or(reply)
         );
-        assert_eq!(names_in(&folder.join("built")).len(), 2, "only the binary and the log stay");
+        assert_eq!(names_in(&folder.join("built")).len(), 1, "only the binary stays");
         assert!(reply_without_rust(&sandbox, folder, line).contains(answer));
     }
 }
@@ -199,17 +109,20 @@ fn a_published_repository_runs_without_rust_and_fast_forwards_to_no_stale_binary
     for (name, line, answer) in LEAVES {
         git(&sandbox.path(""), &["init", "--bare", &format!("zot-{name}.git")]);
         git(&sandbox.path("state"), &["clone", "--depth", "1", &publish(name, &[]), name]);
-        assert!(
-            reply_without_rust(&sandbox, &sandbox.path("state").join(name), line).contains(answer)
-        );
+        let installed = sandbox.path("state").join(name);
+        assert!(reply_without_rust(&sandbox, &installed, line).contains(answer));
+        assert_eq!(git(&installed, &["status", "--porcelain"]), "", "a start changes nothing");
+        assert_eq!(git(&installed, &["ls-files", "*tests*", "*.snap", "*fake-zot*"]), "");
     }
 
     let (installed, out) = (sandbox.path("state/scratchpad"), sandbox.path("dist"));
     let package =
         || run(xtask(&sandbox, &source).args(["package", "scratchpad", "--out"]).arg(&out));
     let archive = package().lines().last().expect("the archive's path").to_owned();
-    let request = "checkout/scratchpad/src/request.rs";
-    sandbox.write(request, sandbox.read(request).replace("noted (#", "jotted (#"));
+    let main = "checkout/scratchpad/src/main.rs";
+    let opening = "fn main() -> std::process::ExitCode {";
+    let changed = format!(r#"{opening} eprintln!("newer sources");"#);
+    sandbox.write(main, sandbox.read(main).replace(opening, &changed));
     let url = sandbox.path("zot-scratchpad.git");
     let stale = xtask(&sandbox, &source)
         .args(["publish", "scratchpad", "--with", &archive, "--to"])
@@ -221,7 +134,8 @@ fn a_published_repository_runs_without_rust_and_fast_forwards_to_no_stale_binary
     package();
     publish("scratchpad", &["--with", &archive]);
     git(&installed, &["pull", "--ff-only"]);
-    assert!(reply_without_rust(&sandbox, &installed, "/note again").starts_with("jotted"));
+    assert!(reply_without_rust(&sandbox, &installed, "/note again").contains("noted (#"));
+    assert!(sandbox.read("state/log").contains("newer sources"));
     assert_eq!(names_in(&installed.join("bin")).len(), 1);
 
     sandbox.write("state/scratchpad/src/main.rs", "// Other sources.\n");
@@ -271,12 +185,10 @@ fn cargo_installs_the_shell_tools_from_git() {
 fn xtask_installs_one_upgrades_it_while_it_runs_and_uninstalls_it() {
     let sandbox = Sandbox::default();
     let verb = |args: &[&str]| run(xtask(&sandbox, root()).args(args));
-    assert!(
-        verb(&["install", "scratchpad"])
-            .contains("/note, /notes, /clear-notes, tool read_notes, tool write_note")
-    );
+    let said = verb(&["install", "scratchpad"]);
+    assert!(said.contains("/clear-notes, tool read_notes, tool write_note"), "{said}");
     assert_eq!(names_in(&sandbox.path("state/extensions")), ["scratchpad"]);
-    let mut zot = start(&sandbox, &sandbox.path("state/extensions/scratchpad"), "", &[]);
+    let mut zot = start(&sandbox, &sandbox.path("state/extensions/scratchpad"), "");
     verb(&["install", "scratchpad"]);
     assert_eq!(zot.command("/note kept").text(), "noted (#1)");
     verb(&["uninstall", "scratchpad"]);

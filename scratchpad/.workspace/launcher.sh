@@ -1,1 +1,0 @@
-../../xtask/launcher.sh

@@ -1,0 +1,1 @@
+../../xtask/launcher/start.sh

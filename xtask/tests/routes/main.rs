@@ -1,0 +1,6 @@
+//! The ways to install an extension, each into a copy made by zot's rules.
+#![cfg(unix)]
+
+mod builds;
+mod launcher;
+mod support;
