@@ -92,15 +92,14 @@ fn an_idle_extension_sleeps() -> io::Result<()> {
     let sandbox = Sandbox::default();
     let mut wire = Wire::spawn(&mut sandbox.extension(PUPPET))?;
     wire.shake_hands(&sandbox.hello_ack(&[]))?;
-    let stat = format!("/proc/{}/stat", wire.pid());
-    let mut naps = 0;
-    // A process that spins is never seen asleep many times in a row.
-    for _ in 0..5000 {
-        naps = if std::fs::read_to_string(&stat)?.contains(") S ") { naps + 1 } else { 0 };
-        if naps == 50 {
+    // It holds the process's state, and how often it has been woken.
+    let status = || std::fs::read_to_string(format!("/proc/{}/status", wire.pid()));
+    for _ in 0..50 {
+        let before = status()?;
+        std::thread::sleep(std::time::Duration::from_millis(100));
+        if before.contains("(sleeping)") && status()? == before {
             return Ok(());
         }
-        std::thread::sleep(std::time::Duration::from_millis(1));
     }
     Err(io::Error::other("it kept running"))
 }
