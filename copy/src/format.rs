@@ -1,11 +1,14 @@
 //! The formats, each written from the same tree.
 
-pub mod html;
-pub mod jira;
-pub mod text;
+mod html;
+mod jira;
+mod text;
 
 use std::borrow::Cow;
 
+use self::html::Html;
+use self::jira::Jira;
+use self::text::Text;
 use crate::document::{self, Part};
 
 /// What one of Jira's text fields holds, in UTF-16 units as Java counts them.
@@ -69,12 +72,23 @@ pub struct Rich {
 
 /// The content of a file, or of the clipboard for any format but HTML.
 pub fn render(parts: &[Part], format: Format) -> Rendered<'_> {
-    let blocks = || document::parse(parts).blocks;
     let text = match format {
         Format::Markdown => markdown(parts),
-        Format::Jira => jira::render(&blocks()).into(),
-        Format::Html => html::page(&blocks()).into(),
-        Format::Text => text::render(&blocks()).into(),
+        Format::Jira => {
+            let mut jira = Jira::default();
+            document::read(parts, |block| jira.write(block));
+            jira.finish().into()
+        }
+        Format::Html => {
+            let mut html = Html::for_file();
+            document::read(parts, |block| html.write(block));
+            html.page().into()
+        }
+        Format::Text => {
+            let mut text = Text::default();
+            document::read(parts, |block| text.write(block));
+            text.finish().into()
+        }
     };
     let is_too_long = format == Format::Jira && text.encode_utf16().nth(MAX_JIRA_LENGTH).is_some();
     let warning = is_too_long.then_some("this is more than the 32,767 characters that Jira takes");
@@ -83,75 +97,38 @@ pub fn render(parts: &[Part], format: Format) -> Rendered<'_> {
 
 /// HTML for the clipboard, with the plain text for programs that take no HTML.
 pub fn rich(parts: &[Part]) -> Rich {
-    let blocks = document::parse(parts).blocks;
-    Rich { html: html::fragment(&blocks), text: text::render(&blocks) }
+    let (mut html, mut text) = (Html::default(), Text::default());
+    document::read(parts, |block| {
+        html.write(block);
+        text.write(block);
+    });
+    Rich { html: html.fragment(), text: text.finish() }
 }
 
-/// Every part byte for byte, with a blank line between two.
+/// Every part as it is, with a blank line between two. Only a transcript's headings change.
 fn markdown(parts: &[Part]) -> Cow<'_, str> {
     if let [only @ (Part::Markdown(_) | Part::Code(_))] = parts {
         return only.text().into();
     }
-    let mut output = String::new();
+    let (mut output, mut in_transcript) = (String::new(), false);
     for (index, part) in parts.iter().enumerate() {
-        let start = output.len();
-        output.extend([if matches!(part, Part::Heading(_)) { "## " } else { "" }, part.text()]);
-        if index + 1 < parts.len() {
-            let fence = document::closing_fence(&output[start..]);
-            if !output.ends_with('\n') {
-                output.push('\n');
+        let text = match part {
+            Part::Heading(title) => {
+                in_transcript = true;
+                format!("{} {title}", "#".repeat(document::HEADING_LEVEL)).into()
             }
-            output.extend(fence.map(|fence| fence + "\n"));
+            Part::Markdown(text) if in_transcript => document::demote_headings(text),
+            _ => Cow::from(part.text()),
+        };
+        output.push_str(&text);
+        if index + 1 < parts.len() {
+            output.extend((!text.ends_with('\n')).then_some('\n'));
+            output.extend(document::closing_fence(&text).map(|fence| fence + "\n"));
             output.push('\n');
         }
     }
     output.into()
 }
 
-/// The scheme of an address, in lower case; `None` for a relative one.
-fn scheme(url: &str) -> Option<String> {
-    let (scheme, _) =
-        url.split_once(':').filter(|(scheme, _)| !scheme.contains(['/', '?', '#']))?;
-    Some(scheme.to_ascii_lowercase())
-}
-
-/// Whether following the address only opens something: `javascript:` and `data:` run it.
-fn is_web_address(url: &str) -> bool {
-    matches!(scheme(url).as_deref(), Some("http" | "https" | "ftp" | "mailto"))
-}
-
-/// A character, since neither Jira's markup nor a paste keeps a checkbox.
-fn task_box(item: &document::Item) -> &'static str {
-    item.checked.map_or("", |done| if done { "☑ " } else { "☐ " })
-}
-
 #[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::document::tests::blocks_of;
-
-    const SAMPLE: &str = "# Plan & <b>\n\nUse **`Vec<T>`**, *see* [docs](https://example.com/?a=1&b=\"2\"),\nwww.example.com or \
-        ~~[this](JaVaScRiPt:alert(1))~~.[^n]\n\n3. Run:\n   ```sh\n   make <all>\n   ```\n   - [x] done\n4. > quoted\n   > twice\n\n\
-        | 名前 | n |\n|---|--:|\n| a | 100 |\n\n<script>alert(1)</script>\n\n![x\" onerror=\"y](a.png) ![z](data:text/html,x)\n\n[^n]: A note.";
-
-    #[test]
-    fn html_is_a_whole_page_in_which_nothing_runs() {
-        insta::assert_snapshot!(html::page(&blocks_of(SAMPLE).blocks));
-    }
-
-    #[test]
-    fn text_keeps_lists_columns_and_addresses() {
-        insta::assert_snapshot!(text::render(&blocks_of(SAMPLE).blocks));
-    }
-
-    #[test]
-    fn a_prompt_is_not_markup_and_an_open_fence_swallows_no_later_part() {
-        let parts = [
-            Part::Markdown("```\ncut".to_owned().into()),
-            Part::Heading("User"),
-            Part::Plain("__init__\n# x".into()),
-        ];
-        assert_eq!(markdown(&parts), "```\ncut\n```\n\n## User\n\n__init__\n# x");
-        assert_eq!(text::render(&document::parse(&parts).blocks), "cut\n\nUser\n\n__init__\n# x");
-    }
-}
+mod tests;

@@ -1,258 +1,326 @@
-//! Seeded properties over awkward Markdown.
-
-use std::panic::catch_unwind;
-
 use fastrand::Rng;
-use markdown::mdast::Node;
 
-use super::lower::{self, Definition, Links};
 use super::*;
-use crate::format;
+use crate::format::{self, Format};
 
-const MARGINS: &[&str] = &[
-    "", "", "", "", "", "", " ", "  ", "   ", "    ", "\t", "> ", "- ", "* ", "1. ", "2) ", "  - ",
-    "- [x] ",
-];
-const LINES: &[&str] = &[
-    "",
-    "",
-    "",
-    "",
-    "```",
-    "```sh",
-    "~~~",
-    "````",
-    "---",
-    "===",
-    "***",
-    "# W",
-    "| W | W |",
-    "|---|--:|",
-    "W | W",
-    "<div>",
-    "</div>",
-    "<!-- W",
-    "-->",
-    "<pre>",
-    "</pre>",
-    "<x a='b'>",
-    "[ref]: https://example.com/r",
-    "[^note]: W",
-];
-const INLINES: &[&str] = &[
-    "W",
-    "W",
-    "W",
-    "W",
-    " ",
-    " ",
-    " ",
-    "*",
-    "**",
-    "_",
-    "~~",
-    "`",
-    "\\",
-    "[",
-    "]",
-    "(",
-    ")",
-    "{",
-    "}",
-    "|",
-    "!",
-    "-",
-    "<",
-    ">",
-    "[ref]",
-    "[W][REF]",
-    "[^note]",
-    "[W](https://example.com/a_b)",
-    "![W](https://example.com/i.png)",
-    "<br>",
-    "雪",
-    ":D",
-    "  ",
-];
+fn answer(markdown: &str) -> [Part; 1] {
+    [Part::Markdown(markdown.to_owned().into())]
+}
 
-/// A document in which every `W` has become a word of its own: `w1w`, `w2w`.
-fn awkward(random: &mut Rng) -> (String, usize) {
+/// On one line, and without the tags around a lone paragraph.
+fn html(markdown: &str) -> String {
+    let html = format::rich(&answer(markdown)).html.replace(">\n", ">").replace("\n<", "<");
+    let inner = html.strip_prefix("<p>").and_then(|html| html.strip_suffix("</p>"));
+    inner.filter(|inner| !inner.contains("<p>")).unwrap_or(&html).into()
+}
+
+#[track_caller]
+fn check(cases: &[(&str, &str)]) {
+    for (markdown, expected) in cases {
+        assert_eq!(html(markdown), *expected, "{markdown}");
+        assert_eq!(html(&format!("\u{feff}{}", markdown.replace('\n', "\r\n"))), *expected);
+    }
+}
+
+#[track_caller]
+fn check_as_written(cases: &[&str]) {
+    for markdown in cases {
+        let escaped = markdown.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+        check(&[(markdown, &escaped.replace('\n', "<br>"))]);
+    }
+}
+
+#[test]
+fn a_newline_breaks_the_line_except_in_the_middle_of_a_sentence() {
+    check_as_written(&[
+        "✅ build\n❌ lint",
+        "src/\n├── a.rs",
+        "apples\noranges",
+        "This line is long enough to have been wrapped.\nbut it has ended",
+        "This line is long enough to have been wrapped\nOwner: Kim",
+        "This line is long enough to have been wrapped\nowner: Kim",
+        "This line is long enough to have been wrapped\niii. a step",
+        "Send it to\nOwner: Kim",
+    ]);
+    check(&[
+        (
+            "**Status:** failing\n**Owner:** Kim",
+            "<strong>Status:</strong> failing<br><strong>Owner:</strong> Kim",
+        ),
+        (
+            "> This line is long enough to have been wrapped\n> here.",
+            "<blockquote><p>This line is long enough to have been wrapped here.</p></blockquote>",
+        ),
+        ("It uses the\nJira API", "It uses the Jira API"),
+        ("a `b\nc` d", "a <code>b c</code> d"),
+    ]);
+}
+
+#[test]
+fn steps_show_the_numbers_that_were_written() {
+    check(&[
+        (
+            "1. Install:\n```\nmake\n```\n2. Test",
+            "<ol><li>Install:<pre><code>make</code></pre></li><li>Test</li></ol>",
+        ),
+        (
+            "1. a\n  - b\n2. c\n- d",
+            "<ol><li>a<ul><li>b</li></ul></li><li>c<ul><li>d</li></ul></li></ol>",
+        ),
+        ("1. a\n\n- b", "<ol><li>a</li></ol><ul><li>b</li></ul>"),
+        (
+            "1. a\n  1. b\n  2. c\n2. d",
+            "<ol><li>a<ol><li>b</li><li>c</li></ol></li><li>d</li></ol>",
+        ),
+        ("1. a\n\nprose\n2. b", "<ol><li>a</li></ol><p>prose</p><ol start=\"2\"><li>b</li></ol>"),
+        (
+            "Then:\n14. a\n16. b",
+            "<p>Then:</p><ol start=\"14\"><li>a</li></ol><ol start=\"16\"><li>b</li></ol>",
+        ),
+        ("1. a\n1. b", "<ol><li>a</li><li>b</li></ol>"),
+        ("1. a\n2. b\n\n1. c", "<ol><li>a</li><li>b</li></ol><ol><li>c</li></ol>"),
+        ("It opened in\n1999. Then it closed", "It opened in<br>1999. Then it closed"),
+    ]);
+}
+
+#[test]
+fn formulas_stay_as_written_and_prices_are_none() {
+    check_as_written(&[
+        r"$\mathbf{x}_{i} + \mathbf{y}_{j}$ and $a^*$, $b^*$ and $ \{x\} $",
+        r"\(O(n)\), \[x\] and \[ a \\[2pt] *b* \] and $$a *b*$$",
+        "$$\na\n=\n- b \\\\\n$$",
+        "\\[\n1. a_{i}\n\\]",
+    ]);
+    check(&[
+        ("$5 *or* $10, *$5*/*$6*", "$5 <em>or</em> $10, <em>$5</em>/<em>$6</em>"),
+        ("*$A* and *${B}* and *$C*", "<em>$A</em> and <em>${B}</em> and <em>$C</em>"),
+        ("($$) *a* ($$)\nUS$ *b*$", "($$) <em>a</em> ($$)<br>US$ <em>b</em>$"),
+        ("\\(a\n\n*b*\\)", "<p>(a</p><p><em>b</em>)</p>"),
+        (r"\*a\* \[1\] \[a word\] \$5 a\_b", "*a* [1] [a word] $5 a_b"),
+    ]);
+}
+
+#[test]
+fn paths_names_globs_and_products_stay_as_written() {
+    check_as_written(&[
+        r"Saved to C:\Users\kim\.zot\_out\a.txt",
+        r"\\server\share\_a_ and %APPDATA%\.zot and C:\Program Files\_x\",
+        "Edit pkg/__init__.py, __FILE__ and src/_a_/b",
+        "2*3*4, a*b*c, (a+b)*(c+d)*e and x**2 + y**2",
+        "src/**/*.ts, **/node_modules/**, *.test.*, a-*.log and b-*.log, src/*test*",
+        "/* a */ b /* c */ ~/.a:~/.b (____) or (____)",
+    ]);
+    check(&[
+        (
+            "__Note__ __two words__ _a_/_b_",
+            "<strong>Note</strong> <strong>two words</strong> <em>a</em>/<em>b</em>",
+        ),
+        (
+            "un**believ**able *a*/*b* non-*c*",
+            "un<strong>believ</strong>able <em>a</em>/<em>b</em> non-<em>c</em>",
+        ),
+        (
+            "**.env** **/copy** **src/**/*.ts**",
+            "<strong>.env</strong> <strong>/copy</strong> <strong>src/**/*.ts</strong>",
+        ),
+        (r"**C:\dir\** *so 2*3 is*", r"<strong>C:\dir\</strong> <em>so 2*3 is</em>"),
+        ("## #12 Title", "<h2>#12 Title</h2>"),
+    ]);
+}
+
+#[test]
+fn emphasis_works_beside_punctuation_in_any_script() {
+    check(&[
+        ("**警告：**请先备份", "<strong>警告：</strong>请先备份"),
+        ("これは**「重要」**です", "これは<strong>「重要」</strong>です"),
+        ("***스크립트(script)***는", "<em><strong>스크립트(script)</strong></em>는"),
+        ("用**`a`**来", "用<strong><code>a</code></strong>来"),
+        ("**Note:**text", "<strong>Note:</strong>text"),
+    ]);
+}
+
+#[test]
+fn a_bare_address_ends_where_the_sentence_goes_on() {
+    let cases = [
+        ("见", "https://example.com/a", "，然后"),
+        ("", "https://example.com", "を参照"),
+        ("", "https://example.com/wiki/日本語", "。"),
+        ("", "https://example.com/Zürich", "—so"),
+        ("(", "https://example.com/_a_/b_(c)", ")."),
+        ("[", "https://example.com/?a[]=1", "]"),
+    ];
+    for (before, url, after) in cases {
+        check(&[(
+            &format!("{before}{url}{after}"),
+            &format!("{before}<a href=\"{url}\">{url}</a>{after}"),
+        )]);
+    }
+    check(&[
+        (
+            "**www.example.com**:",
+            "<strong><a href=\"http://www.example.com\">www.example.com</a></strong>:",
+        ),
+        ("_a.b@example.com_", "<em><a href=\"mailto:a.b@example.com\">a.b@example.com</a></em>"),
+        (
+            "[https://a.example](https://b.example/_c_)",
+            "<a href=\"https://b.example/_c_\">https://a.example</a>",
+        ),
+    ]);
+    check_as_written(&["git@example.com:a/b.git postgres://a:b@example.com a@b"]);
+}
+
+#[test]
+fn a_table_loses_no_cell_and_splits_no_code() {
+    let cells = |markdown: &str| format::render(&answer(markdown), Format::Text).text.into_owned();
+    assert_eq!(
+        cells("| `a | b` | c |\n|-|-|\n| `d|e\\|f` | $|g|$ |"),
+        "a | b  c\n-----  -----\nd|e|f  $|g|$"
+    );
+    assert_eq!(cells("a|b\n-|-\n` | `\nc|d|e\nf"), "a  b\n-  ---\n`  `\nc  d|e\nf");
+}
+
+#[test]
+fn alerts_and_details_get_titles_and_other_html_stays_visible() {
+    let title = "<p><strong>Full log</strong></p><p>It <em>failed</em>.</p>";
+    check(&[
+        (
+            "> [!WARNING]\n> It drops.",
+            "<blockquote><p><strong>Warning</strong></p><p>It drops.</p></blockquote>",
+        ),
+        ("> [!tip] Try", "<blockquote><p><strong>Tip</strong></p><p>Try</p></blockquote>"),
+        ("<details>\n<summary>Full log</summary>\n\nIt *failed*.\n\n</details>", title),
+        ("<details open><summary><b>Full log</b></summary>\nIt *failed*.\n</details>", title),
+        ("<details>\n<summary>\nFull log\n</summary>\nIt *failed*.</details>", title),
+        ("<answer>\n*a*\n</answer>", "&lt;answer&gt;<br><em>a</em><br>&lt;/answer&gt;"),
+    ]);
+    check_as_written(&[
+        "<details> hides <b>text</b>",
+        "[!NOTE] a",
+        "<div>\n<p>*a*</p>",
+        "<pre>\n*a*\n</pre>",
+    ]);
+}
+
+#[test]
+fn a_definition_that_nothing_uses_stays_visible() {
+    check(&[(
+        "[a][B]\n\n[Name]: Kim\n[b]: https://example.com\n[//]: # (comment)",
+        "<p><a href=\"https://example.com\">a</a></p><p>[Name]: Kim</p>",
+    )]);
+}
+
+#[test]
+fn code_comes_out_exactly() {
+    let text = "1. Run:\n\n   ```make title\n   all:\n   \tcc  a.c \n\n   ```\n\nx\n\n    not fenced\n\n> ~~~\n> ```\r\n> b\r\n\n````\nopen";
+    let code = |language: &str, body: &str| Code { language: language.into(), body: body.into() };
+    assert_eq!(
+        code_blocks(text),
+        [code("make", "all:\n\tcc  a.c \n"), code("", "```\r\nb"), code("", "open")]
+    );
+}
+
+#[test]
+fn fences_pair_as_they_were_meant() {
+    let cases: [(&str, &[&str]); 8] = [
+        (
+            "```md\n# A\n```sh\nb\n```\nDone.\n```\n\n```\nc\n```",
+            &["# A\n```sh\nb\n```\nDone.", "c"],
+        ),
+        ("```md\nRun:\n```\nb\n```\n```", &["Run:\n```\nb\n```"]),
+        ("```md\na\n```\ntext\n```\nb\n```", &["a", "b"]),
+        ("```\n```sh\n```\n\n```\nb\n```", &["```sh", "b"]),
+        ("```sh\na\n```sh\nb\n```", &["a\n```sh\nb"]),
+        ("1. a\n   ```sh\nb\n    c\n   ```\n2. d", &["b\n c"]),
+        ("1. a\n   ```sh\n   b\n```\n2. c", &["b"]),
+        ("1. a\n   ```sh\n   b\n- c\n\n```\nd\n```", &["b", "d"]),
+    ];
+    for (markdown, bodies) in cases {
+        let found: Vec<_> = code_blocks(markdown).into_iter().map(|code| code.body).collect();
+        assert_eq!(found, bodies, "{markdown}");
+    }
+}
+
+#[test]
+fn sections_and_tables_stand_alone() {
+    let pairs = |excerpts: Vec<Excerpt>| -> Vec<[String; 2]> {
+        excerpts.into_iter().map(|it| [it.title, it.markdown]).collect()
+    };
+    let text = "Hi\n# T\n## *A* `b`\nx[^n]\n### c\n> ## d\n\n---\n## E\n- > | f | [g] |\n  > |-|-|\n  > |1|2|\n\n\
+        # Notes\n# \n[g]: /g\n\n[^n]: [G]\n";
+    assert_eq!(
+        pairs(sections(&text.replace("# Notes\n# \n", ""))),
+        [
+            ["A b", "## *A* `b`\nx[^n]\n### c\n> ## d\n\n[g]: /g\n\n[^n]: [G]"],
+            ["E", "## E\n- > | f | [g] |\n  > |-|-|\n  > |1|2|\n\n[g]: /g\n\n[^n]: [G]"],
+        ]
+    );
+    assert_eq!(pairs(tables(text)), [["f, g", "| f | [g] |\n|-|-|\n|1|2|\n\n[g]: /g"]]);
+    assert_eq!(pairs(sections("a\n### B\nc")), [["B", "### B\nc"]]);
+    assert_eq!(pairs(sections("Hi\n```md\n# A\nbbb\n# C\n```")), [["A", "# A\nbbb"], ["C", "# C"]]);
+    assert_eq!(sections("none"), []);
+}
+
+/// Lines of random pieces, in which every `W` has become a word of its own: `W1w`, `W2w`.
+fn generate(random: &mut Rng, [margins, lines, inlines]: [&str; 3]) -> (String, usize) {
     let mut text = String::new();
     for _ in 0..random.usize(1..12) {
-        let pick = |random: &mut Rng, from: &[&'static str]| from[random.usize(..from.len())];
-        (0..random.usize(1..3)).for_each(|_| text.push_str(pick(random, MARGINS)));
-        if random.bool() {
-            text.push_str(pick(random, LINES));
-        } else {
-            (0..random.usize(1..8)).for_each(|_| text.push_str(pick(random, INLINES)));
+        let (from, count) = if random.bool() { (lines, 1) } else { (inlines, random.usize(1..8)) };
+        for from in [margins].into_iter().chain(std::iter::repeat_n(from, count)) {
+            text.extend(random.choice(from.split('¦').collect::<Vec<_>>()));
         }
         text.push('\n');
     }
-    let words = text.matches('W').count();
-    ((1..=words).fold(text, |text, word| text.replacen('W', &format!("w{word}w"), 1)), words)
-}
-
-pub fn blocks_of(markdown: &str) -> Parsed {
-    parse(&[Part::Markdown(markdown.to_owned().into())])
-}
-
-/// `None` where the parser panics.
-fn whole(markdown: &str) -> Option<(Node, Vec<Block>)> {
-    let root = catch_unwind(|| parse::tree(markdown)).ok()??;
-    let mut links = Links::default();
-    for Definition { label, url } in lower::definitions(&root) {
-        if let Some(url) = url {
-            links.define(label, url);
-        }
-    }
-    let blocks = lower::blocks(root.children()?, &links)?;
-    Some((root, blocks))
-}
-
-/// Where the parser, given a whole document, departs from the Markdown specification: what came
-/// before changes how it reads an empty item, a list that starts at 2, a lone tag, indented code
-/// in a new container or after prose, a tab in code, and a line that leaves a container.
-/// A cut removes that influence.
-fn trips_the_parser(text: &str) -> bool {
-    let lines: Vec<_> = scanner::scan(text).collect();
-    let trips = |line: &str| {
-        let content = line.trim_start_matches(|c| " \t>-*1.".contains(c));
-        let margin = line[..line.len() - content.len()].trim_start();
-        let is_empty_item = content.is_empty()
-            && margin.split([' ', '\t', '>']).any(|word| ["-", "*", "1."].contains(&word));
-        let is_lone_tag = content.starts_with('<')
-            && content.trim_end().ends_with('>')
-            && !content.contains("div");
-        is_empty_item
-            || is_lone_tag
-            || content.starts_with("2)")
-            || margin.contains('\t')
-            || margin.contains("     ")
-    };
-    let leaves_without_a_marker = |pair: &[scanner::Line]| {
-        let is_unclosed_code = matches!(pair[0].role, scanner::Role::Code { .. });
-        let is_bare = pair[1].start == scanner::Start::Block && !pair[0].text.trim().is_empty();
-        pair[0].depth > 0
-            && (is_bare || is_unclosed_code && pair[1].start != scanner::Start::Nothing)
-    };
-    let is_indented_prose = |line: &scanner::Line| {
-        let is_indented =
-            line.text.starts_with("    ") || line.text.trim_start_matches(' ').starts_with('\t');
-        is_indented
-            && line.depth == 0
-            && (line.start, line.role) == (scanner::Start::Nothing, scanner::Role::Other)
-    };
-    let splits_a_tab = |line: &scanner::Line| {
-        matches!(line.role, scanner::Role::Code { .. }) && line.text.contains('\t')
-    };
-    lines.iter().any(|line| trips(line.text) || splits_a_tab(line) || is_indented_prose(line))
-        || lines.windows(2).any(leaves_without_a_marker)
-}
-
-fn fenced(node: &Node, source: &str) -> Vec<String> {
-    match node {
-        Node::Code(code) => {
-            let start = code.position.as_ref().map_or(0, |at| at.start.offset);
-            let is_fenced =
-                source[start..].starts_with("```") || source[start..].starts_with("~~~");
-            is_fenced.then(|| code.value.trim_end().to_owned()).into_iter().collect()
-        }
-        _ => {
-            node.children().into_iter().flatten().flat_map(|child| fenced(child, source)).collect()
-        }
-    }
-}
-
-#[test]
-fn parsing_in_pieces_equals_parsing_whole() {
-    let mut random = Rng::with_seed(1);
-    let mut compared = 0;
-    for text in std::iter::repeat_with(|| awkward(&mut random).0)
-        .take(6000)
-        .filter(|text| !trips_the_parser(text))
-    {
-        let Some((root, blocks)) = whole(&text) else { continue };
-        assert_eq!(blocks_of(&text).blocks, blocks, "{text:?}");
-        let bodies: Vec<_> =
-            code_blocks(&text).iter().map(|code| code.body.trim_end().to_owned()).collect();
-        assert_eq!(bodies, fenced(&root, &text), "{text:?}");
-        compared += 1;
-    }
-    assert!(compared > 1000, "only {compared} documents were compared");
-}
-
-#[test]
-fn long_lists_and_tables_are_joined_again() {
-    let list = "3. item [ref]\n   - inner[^n]\n".repeat(100);
-    let table =
-        "intro\n| a | b |\n|---|--:|\n".to_owned() + &"| *c* | [ref] |\nshort\n".repeat(200);
-    let text = format!("{list}\n{table}\n> [Ref]: https://example.com\n\n[^n]: note\n");
-    assert!(pieces::cut(&text).len() > 105);
-    assert_eq!(Some(blocks_of(&text).blocks), whole(&text).map(|(_, blocks)| blocks));
+    let words = text.split('W').zip(0..).map(|(after, word)| format!("W{word}w{after}"));
+    (words.collect::<String>().split_off("W0w".len()), text.matches('W').count())
 }
 
 #[test]
 fn no_format_crashes_or_drops_a_word() {
+    let pieces = [
+        "¦¦¦¦ ¦  ¦    ¦\t¦> ¦- ¦1. ¦2) ¦  - ¦- [x] ¦> 3. ",
+        "¦¦¦```¦```sh¦~~~¦---¦===¦# W¦| W | W |¦|---|--:|¦W | W | W¦<div>¦<!-- W¦-->¦<details>¦\
+         <summary>W</summary>¦[!NOTE]¦$$¦[ref]: /r 't'¦[^note]: W",
+        "W¦W¦W¦ ¦ ¦*¦**¦_¦~~¦`¦\\¦[¦]¦{¦}¦|¦!¦-¦<¦>¦$¦\\(¦\\)¦：¦雪¦:D¦[ref]¦[^note]¦<br>¦www.a.b¦\
+         [W](https://example.com/a_b)¦![W](https://example.com/i.png)",
+    ];
     let mut random = Rng::with_seed(2);
     for _ in 0..2000 {
-        let (text, words) = awkward(&mut random);
-        let blocks = blocks_of(&text).blocks;
-        // A fence's language, an address and a definition's title are not text.
-        let is_text = |word: &String| {
-            let (before, _) = text.split_once(word).unwrap_or_default();
-            let line = before.rsplit('\n').next().unwrap_or("");
-            !["```", "~~~", "](", "[ref]:"].iter().any(|start| line.contains(start))
-                && !before.contains("/r\n")
-        };
-        for output in [
-            format::jira::render(&blocks),
-            format::html::fragment(&blocks),
-            format::text::render(&blocks),
-        ] {
-            for word in (1..=words).map(|word| format!("w{word}w")).filter(is_text) {
+        let (text, words) = generate(&mut random, pieces);
+        for format in [Format::Jira, Format::Html, Format::Text] {
+            let output = format::render(&answer(&text), format).text.into_owned();
+            // What follows a fence is its language, not text.
+            let is_text = |word: &String| {
+                !text.lines().any(|line| {
+                    line.contains(word) && (line.contains("```") || line.contains("~~~"))
+                })
+            };
+            for word in (1..=words).map(|word| format!("W{word}w")).filter(is_text) {
                 assert!(output.contains(&word), "{word} of {text:?} is not in {output:?}");
             }
         }
     }
 }
 
+/// The `markdown` crate shares no code with pulldown-cmark. The pieces avoid the departures.
 #[test]
-fn what_panics_the_parser_as_a_whole_converts() {
-    let text = |markdown| format::text::render(&blocks_of(markdown).blocks);
-    assert_eq!(text("1. Run:\n   ```sh\n   make\n- next\n"), "1. Run:\nmake\n\n- next");
-    assert_eq!(text("Title\n---\n---\nText\n---\n"), "Title\n\n---\n\nText");
-}
-
-#[test]
-fn a_piece_past_a_limit_goes_out_as_it_is_and_the_rest_converts() {
-    let past_a_limit = [
-        "x".repeat(pieces::MOST_BYTES + 1),
-        ">".repeat(scanner::MOST_LEVELS + 1) + " deep",
-        ">".repeat(50_000),
-        format!("{0}x{0}", "**".repeat(33)),
-        format!("{}|\n{}|", "|a".repeat(101), "|-".repeat(101)),
+fn an_independent_reader_finds_the_same_structure() {
+    let pieces = [
+        "\n¦\n¦\n> ¦\n- ¦\n* ¦\n> - ¦\n- > ¦\n## ¦\n- W\n  - ",
+        "W¦W\n\n```sh\nW *W*\n\n W\n```¦W\n\n| W | *W* |\n|-|-|\n| `W` | W \\| W |¦W\n\n---¦W\n\n# W",
+        "W ¦*W* ¦**W** ¦_W W_ ¦~~W~~ ¦`*W*` ¦`` ` `` ¦***W** W* ¦\\*W ¦&amp; ¦W_W ¦2 * 3 ¦[*W*](https://example.com/a_b) ¦\
+         <https://example.com> ¦www.example.com/a, ¦(https://example.com/b) ¦a@example.com ",
     ];
-    for bad in past_a_limit {
-        let parsed = blocks_of(&format!("# A\n\n{bad}\n\n*b*\n"));
-        assert_eq!(parsed.unparsed, 1, "{bad:.20}");
-        assert!(
-            format::jira::render(&parsed.blocks)
-                == format!("h1. A\n\n{{noformat}}\n{bad}\n{{noformat}}\n\n_b_")
-        );
+    let shape = |html: &str| {
+        let ours = " border=\"1\" cellpadding=\"6\" style=\"border-collapse:collapse\"";
+        let layout =
+            [ours, "<p>", "</p>", "<thead>", "</thead>", "<tbody>", "</tbody>", " /", "\n"];
+        layout.iter().fold(html.to_owned(), |html, layout| html.replace(layout, ""))
+    };
+    let mut random = Rng::with_seed(1);
+    for _ in 0..300 {
+        let (text, _) = generate(&mut random, pieces);
+        let theirs =
+            markdown::to_html_with_options(&text, &markdown::Options::gfm()).expect("no MDX");
+        assert_eq!(shape(&format::rich(&answer(&text)).html), shape(&theirs), "{text}");
     }
-    let at_the_limits =
-        format!("{}\n\n{} deep", "x".repeat(pieces::MOST_BYTES), ">".repeat(scanner::MOST_LEVELS));
-    assert_eq!(blocks_of(&at_the_limits).unparsed, 0);
-}
-
-#[test]
-fn code_comes_out_exactly() {
-    let text = "1. Run:\n\n   ```make title\n   all:\n   \tcc  a.c \n\n   ```\n\n    not fenced\n\n> ~~~\n> ```\r\n> b\n\n````\nopen";
-    let code = |language: &str, body: &str| Code { language: language.into(), body: body.into() };
-    assert_eq!(
-        code_blocks(text),
-        [code("make", "all:\n\tcc  a.c \n"), code("", "```\r\nb"), code("", "open")]
-    );
-    assert_eq!(closing_fence(text).as_deref(), Some("````"));
-    assert_eq!(closing_fence("- ```\n  ends with its item"), None);
 }

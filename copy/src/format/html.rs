@@ -1,168 +1,180 @@
-//! HTML in which nothing from the answer is live but ordinary links and images.
+//! HTML in which nothing from the answer runs, and nothing is fetched until a link is followed.
 
-use super::{is_web_address, scheme, text};
-use crate::document::{Align, Block, Inline, Item, Style, Table};
+use std::fmt::Write;
+
+use pulldown_cmark_escape::{escape_html, escape_html_body_text};
+
+use super::text;
+use crate::document::{Align, Block, Inline, Item, Link, Style, Table};
 
 const PAGE_STYLE: &str = "body{max-width:50rem;margin:2rem auto;padding:0 1rem;font:16px/1.5 system-ui,sans-serif}\
-    pre{padding:1rem;overflow:auto;background:#8881}img{max-width:100%}\
+    pre{padding:1rem;overflow:auto;background:#8881}\
     blockquote{margin-left:0;padding-left:1rem;border-left:4px solid #8885}";
 
 /// Inline, since a paste keeps no style sheet.
 const TABLE_START: &str =
     "<table border=\"1\" cellpadding=\"6\" style=\"border-collapse:collapse\">\n";
 
-pub fn page(content: &[Block]) -> String {
-    let heading = content.iter().find_map(|block| {
-        if let Block::Heading(_, title) = block { Some(text::inlines(title)) } else { None }
-    });
-    let mut title = String::new();
-    escape(&mut title, heading.as_deref().unwrap_or("Answer"));
-    format!(
-        "<!doctype html>\n<html>\n<head>\n<meta charset=\"utf-8\">\n\
-         <meta name=\"viewport\" content=\"width=device-width\">\n<title>{title}</title>\n\
-         <style>{PAGE_STYLE}</style>\n</head>\n<body>\n{}</body>\n</html>\n",
-        fragment(content)
-    )
+#[derive(Default)]
+pub struct Html {
+    output: String,
+    /// Pasted somewhere else, a relative address points nowhere.
+    links_relative: bool,
+    /// The first heading.
+    title: Option<String>,
+    in_link: bool,
 }
 
-pub fn fragment(content: &[Block]) -> String {
-    let mut html = String::new();
-    blocks(&mut html, content);
-    html
-}
-
-fn escape(html: &mut String, text: &str) {
-    for c in text.chars() {
-        match c {
-            '&' => html.push_str("&amp;"),
-            '<' => html.push_str("&lt;"),
-            '>' => html.push_str("&gt;"),
-            '"' => html.push_str("&quot;"),
-            '\0' => html.push('\u{fffd}'),
-            _ => html.push(c),
-        }
+impl Html {
+    pub fn for_file() -> Self {
+        Self { links_relative: true, ..Self::default() }
     }
-}
 
-fn attribute(html: &mut String, name: &str, value: &str) {
-    html.extend([" ", name, "=\""]);
-    escape(html, value);
-    html.push('"');
-}
-
-fn element(
-    html: &mut String,
-    tag: &str,
-    attributes: &[(&str, &str)],
-    content: impl FnOnce(&mut String),
-) {
-    html.extend(["<", tag]);
-    for (name, value) in attributes.iter().filter(|(_, value)| !value.is_empty()) {
-        attribute(html, name, value);
+    pub fn fragment(self) -> String {
+        self.output
     }
-    html.push('>');
-    content(html);
-    html.extend(["</", tag, ">"]);
-}
 
-fn blocks(html: &mut String, content: &[Block]) {
-    for block in content {
+    pub fn page(mut self) -> String {
+        let mut title = Self::default();
+        title.text(self.title.as_deref().unwrap_or("Answer"));
+        let head = format!(
+            "<!doctype html>\n<html>\n<head>\n<meta charset=\"utf-8\">\n\
+             <meta name=\"viewport\" content=\"width=device-width\">\n<title>{}</title>\n\
+             <style>{PAGE_STYLE}</style>\n</head>\n<body>\n",
+            title.output
+        );
+        self.output.insert_str(0, &head);
+        self.output + "</body>\n</html>\n"
+    }
+
+    pub fn write(&mut self, block: &Block) {
         match block {
-            Block::Paragraph(content) => element(html, "p", &[], |html| inlines(html, content)),
+            Block::Paragraph(content) => self.element("p", None, |html| html.inlines(content)),
             Block::Heading(level, content) => {
-                element(html, &format!("h{level}"), &[], |html| inlines(html, content));
+                self.title.get_or_insert_with(|| text::inlines(content));
+                let tag = ["h1", "h2", "h3", "h4", "h5", "h6"][level - 1];
+                self.element(tag, None, |html| html.inlines(content));
             }
-            Block::Code(code) => {
-                let class = if code.language.is_empty() {
-                    String::new()
-                } else {
-                    format!("language-{}", code.language)
-                };
-                element(html, "pre", &[], |html| {
-                    element(html, "code", &[("class", &class)], |html| escape(html, &code.body));
-                });
-            }
-            Block::Quote(content) => element(html, "blockquote", &[], |html| blocks(html, content)),
-            Block::List { start, items } => {
-                let first = start
-                    .filter(|&start| start != 1)
-                    .map(|start| start.to_string())
-                    .unwrap_or_default();
-                let tag = if start.is_some() { "ol" } else { "ul" };
-                element(html, tag, &[("start", &first)], |html| {
-                    for content in items {
-                        item(html, content);
+            Block::Code { language, body } => self.element("pre", None, |html| {
+                let class = ["language-", language].concat();
+                let class = (!language.is_empty()).then_some(("class", class.as_str()));
+                html.element("code", class, |html| html.text(body));
+            }),
+            Block::Quote(content) => self.element("blockquote", None, |html| html.blocks(content)),
+            Block::List(items) => self.list(items),
+            Block::Table(table) => self.table(table),
+            Block::Rule => self.output.push_str("<hr>"),
+        }
+        self.output.push('\n');
+    }
+
+    fn blocks(&mut self, blocks: &[Block]) {
+        for block in blocks {
+            self.write(block);
+        }
+    }
+
+    /// Each run of consecutive numbers is a list of its own, since few editors keep an item's `value`.
+    fn list(&mut self, items: &[Item]) {
+        for run in items.chunk_by(|item, next| item.number.map(|number| number + 1) == next.number)
+        {
+            let start = run[0].number.filter(|&start| start != 1).map(|start| start.to_string());
+            let tag = if run[0].number.is_some() { "ol" } else { "ul" };
+            self.element(tag, start.as_deref().map(|start| ("start", start)), |html| {
+                for item in run {
+                    let _ = write!(html.output, "\n<li>{}", item.task_box());
+                    match &item.blocks[..] {
+                        [Block::Paragraph(first), rest @ ..] => {
+                            html.inlines(first);
+                            html.blocks(rest);
+                        }
+                        all => html.blocks(all),
                     }
-                });
-            }
-            Block::Table(content) => table(html, content),
-            Block::Rule => html.push_str("<hr>"),
-        }
-        html.push('\n');
-    }
-}
-
-fn item(html: &mut String, item: &Item) {
-    html.push_str("\n<li>");
-    html.push_str(super::task_box(item));
-    match &item.blocks[..] {
-        [Block::Paragraph(first), rest @ ..] => {
-            inlines(html, first);
-            blocks(html, rest);
-        }
-        all => blocks(html, all),
-    }
-    html.push_str("</li>");
-}
-
-fn table(html: &mut String, table: &Table) {
-    html.push_str(TABLE_START);
-    for (index, row) in table.rows.iter().enumerate() {
-        html.push_str("<tr>");
-        for (column, cell) in row.iter().enumerate() {
-            let align = match table.align.get(column) {
-                Some(Align::Left) => "left",
-                Some(Align::Center) => "center",
-                Some(Align::Right) => "right",
-                Some(Align::None) | None => "",
-            };
-            element(html, if index == 0 { "th" } else { "td" }, &[("align", align)], |html| {
-                inlines(html, cell);
+                    html.output.push_str("</li>");
+                }
             });
         }
-        html.push_str("</tr>\n");
     }
-    html.push_str("</table>");
-}
 
-fn inlines(html: &mut String, content: &[Inline]) {
-    let is_harmless = |url: &str| is_web_address(url) || scheme(url).is_none();
-    for inline in content {
-        match inline {
-            Inline::Text(text) => escape(html, text),
-            Inline::Code(code) => element(html, "code", &[], |html| escape(html, code)),
-            Inline::Styled(style, inner) => {
-                let tag = match style {
-                    Style::Strong => "strong",
-                    Style::Emphasis => "em",
-                    Style::Strike => "del",
-                    Style::Superscript => "sup",
+    fn table(&mut self, table: &Table) {
+        self.output.push_str(TABLE_START);
+        for (index, row) in table.rows().enumerate() {
+            self.output.push_str("<tr>");
+            for (cell, align) in row.iter().zip(&table.align) {
+                let align = match align {
+                    Align::Left => Some(("align", "left")),
+                    Align::Center => Some(("align", "center")),
+                    Align::Right => Some(("align", "right")),
+                    Align::None => None,
                 };
-                element(html, tag, &[], |html| inlines(html, inner));
+                self.element(if index == 0 { "th" } else { "td" }, align, |html| {
+                    html.inlines(cell);
+                });
             }
-            Inline::Link { url, label } if is_harmless(url) && !label.is_empty() => {
-                element(html, "a", &[("href", url)], |html| inlines(html, label));
-            }
-            Inline::Image { url, alt } if is_harmless(url) => {
-                html.push_str("<img");
-                attribute(html, "src", url);
-                attribute(html, "alt", alt);
-                html.push('>');
-            }
-            Inline::Link { .. } | Inline::Image { .. } => {
-                escape(html, &text::inlines(std::slice::from_ref(inline)));
-            }
-            Inline::Break => html.push_str("<br>\n"),
+            self.output.push_str("</tr>\n");
         }
+        self.output.push_str("</table>");
+    }
+
+    fn inlines(&mut self, content: &[Inline]) {
+        for inline in content {
+            match inline {
+                Inline::Text(text) => self.text(text),
+                Inline::Code(code) => self.element("code", None, |html| html.text(code)),
+                Inline::Styled(style, inner) => {
+                    let tag = match style {
+                        Style::Strong => "strong",
+                        Style::Emphasis => "em",
+                        Style::Strike => "del",
+                        Style::Superscript => "sup",
+                    };
+                    self.element(tag, None, |html| html.inlines(inner));
+                }
+                Inline::Link(link) => self.link(link),
+                Inline::Break => self.output.push_str("<br>\n"),
+            }
+        }
+    }
+
+    /// An image is written as a link to it.
+    fn link(&mut self, link: &Link) {
+        let label = |html: &mut Self| match &link.label[..] {
+            [] => html.text(&link.url),
+            label => html.inlines(label),
+        };
+        if self.in_link {
+            label(self);
+        } else if link.is_web() || self.links_relative && link.scheme().is_none() {
+            self.in_link = true;
+            self.element("a", Some(("href", &link.url)), label);
+            self.in_link = false;
+        } else {
+            self.inlines(&link.label);
+            self.text(&text::address_after(link, &text::inlines(&link.label)));
+        }
+    }
+
+    fn element(
+        &mut self,
+        tag: &str,
+        attribute: Option<(&str, &str)>,
+        content: impl FnOnce(&mut Self),
+    ) {
+        self.output.push('<');
+        self.output.push_str(tag);
+        if let Some((name, value)) = attribute {
+            self.output.extend([" ", name, "=\""]);
+            let _ = escape_html(&mut self.output, value);
+            self.output.push('"');
+        }
+        self.output.push('>');
+        content(self);
+        self.output.push_str("</");
+        self.output.push_str(tag);
+        self.output.push('>');
+    }
+
+    fn text(&mut self, text: &str) {
+        let _ = escape_html_body_text(&mut self.output, text);
     }
 }

@@ -1,135 +1,167 @@
 //! Plain text, for commit messages and chat.
 
+use std::iter::repeat_n;
+
 use unicode_width::UnicodeWidthStr;
 
-use crate::document::{Align, Block, Inline, Item, Table, shows_address};
+use crate::document::{Align, Block, Inline, Item, Link, Table};
 
 /// One long cell must not pad every other row to its width.
-const WIDEST_COLUMN: usize = 100;
-
-pub fn render(blocks: &[Block]) -> String {
-    let mut writer = Writer::default();
-    writer.blocks(blocks, true);
-    writer.output.pop();
-    writer.output
-}
+const MAX_COLUMN_WIDTH: usize = 100;
+/// Nor may a table grow by more than this many spaces for each cell and each byte of its text.
+const MAX_PADDING: usize = 16;
 
 #[derive(Default)]
-struct Writer {
+pub struct Text {
     output: String,
     /// What stands before each line, for the quotes and items that it is in.
     margin: String,
-    /// The margin for the next line alone, with the markers of the items that it starts.
-    first_margin: Option<String>,
+    /// The margin for the next line alone, with the markers of the items that it starts, or empty.
+    first_margin: String,
+    /// Reused for the text of each paragraph.
+    paragraph: String,
 }
 
-impl Writer {
-    fn line(&mut self, text: &str) {
-        let margin = self.first_margin.take();
-        let margin = margin.as_deref().unwrap_or(&self.margin);
-        self.output.extend([if text.is_empty() { margin.trim_end() } else { margin }, text, "\n"]);
-    }
-
-    fn blocks(&mut self, blocks: &[Block], spaced: bool) {
-        for (index, block) in blocks.iter().enumerate() {
-            if index > 0 && (spaced || !matches!(block, Block::List { .. } | Block::Code(_))) {
-                self.line("");
-            }
-            match block {
-                Block::Paragraph(content) | Block::Heading(_, content) => {
-                    inlines(content).lines().for_each(|line| self.line(line));
-                }
-                Block::Table(content) => table(content).lines().for_each(|line| self.line(line)),
-                // Verbatim, so without the margin.
-                Block::Code(code) => {
-                    if self.first_margin.as_ref().is_some_and(|margin| *margin != self.margin) {
-                        self.line("");
-                    }
-                    self.output.extend([&code.body, "\n"]);
-                }
-                Block::Quote(blocks) => {
-                    self.within("> ", "> ", |writer| writer.blocks(blocks, true));
-                }
-                Block::List { start, items } => {
-                    for (item, offset) in items.iter().zip(0u64..) {
-                        self.item(item, start.map(|start| u64::from(start) + offset));
-                    }
-                }
-                Block::Rule => self.line("---"),
-            }
-        }
-    }
-
-    fn item(&mut self, item: &Item, number: Option<u64>) {
-        let bullet = number.map_or("- ".into(), |number| format!("{number}. "));
-        let marker = bullet + item.checked.map_or("", |done| if done { "[x] " } else { "[ ] " });
-        self.within(&marker, &" ".repeat(marker.len()), |writer| {
-            writer.blocks(&item.blocks, false);
-        });
-    }
-
-    fn within(&mut self, first: &str, further: &str, write: impl FnOnce(&mut Self)) {
-        let outer = self.margin.len();
-        self.first_margin.get_or_insert_with(|| self.margin.clone()).push_str(first);
-        self.margin.push_str(further);
-        write(self);
-        if self.first_margin.take_if(|margin| *margin == self.margin).is_none()
-            && self.first_margin.is_some()
-        {
+impl Text {
+    pub fn write(&mut self, block: &Block) {
+        if !self.output.is_empty() {
             self.line("");
         }
+        self.block(block);
+    }
+
+    pub fn finish(mut self) -> String {
+        self.output.pop();
+        self.output
+    }
+
+    fn line(&mut self, text: &str) {
+        let margin = if self.first_margin.is_empty() { &self.margin } else { &self.first_margin };
+        self.output.push_str(if text.is_empty() { margin.trim_end() } else { margin });
+        self.output.push_str(text);
+        self.output.push('\n');
+        self.first_margin.clear();
+    }
+
+    fn block(&mut self, block: &Block) {
+        match block {
+            Block::Paragraph(content) | Block::Heading(_, content) => {
+                let mut paragraph = std::mem::take(&mut self.paragraph);
+                paragraph.clear();
+                push_inlines(&mut paragraph, content);
+                paragraph.lines().for_each(|line| self.line(line));
+                self.paragraph = paragraph;
+            }
+            Block::Table(content) => table(content).lines().for_each(|line| self.line(line)),
+            // Verbatim, so without the margin.
+            Block::Code { body, .. } => {
+                self.show_markers();
+                self.output.extend([body, "\n"]);
+            }
+            Block::Quote(blocks) => self.within("> ", blocks, true),
+            Block::List(items) => items.iter().for_each(|item| self.item(item)),
+            Block::Rule => self.line("---"),
+        }
+    }
+
+    fn item(&mut self, item: &Item) {
+        let bullet = item.number.map_or("- ".into(), |number| format!("{number}. "));
+        let marker = bullet + item.checked.map_or("", |done| if done { "[x] " } else { "[ ] " });
+        self.within(&marker, &item.blocks, false);
+    }
+
+    fn within(&mut self, marker: &str, blocks: &[Block], is_quote: bool) {
+        let outer = self.margin.len();
+        if self.first_margin.is_empty() {
+            self.first_margin.push_str(&self.margin);
+        }
+        self.first_margin.push_str(marker);
+        self.margin.extend(marker.chars().map(|c| if is_quote { c } else { ' ' }));
+        for (index, block) in blocks.iter().enumerate() {
+            if index > 0 && (is_quote || !matches!(block, Block::List(_) | Block::Code { .. })) {
+                self.line("");
+            }
+            self.block(block);
+        }
+        self.show_markers();
         self.margin.truncate(outer);
+    }
+
+    /// On a line of their own, where no text follows the markers of items.
+    fn show_markers(&mut self) {
+        if !self.first_margin.is_empty() && self.first_margin != self.margin {
+            self.line("");
+        }
+        self.first_margin.clear();
     }
 }
 
-pub(super) fn inlines(content: &[Inline]) -> String {
+pub fn inlines(content: &[Inline]) -> String {
     let mut output = String::new();
-    for inline in content {
-        match inline {
-            Inline::Text(text) | Inline::Code(text) => output.push_str(text),
-            Inline::Styled(_, inner) => output.push_str(&inlines(inner)),
-            Inline::Link { url, label } if label.is_empty() => output.push_str(url),
-            Inline::Link { url, label } if url.is_empty() || shows_address(url, label) => {
-                output.push_str(&inlines(label));
-            }
-            Inline::Link { url, label } => output.extend([&inlines(label), " (", url, ")"]),
-            Inline::Image { url, alt } => output.push_str(&image(url, alt)),
-            Inline::Break => output.push('\n'),
-        }
-    }
+    push_inlines(&mut output, content);
     output
 }
 
-pub(super) fn image(url: &str, alt: &str) -> String {
-    if alt.is_empty() { url.into() } else { format!("{alt} ({url})") }
+fn push_inlines(output: &mut String, content: &[Inline]) {
+    for inline in content {
+        match inline {
+            Inline::Text(text) | Inline::Code(text) => output.push_str(text),
+            Inline::Styled(_, inner) => push_inlines(output, inner),
+            Inline::Link(link) => {
+                let start = output.len();
+                push_inlines(output, &link.label);
+                output.push_str(&address_after(link, &output[start..]));
+            }
+            Inline::Break => output.push('\n'),
+        }
+    }
+}
+
+/// What follows a label that reads `shown` where the link cannot be followed.
+pub fn address_after(link: &Link, shown: &str) -> String {
+    match shown {
+        "" => link.url.to_string(),
+        _ if link.is_shown_by(shown) => String::new(),
+        _ => [" (", &link.url, ")"].concat(),
+    }
 }
 
 /// Aligned columns, with a rule under the header.
-pub(super) fn table(table: &Table) -> String {
-    let cell = |cell: &Vec<Inline>| inlines(cell).replace(['\n', '\t'], " ");
-    let mut rows: Vec<Vec<String>> =
-        table.rows.iter().map(|row| row.iter().map(cell).collect()).collect();
+pub fn table(table: &Table) -> String {
+    let cell = |content: &Vec<Inline>| {
+        let text = inlines(content).replace(['\n', '\t'], " ");
+        let width = text.width();
+        (text, width)
+    };
+    let cells: Vec<_> = table.cells.iter().map(cell).collect();
     let mut widths = vec![1; table.align.len()];
-    for (column, text) in rows.iter().flat_map(|row| row.iter().enumerate()) {
-        if let Some(width) = widths.get_mut(column) {
-            *width = text.width().min(WIDEST_COLUMN).max(*width);
+    for row in cells.chunks(widths.len()) {
+        for (widest, &(_, width)) in widths.iter_mut().zip(row) {
+            *widest = width.min(MAX_COLUMN_WIDTH).max(*widest);
         }
     }
-    rows.insert(rows.len().min(1), widths.iter().map(|&width| "-".repeat(width)).collect());
-    let line = |row: &Vec<String>| {
-        let mut line = String::new();
-        for (column, text) in row.iter().enumerate() {
-            let room = widths.get(column).map_or(0, |width| width.saturating_sub(text.width()));
-            let before = match table.align.get(column) {
-                Some(Align::Right) => room,
-                Some(Align::Center) => room / 2,
-                _ => 0,
+    let size: usize = cells.iter().map(|(text, _)| text.len() + 1).sum();
+    if widths.iter().sum::<usize>() * (cells.len() / widths.len()) > size * MAX_PADDING {
+        widths.fill(1);
+    }
+    let rule: Vec<_> = widths.iter().map(|&width| ("-".repeat(width), width)).collect();
+    let (header, body) = cells.split_at(widths.len());
+    let mut output = String::new();
+    for row in [header, &rule].into_iter().chain(body.chunks(widths.len())) {
+        for (((text, width), widest), align) in row.iter().zip(&widths).zip(&table.align) {
+            let room = widest.saturating_sub(*width);
+            let before = match align {
+                Align::Right => room,
+                Align::Center => room / 2,
+                Align::Left | Align::None => 0,
             };
-            line.extend(
-                [&" ".repeat(before), text, &" ".repeat(room - before + 2)].map(String::as_str),
-            );
+            output.extend(repeat_n(' ', before));
+            output.push_str(text);
+            output.extend(repeat_n(' ', room - before + 2));
         }
-        line.trim_end().to_owned()
-    };
-    rows.iter().map(line).collect::<Vec<_>>().join("\n")
+        output.truncate(output.trim_end_matches(' ').len());
+        output.push('\n');
+    }
+    output.pop();
+    output
 }

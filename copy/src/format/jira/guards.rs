@@ -1,241 +1,282 @@
 //! Finds the text in a line that Jira would take for markup.
 
-use super::atom::{Atom, Effect, Line};
+use super::line::{ADDRESS, LABEL, MONOSPACE, VERBATIM, is_markup, marker};
+
+/// U+2060 is invisible, but it travels with a copy, so it is the last resort and never in code.
+pub const JOINER: &[u8] = "\u{2060}".as_bytes();
+
+/// What a backslash escapes. It cannot escape itself, and two of them break the line.
+const ESCAPABLE: &[u8] = b"\\-#*_+?^~|%{}[]()!@";
 
 /// What starts and ends an effect (`?` only in pairs), or an image.
-const PAIRED: [char; 8] = ['*', '_', '-', '+', '^', '~', '?', '!'];
+const PAIRED: [u8; 8] = *b"*_-+^~?!";
 
 /// What makes an icon between parentheses.
-const ICONS: &[&str] = &[
+const ICONS: [&str; 18] = [
     "y", "n", "i", "/", "x", "!", "+", "-", "?", "on", "off", "*", "*r", "*g", "*b", "*y", "flag",
     "flagoff",
 ];
 
-pub(super) const MACROS: &[&str] =
-    &["adf", "anchor", "code", "color", "loremipsum", "noformat", "panel", "quote"];
+const MACROS: [&str; 8] =
+    ["adf", "anchor", "code", "color", "loremipsum", "noformat", "panel", "quote"];
 
-/// What goes before a character of text.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Guard {
-    /// A word joiner, where Jira has no escape.
-    pub joiner: bool,
-    pub backslash: bool,
-}
-
-/// A guard for each atom, and one for the end of the line.
-pub(super) fn find(line: Line, in_cell: bool) -> Vec<Guard> {
-    let mut search = Search::over(line, in_cell);
-    search.guard_second_readings();
-    search.guard_addresses();
-    search.guards
-}
-
-struct Search<'a> {
-    line: Line<'a>,
-    guards: Vec<Guard>,
-}
-
-impl<'a> Search<'a> {
-    fn over(line: Line<'a>, in_cell: bool) -> Self {
-        let mut search = Self { line, guards: vec![Guard::default(); line.0.len() + 1] };
-        search.guard_start();
-        let mut markers = Vec::new();
-        for (index, atom) in line.0.iter().enumerate() {
-            if let Atom::Text(c) = *atom
-                && c.is_ascii_punctuation()
-            {
-                search.guard_character(index, c, in_cell);
-                if PAIRED.contains(&c) && !markers.contains(&c) {
-                    markers.push(c);
-                }
-            }
-        }
-        for marker in markers {
-            search.guard_pairs(marker, in_cell);
-        }
-        search
+const IS_SPECIAL: [bool; 256] = {
+    let mut table = [false; 256];
+    let mut bytes = b"{}[]|(:;&\\*_-+^~?!\xf8\xf9\xfa\xfb\xfc\xfd\xfe\xff".as_slice();
+    while let [byte, rest @ ..] = bytes {
+        (table[*byte as usize], bytes) = (true, rest);
     }
+    table
+};
 
-    fn escape(&mut self, index: usize, length: usize) {
-        self.guards[index..index + length].iter_mut().for_each(|guard| guard.backslash = true);
-    }
+/// What the writer has to do at a byte. The order is that of writing.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Guard {
+    /// Put a word joiner before it, where Jira has no escape.
+    Joiner,
+    Backslash,
+    /// Write the markup that it stands for.
+    Markup,
+}
 
-    fn guard_start(&mut self) {
-        match block_start(self.line, 0) {
-            Some(0) => self.escape(0, 1),
-            Some(dot) => self.guards[dot].joiner = true,
+/// A byte that could open or close an effect.
+struct Candidate {
+    at: usize,
+    /// Its index in [`PAIRED`].
+    kind: usize,
+    opens: bool,
+    closes: bool,
+}
+
+#[derive(Default)]
+pub struct Guards {
+    /// In order, by offset into the line.
+    pub found: Vec<(usize, Guard)>,
+    candidates: Vec<Candidate>,
+    /// The colons of what Jira would link by itself.
+    addresses: Vec<usize>,
+    in_label: bool,
+}
+
+impl Guards {
+    pub fn find(&mut self, line: &[u8], in_cell: bool) {
+        self.found.clear();
+        self.candidates.clear();
+        self.addresses.clear();
+        match block_start(line) {
+            Some(0) if !is_markup(line[0]) => self.escape(0, 1),
+            Some(at) => self.found.push((at, Guard::Joiner)),
             None => {}
         }
+        // A bit for each kind of effect that is open.
+        let (mut effects, mut in_code) = (0_u8, false);
+        for (at, &byte) in
+            line.iter().enumerate().filter(|(_, byte)| IS_SPECIAL[usize::from(**byte)])
+        {
+            let kind = PAIRED.iter().position(|&it| it == written(byte));
+            if is_markup(byte) {
+                in_code ^= byte == MONOSPACE;
+                effects ^= kind.map_or(0, |kind| 1 << kind);
+                self.markup(
+                    line,
+                    at,
+                    kind,
+                    byte == LABEL || kind.is_some_and(|kind| effects >> kind & 1 == 1),
+                );
+            } else if let Some(kind) = kind {
+                self.paired(line, at, kind, effects >> kind & 1 == 1);
+            } else {
+                self.character(line, at, in_cell, in_code);
+            }
+        }
+        self.guard_pairs(line, in_cell);
+        self.found.sort_unstable();
+        self.guard_addresses(line);
+        self.found.dedup();
     }
 
-    fn guard_character(&mut self, index: usize, c: char, in_cell: bool) {
-        let (line, next) = (self.line, index + 1);
-        let is_letter = |index| line.text(index).is_some_and(|c| c.is_ascii_alphanumeric());
-        let is_icon = |icon: &&str| {
-            line.reads(next, icon)
-                && line.reads(next + icon.len(), ")")
-                && !is_letter(next + icon.len() + 1)
-        };
-        match c {
-            '{' | '}' | '[' | ']' => self.escape(index, 1),
-            '|' if in_cell => self.escape(index, 1),
-            '(' if ICONS.iter().any(is_icon) => self.escape(index, 1),
-            ':' | ';' => {
-                let mouth = next + usize::from(line.reads(next, "-"));
-                let mouths = if c == ':' { ")(PpD" } else { ")" };
-                if line.text(mouth).is_some_and(|c| mouths.contains(c)) && !is_letter(mouth + 1) {
-                    if is_letter(next) {
-                        self.guards[next].joiner = true;
-                    } else {
-                        self.escape(next, 1);
-                    }
-                }
+    fn escape(&mut self, at: usize, length: usize) {
+        self.found.extend((at..at + length).map(|at| (at, Guard::Backslash)));
+    }
+
+    fn markup(&mut self, line: &[u8], at: usize, kind: Option<usize>, starts_inner: bool) {
+        self.found.push((at, Guard::Markup));
+        self.in_label = line[at] == LABEL || self.in_label && line[at] != VERBATIM;
+        self.candidates.extend(kind.map(|kind| Candidate { at, kind, opens: true, closes: true }));
+        // An address may hold any marker.
+        if matches!(line[at], VERBATIM | ADDRESS) {
+            let closer = |kind| Candidate { at, kind, opens: false, closes: true };
+            self.candidates.extend((0..PAIRED.len()).map(closer));
+        }
+        // Jira Cloud reads the inside of an effect or a label as a line of its own.
+        if starts_inner && let Some(offset) = block_start(&line[at + 1..]) {
+            self.found.push((at + 1 + offset, Guard::Joiner));
+        }
+    }
+
+    fn character(&mut self, line: &[u8], at: usize, in_cell: bool, in_code: bool) {
+        let rest = &line[at + 1..];
+        match line[at] {
+            b'{' | b'}' | b'[' | b']' => self.escape(at, 1),
+            b'|' if in_cell => self.escape(at, 1),
+            b'(' if is_icon(rest) => self.escape(at, 1),
+            b':' | b';' if is_face(&line[at..]) && !rest[0].is_ascii_alphabetic() => {
+                self.escape(at + 1, 1);
             }
-            // Standing alone, these become an en dash or an em dash.
-            '-' if line.before(index) != Some('-') => {
-                let dashes = line.run(index, |c| c == '-');
-                if dashes > 1 && line.is_gap_before(index) && line.is_gap(index + dashes) {
-                    self.escape(index, dashes);
-                }
-            }
-            // Jira Server hands entities to the browser.
-            '&' => {
-                let name = line.run(next, |c| c.is_ascii_alphanumeric() || c == '#');
-                self.guards[next].joiner |= name > 1 && line.reads(next + name, ";");
-            }
-            // It cannot escape itself, and would escape or break what follows.
-            '\\' => {
-                self.guards[next].joiner |=
-                    line.text(next).is_none_or(|c| "\\-#*_+?^~|%{}[]()!@".contains(c));
+            b':' if !in_code
+                && (rest.starts_with(b"//") && !self.in_label
+                    || line[..at].ends_with(b"mailto")) =>
+            {
+                self.addresses.push(at);
             }
             _ => {}
+        }
+        if !in_code && has_no_escape(&line[at..]) {
+            self.found.push((at + 1, Guard::Joiner));
+        }
+    }
+
+    fn paired(&mut self, line: &[u8], at: usize, kind: usize, in_own_effect: bool) {
+        let (byte, width) = (line[at], width(line[at]));
+        let before = at.checked_sub(1).map(|at| line[at]);
+        // Standing alone, these become an en dash or an em dash.
+        if byte == b'-' && line.get(at + 1) == Some(&b'-') && could_be_gap(before) {
+            let dashes = line[at..].iter().take_while(|&&it| it == b'-').count();
+            self.escape(at, if could_be_gap(line.get(at + dashes).copied()) { dashes } else { 0 });
+        }
+        // Jira Cloud would end the effect there.
+        if in_own_effect {
+            self.escape(at, 1);
+        }
+        let after = line.get(at + width).copied();
+        // An image needs no boundary around it.
+        let is_in_word =
+            |it: Option<u8>| byte != b'!' && it.is_some_and(|it| it.is_ascii_alphanumeric());
+        let is_gap = |it: Option<u8>| it.is_none_or(|it| it == b' ');
+        let (opens, closes) =
+            (!is_in_word(before) && !is_gap(after), !is_gap(before) && !is_in_word(after));
+        if (opens || closes) && line.get(at + width - 1) == Some(&byte) {
+            self.candidates.push(Candidate { at, kind, opens, closes });
         }
     }
 
     /// A marker is escaped only where another on the line could pair with it.
-    fn guard_pairs(&mut self, marker: char, in_cell: bool) {
-        let line = self.line;
-        let width = if marker == '?' { 2 } else { 1 };
-        // An image needs no boundary around it.
-        let is_in_word =
-            |neighbour: Option<char>| marker != '!' && neighbour.is_some_and(char::is_alphanumeric);
-        let ends = |(index, atom): (usize, &Atom)| match *atom {
-            Atom::Open(Effect::Marked(c)) | Atom::Close(Effect::Marked(c)) if c == marker => {
-                Some((index, true, true))
-            }
-            Atom::Text(c) if c == marker && line.text(index + width - 1) == Some(marker) => {
-                let opens = !is_in_word(line.before(index)) && !line.is_gap(index + width);
-                let closes = !line.is_gap_before(index) && !is_in_word(line.text(index + width));
-                Some((index, opens, closes))
-            }
-            // An address may hold any marker.
-            Atom::Verbatim(_) | Atom::Address(_) => Some((index, false, true)),
-            _ => None,
-        };
-        let found: Vec<_> = line.0.iter().enumerate().filter_map(ends).collect();
-        let first_opener =
-            found.iter().find(|(_, opens, _)| *opens).map_or(usize::MAX, |(index, ..)| *index);
-        let last_closer =
-            found.iter().rfind(|(.., closes)| *closes).map_or(0, |(index, ..)| *index);
-        // An image may end in a later cell.
-        let last_closer = if marker == '!' && in_cell { usize::MAX } else { last_closer };
-        let mut is_inside = false;
-        for (index, opens, closes) in found {
-            if let Atom::Open(_) | Atom::Close(_) = line.0[index] {
-                is_inside = !is_inside;
-            }
-            // Within its own effect, a marker after a space would cancel the whole of it.
-            let breaks_effect = is_inside && !is_in_word(line.text(index + 1));
-            let pairs = opens && index + width < last_closer
-                || closes && index > first_opener.saturating_add(width);
-            if line.text(index).is_some() && (pairs || breaks_effect) {
-                self.escape(index, width);
+    fn guard_pairs(&mut self, line: &[u8], in_cell: bool) {
+        let (mut first_opener, mut last_closer) = ([usize::MAX; PAIRED.len()], [0; PAIRED.len()]);
+        for &Candidate { at, kind, opens, closes } in &self.candidates {
+            first_opener[kind] = first_opener[kind].min(if opens { at } else { usize::MAX });
+            last_closer[kind] = if closes { at } else { last_closer[kind] };
+        }
+        for &Candidate { at, kind, opens, closes } in &self.candidates {
+            let width = width(line[at]);
+            // An image may end in a later cell.
+            let finds_closer = at + width < last_closer[kind] || line[at] == b'!' && in_cell;
+            let pairs =
+                opens && finds_closer || closes && at > first_opener[kind].saturating_add(width);
+            if pairs && !is_markup(line[at]) {
+                self.found.extend((at..at + width).map(|at| (at, Guard::Backslash)));
             }
         }
     }
 
-    /// Jira Cloud drops the backslashes within an effect and then reads it again as a line of its
-    /// own, as it does a label.
-    fn guard_second_readings(&mut self) {
-        let mut read_up_to = 0;
-        for (index, &atom) in self.line.0.iter().enumerate() {
-            if let Atom::Open(Effect::Marked(_)) | Atom::Label = atom
-                && let Some(at) = block_start(self.line, index + 1)
-            {
-                self.guards[at].joiner = true;
+    /// Jira links what looks like an address, and shows any escape in it. It also drops `mailto:`.
+    fn guard_addresses(&mut self, line: &[u8]) {
+        let sorted = self.found.len();
+        let mut word_end = 0;
+        for &at in &self.addresses {
+            if at >= word_end {
+                word_end = at + line[at..].iter().take_while(|&&it| it != b' ').count();
             }
-            if let Atom::Open(effect @ Effect::Marked(_)) = atom
-                && index >= read_up_to
-            {
-                read_up_to = self.line.close_of(index, effect);
-                self.guard_second_reading(index + 1, Line(&self.line.0[index + 1..read_up_to]));
+            let next = self.found[..sorted].partition_point(|&(it, _)| it <= at);
+            let is_disturbed = next < sorted && self.found[next].0 < word_end;
+            if is_disturbed || line[..at].ends_with(b"mailto") {
+                self.found.push((at, Guard::Joiner));
             }
         }
-    }
-
-    fn guard_second_reading(&mut self, offset: usize, inner: Line) {
-        let mut in_monospace = false;
-        for (index, guard) in Search::over(inner, false).guards.into_iter().enumerate() {
-            if let Some(Atom::Open(Effect::Monospace) | Atom::Close(Effect::Monospace)) =
-                inner.0.get(index)
-            {
-                in_monospace = !in_monospace;
-            }
-            if !guard.backslash {
-                continue;
-            }
-            let (before, after) = match inner.text(index) {
-                Some('{') if MACROS.iter().any(|name| inner.reads(index + 1, name)) => {
-                    (false, true)
-                }
-                _ if in_monospace => (false, false),
-                Some('{') => {
-                    (false, inner.text(index + 1).is_some_and(|c| c == '{' || PAIRED.contains(&c)))
-                }
-                Some('[') => (false, inner.text(index + 1).is_some_and(|c| "~^#".contains(c))),
-                Some('}' | ']' | '#' | '|') => (false, false),
-                Some('(') => (inner.before(index) == Some(':'), true),
-                Some(')') => (true, false),
-                _ => (true, true),
-            };
-            self.guards[offset + index].joiner |= before;
-            self.guards[offset + index + 1].joiner |= after;
-        }
-    }
-
-    /// Jira links what looks like an address, and shows any backslash in it.
-    fn guard_addresses(&mut self) {
-        let line = self.line;
-        let (mut in_monospace, mut is_disturbed) = (false, false);
-        for (index, atom) in line.0.iter().enumerate().rev() {
-            match atom {
-                Atom::Open(Effect::Monospace) | Atom::Close(Effect::Monospace) => {
-                    in_monospace = !in_monospace;
-                }
-                Atom::Text(':') if !in_monospace => {
-                    let is_mail =
-                        index >= "mailto".len() && line.reads(index - "mailto".len(), "mailto");
-                    self.guards[index].joiner |=
-                        is_mail || is_disturbed && line.reads(index, "://");
-                }
-                _ => {}
-            }
-            is_disturbed = !atom.is_space()
-                && (is_disturbed
-                    || self.guards[index].backslash
-                    || matches!(atom, Atom::Open(_) | Atom::Address(_)));
+        if self.found.len() > sorted {
+            self.found.sort_unstable();
         }
     }
 }
 
-/// If the text at `start` would begin a list, table, rule, heading or quote: where to break it.
-fn block_start(line: Line, start: usize) -> Option<usize> {
-    let markers = line.run(start, |c| "*#-".contains(c));
-    let is_list = markers > 0 && line.text(start + markers).is_some_and(char::is_whitespace);
-    if is_list || line.reads(start, "----") || line.reads(start, "|") {
-        return Some(start);
+/// Whether backslashes alone can keep the code as it is between `{{` and `}}`.
+pub fn fits_monospace(code: &[u8], in_cell: bool) -> bool {
+    // Jira Cloud ends a cell at an escaped pipe too.
+    let fails = |at: usize| has_no_escape(&code[at..]) || in_cell && code[at] == b'|';
+    !(0..code.len()).any(|at| IS_SPECIAL[usize::from(code[at])] && fails(at))
+}
+
+/// Whether the text starts with something that only a word joiner after its first byte can break.
+fn has_no_escape(text: &[u8]) -> bool {
+    match text {
+        [b'\\', rest @ ..] => {
+            rest.trim_ascii_start().is_empty() || is_markup(rest[0]) || ESCAPABLE.contains(&rest[0])
+        }
+        [b':', b'P' | b'p' | b'D', ..] => is_face(text),
+        // Jira Server hands entities to the browser.
+        [b'&', rest @ ..] => {
+            let name =
+                rest.iter().take_while(|it| it.is_ascii_alphanumeric() || **it == b'#').count();
+            name > 1 && rest.get(name) == Some(&b';')
+        }
+        // Jira Cloud misses a macro after a brace.
+        [b'{', VERBATIM, ..] => true,
+        // In lists and tables, it finds a macro with parameters although it is escaped.
+        [b'{', rest @ ..] => {
+            macro_length(rest).is_some_and(|length| rest.get(length) == Some(&b':'))
+        }
+        _ => false,
     }
-    let is_heading = line.reads(start, "h")
-        && line.text(start + 1).is_some_and(|level| ('1'..='6').contains(&level));
-    ((is_heading || line.reads(start, "bq")) && line.reads(start + 2, ".")).then_some(start + 2)
+}
+
+/// Of the macro's name that `text` starts with.
+pub fn macro_length(text: &[u8]) -> Option<usize> {
+    let starts = |name: &&str| {
+        text.get(..name.len()).is_some_and(|it| it.eq_ignore_ascii_case(name.as_bytes()))
+    };
+    MACROS.into_iter().find(starts).map(str::len)
+}
+
+fn written(byte: u8) -> u8 {
+    marker(byte).unwrap_or(byte)
+}
+
+fn width(marker: u8) -> usize {
+    if marker == b'?' { 2 } else { 1 }
+}
+
+/// Beyond ASCII it may be another kind of space, and markup may be where a second reading ends.
+fn could_be_gap(byte: Option<u8>) -> bool {
+    byte.is_none_or(|byte| !byte.is_ascii_graphic())
+}
+
+fn ends_word(text: &[u8]) -> bool {
+    !text.first().is_some_and(u8::is_ascii_alphanumeric)
+}
+
+/// `rest` follows a `(`.
+fn is_icon(rest: &[u8]) -> bool {
+    let Some(length) = rest.iter().take(8).position(|&byte| byte == b')') else { return false };
+    let name = rest[..length].iter().map(|&byte| written(byte));
+    ICONS.iter().any(|icon| icon.bytes().eq(name.clone())) && ends_word(&rest[length + 1..])
+}
+
+fn is_face(text: &[u8]) -> bool {
+    let mouths: &[u8] = if text[0] == b':' { b")(PpD" } else { b")" };
+    let face = text[1..].strip_prefix(b"-").unwrap_or(&text[1..]);
+    face.split_first().is_some_and(|(mouth, rest)| mouths.contains(mouth) && ends_word(rest))
+}
+
+fn starts_list(text: &[u8]) -> bool {
+    let markers = text.iter().take_while(|&&byte| b"*#-".contains(&written(byte))).count();
+    markers > 0 && text.get(markers).is_some_and(u8::is_ascii_whitespace)
+}
+
+/// If the text would begin a list, table, rule, heading or quote: where to break it.
+fn block_start(text: &[u8]) -> Option<usize> {
+    match text {
+        [b'h', b'1'..=b'6', b'.', ..] | [b'b', b'q', b'.', ..] => Some(2),
+        [b'|', ..] | [b'-', b'-', b'-', b'-', ..] => Some(0),
+        _ => starts_list(text).then_some(0),
+    }
 }

@@ -1,215 +1,352 @@
-//! Lays out inline content as a row of atoms, for `escape` to write with their neighbours in view.
+//! Lays out inline content a line at a time, and writes each line so that text stays text.
 
-use std::fmt::Write;
+use std::collections::VecDeque;
+use std::mem::take;
 
-use super::atom::{Atom, Effect, Line};
-use super::escape;
-use crate::document::{Inline, Style, shows_address};
-use crate::format::{is_web_address, scheme, text};
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Place {
+use super::code;
+use super::guards::{self, Guard, Guards, JOINER};
+use super::line::{self, ADDRESS, LABEL, Line, MONOSPACE, VERBATIM};
+use crate::document::{Inline, Link, Style};
+use crate::format::text;
+
+/// A backslash would stay in an address, so what would end one is percent-encoded.
+const ENDS_ADDRESS: &AsciiSet = &CONTROLS
+    .add(b' ')
+    .add(b'[')
+    .add(b']')
+    .add(b'|')
+    .add(b'{')
+    .add(b'}')
+    .add(b'\\')
+    .add(b'<')
+    .add(b'>')
+    .add(b'"');
+
+/// A label ends at any of these, escaped or not.
+const ENDS_LABEL: [char; 3] = ['[', ']', '|'];
+
+/// Java and JavaScript end a line at these too.
+const SEPARATORS: [char; 3] = ['\u{85}', '\u{2028}', '\u{2029}'];
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Place {
+    #[default]
     Paragraph,
     Heading,
+    /// A paragraph in bold, where no heading can stand.
+    Title,
     Cell,
 }
 
-/// A label ends at any of these, escaped or not.
-const LABEL_BREAKERS: [char; 3] = ['[', ']', '|'];
-
-pub(super) fn render(content: &[Inline], place: Place) -> String {
-    let mut lines = Vec::new();
-    let mut layout = Layout::default();
-    layout.inlines(content);
-    for line in layout.atoms.split(|atom| *atom == Atom::Break) {
-        let is_space = |atom: &Atom| atom.is_space();
-        let start = line.iter().position(|atom| !is_space(atom)).unwrap_or(line.len());
-        let end = line.iter().rposition(|atom| !is_space(atom)).map_or(start, |last| last + 1);
-        // An empty line would end the paragraph, or the list around it.
-        if start < end {
-            lines.push(escape::write(
-                Line(&line[start..end]),
-                &layout.verbatim,
-                place == Place::Cell,
-            ));
-        }
-    }
-    lines.join(if place == Place::Paragraph { "\n" } else { " \\\\ " })
+/// Of the link whose label is being laid out. Its first stretch that Jira allows in a label is linked.
+#[derive(Default)]
+enum Label {
+    #[default]
+    None,
+    /// With the address.
+    Waiting(String),
+    Open(String),
+    Done,
 }
 
 #[derive(Default)]
-struct Layout<'a> {
-    atoms: Vec<Atom>,
-    /// The markup that `Atom::Verbatim` and `Atom::Address` point to.
-    verbatim: Vec<String>,
-    /// Open effects, outermost first.
-    effects: Vec<Effect>,
-    /// The address that each stretch of text links to, where the label cannot be one link.
-    scattered_link: Option<&'a str>,
-    in_link: bool,
+pub struct Writer {
+    output: Vec<u8>,
+    /// Where in `output` the content at hand starts.
+    start: usize,
+    place: Place,
+    line: Line,
+    /// What `VERBATIM` and `ADDRESS` stand for in the line, in order.
+    verbatim: VecDeque<Vec<u8>>,
+    label: Label,
+    guards: Guards,
 }
 
-impl<'a> Layout<'a> {
-    fn inlines(&mut self, content: &'a [Inline]) {
+impl Writer {
+    pub fn write(&mut self, output: &mut Vec<u8>, content: &[Inline], place: Place) {
+        (self.start, self.place, self.output) = (output.len(), place, take(output));
+        if place == Place::Title {
+            self.with_effect(line::STRONG, |writer| writer.inlines(content));
+        } else {
+            self.inlines(content);
+        }
+        self.end_line();
+        *output = take(&mut self.output);
+    }
+
+    fn inlines(&mut self, content: &[Inline]) {
         for inline in content {
             match inline {
-                Inline::Text(text) => self.leaf(text, false),
-                Inline::Code(code) => self.leaf(code, true),
+                Inline::Text(text) => self.text(text),
+                Inline::Code(code) => self.code(code),
                 Inline::Styled(style, inner) => {
-                    self.with_effect(effect(*style), |layout| layout.inlines(inner));
+                    let effect = match style {
+                        Style::Strong => line::STRONG,
+                        Style::Emphasis => line::EMPHASIS,
+                        Style::Strike => line::STRIKE,
+                        Style::Superscript => line::SUPERSCRIPT,
+                    };
+                    self.with_effect(effect, |writer| writer.inlines(inner));
                 }
-                Inline::Link { url, label } => self.link(url, label),
-                Inline::Image { url, alt } => self.image(url, alt),
-                Inline::Break if self.in_link && self.scattered_link.is_none() => self.text(" "),
-                // An effect cannot span lines.
-                Inline::Break => {
-                    let effects = self.effects.clone();
-                    effects.iter().rev().for_each(|&effect| self.close(effect));
-                    self.atoms.push(Atom::Break);
-                    self.atoms.extend(effects.into_iter().map(Atom::Open));
-                }
+                Inline::Link(link) => self.link(link),
+                Inline::Break if matches!(self.label, Label::Open(_)) => self.text(" "),
+                Inline::Break => self.end_line(),
             }
         }
     }
 
-    fn text(&mut self, text: &str) {
-        for c in text.chars() {
-            let atom = Atom::Text(
-                if c.is_ascii_whitespace() || "\u{b}\u{85}\u{2028}\u{2029}".contains(c) {
-                    ' '
-                } else {
-                    c
-                },
-            );
-            // An effect must not start with a space.
-            let opened = if atom.is_space() {
-                self.atoms.iter().rev().take_while(|atom| matches!(atom, Atom::Open(_))).count()
-            } else {
-                0
-            };
-            self.atoms.insert(self.atoms.len() - opened, atom);
-        }
-    }
-
-    fn leaf(&mut self, text: &str, is_code: bool) {
-        let write = |layout: &mut Self, text: &str| {
-            if is_code {
-                layout.with_effect(Effect::Monospace, |layout| layout.text(text));
-            } else {
-                layout.text(text);
-            }
-        };
-        let Some(url) = self.scattered_link else { return write(self, text) };
-        for stretch in text.split_inclusive(LABEL_BREAKERS) {
-            let (label, breaker) = stretch.split_at(stretch.trim_end_matches(LABEL_BREAKERS).len());
-            if label.trim().is_empty() {
-                write(self, label);
-            } else {
-                self.labelled(url, |layout| write(layout, label));
-            }
-            write(self, breaker);
-        }
-    }
-
-    fn with_effect(&mut self, effect: Effect, content: impl FnOnce(&mut Self)) {
-        if self.effects.contains(&effect) {
-            return content(self);
-        }
-        if self.atoms.pop_if(|last| *last == Atom::Close(effect)).is_none() {
-            self.atoms.push(Atom::Open(effect));
-        }
-        self.effects.push(effect);
+    fn with_effect(&mut self, effect: u8, content: impl FnOnce(&mut Self)) {
+        let is_new = self.line.enter(effect);
         content(self);
-        self.effects.pop();
-        self.close(effect);
-    }
-
-    /// An effect must neither end with a space nor be empty.
-    fn close(&mut self, effect: Effect) {
-        if self.atoms.pop_if(|last| *last == Atom::Open(effect)).is_none() {
-            let spaces = self.atoms.iter().rev().take_while(|atom| atom.is_space()).count();
-            self.atoms.insert(self.atoms.len() - spaces, Atom::Close(effect));
+        if is_new {
+            self.line.leave();
         }
     }
 
-    fn push_verbatim(&mut self, atom: fn(usize) -> Atom, markup: String) {
-        self.atoms.push(atom(self.verbatim.len()));
-        self.verbatim.push(markup);
-    }
-
-    fn labelled(&mut self, url: &str, label: impl FnOnce(&mut Self)) {
-        self.atoms.push(Atom::Label);
-        label(self);
-        self.push_verbatim(Atom::Verbatim, format!("|{}]", encode(url, "")));
-    }
-
-    fn link(&mut self, url: &'a str, label: &'a [Inline]) {
-        let shown = text::inlines(label);
-        // Jira would take any other address for an issue key or an attachment.
-        if !is_web_address(url) || self.in_link {
-            self.inlines(label);
-            if label.is_empty() {
-                self.text(url);
-            } else if !url.is_empty() && !shows_address(url, label) {
-                self.text(&format!(" ({url})"));
+    fn text(&mut self, mut text: &str) {
+        if !text.is_ascii() && text.contains(SEPARATORS) {
+            return self.text(&text.replace(SEPARATORS, " "));
+        }
+        while matches!(self.label, Label::Waiting(_) | Label::Open(_)) && !text.is_empty() {
+            let (stretch, rest) = text.split_at(text.find(ENDS_LABEL).unwrap_or(text.len()));
+            if !stretch.trim().is_empty() {
+                self.open_label();
             }
-        } else if (shown == url || shown.trim().is_empty())
-            && !matches!(label, [Inline::Code(_)])
-            && encode(url, "") == url
-        {
-            self.push_verbatim(Atom::Address, url.into());
-        } else if shown.trim().is_empty() {
-            self.labelled(url, |layout| layout.text(&encode(url, "")));
+            self.line.text(stretch.as_bytes());
+            let Some((breaker, rest)) = rest.split_at_checked(1) else { return };
+            self.close_label();
+            self.line.text(breaker.as_bytes());
+            text = rest;
+        }
+        self.line.text(text.as_bytes());
+    }
+
+    fn code(&mut self, code: &str) {
+        let fits = guards::fits_monospace(code.as_bytes(), self.place == Place::Cell);
+        if !fits || !matches!(self.label, Label::None) && code.contains(ENDS_LABEL) {
+            self.close_label();
         } else {
-            self.in_link = true;
-            if shown.contains(LABEL_BREAKERS) {
-                self.scattered_link = Some(url);
-                self.inlines(label);
-            } else {
-                self.labelled(url, |layout| layout.inlines(label));
-            }
-            (self.in_link, self.scattered_link) = (false, None);
+            self.open_label();
+        }
+        if fits {
+            let label = take(&mut self.label);
+            self.with_effect(MONOSPACE, |writer| writer.text(code));
+            self.label = label;
+            return;
+        }
+        // Jira Cloud drops the heading around a block, so the rest goes on the next line.
+        if self.place == Place::Heading {
+            self.end_line();
+            (self.place, self.start) = (Place::Paragraph, 0);
+        }
+        let mut markup = Vec::new();
+        code::write(&mut markup, "", code, "");
+        self.push_verbatim(VERBATIM, markup);
+    }
+
+    fn push_verbatim(&mut self, kind: u8, markup: impl Into<Vec<u8>>) {
+        self.line.outside(&[kind]);
+        self.verbatim.push_back(markup.into());
+    }
+
+    fn open_label(&mut self) {
+        if let Label::Waiting(url) = &mut self.label {
+            self.line.outside(&[LABEL]);
+            self.label = Label::Open(take(url));
         }
     }
 
-    fn image(&mut self, url: &str, alt: &str) {
-        if self.in_link {
+    fn close_label(&mut self) {
+        if let Label::Open(url) = &self.label {
+            self.push_verbatim(VERBATIM, format!("|{url}]"));
+            self.label = Label::Done;
+        }
+    }
+
+    fn link(&mut self, link: &Link) {
+        let shown = text::inlines(&link.label);
+        let url = encode(&link.url);
+        if !matches!(self.label, Label::None) {
             // A link cannot hold an image.
-            self.leaf(if alt.trim().is_empty() { url } else { alt }, false);
-        } else if matches!(scheme(url).as_deref(), Some("http" | "https")) {
-            let words: Vec<_> = alt
-                .split(|c: char| c.is_whitespace() || ",!|=\"{}[]\\".contains(c))
-                .filter(|word| !word.is_empty())
-                .collect();
-            let alt =
-                if words.is_empty() { String::new() } else { format!("|alt={}", words.join(" ")) };
-            self.push_verbatim(Atom::Verbatim, format!("!{}{alt}!", encode(url, "!")));
+            self.text(if shown.trim().is_empty() { &link.url } else { &shown });
+        } else if link.is_image
+            && link.has_scheme(&["http", "https"])
+            && self.place != Place::Heading
+        {
+            let words = shown.split(|c: char| c.is_whitespace() || ",!|=\"{}[]\\".contains(c));
+            let alt = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
+            let key = if alt.is_empty() { "" } else { "|alt=" };
+            self.push_verbatim(VERBATIM, format!("!{}{key}{alt}!", url.replace('!', "%21")));
+        } else if !link.is_web() {
+            // Jira would take any other address for an issue key or an attachment.
+            self.inlines(&link.label);
+            self.text(&text::address_after(link, &shown));
+        } else if (shown == url || shown.trim().is_empty())
+            && is_plain(&url)
+            && !matches!(link.label[..], [Inline::Code(_)])
+        {
+            self.push_verbatim(ADDRESS, url);
         } else {
-            self.text(&text::image(url, alt));
-        }
-    }
-}
-
-fn effect(style: Style) -> Effect {
-    match style {
-        Style::Strong => Effect::Marked('*'),
-        Style::Emphasis => Effect::Marked('_'),
-        Style::Strike => Effect::Marked('-'),
-        Style::Superscript => Effect::Marked('^'),
-    }
-}
-
-/// A backslash would stay in an address, so what would end one is percent-encoded.
-fn encode(url: &str, also: &str) -> String {
-    let mut encoded = String::with_capacity(url.len());
-    for c in url.chars() {
-        if c.is_whitespace() || c.is_control() || "[]|{}\\<>\"".contains(c) || also.contains(c) {
-            for byte in c.to_string().bytes() {
-                let _ = write!(encoded, "%{byte:02X}");
+            self.label = Label::Waiting(url);
+            self.inlines(&link.label);
+            if matches!(self.label, Label::Waiting(_)) {
+                // Nothing in the label could be linked.
+                let brackets = if shown.trim().is_empty() { ["", ""] } else { [" (", ")"] };
+                self.line.text(brackets[0].as_bytes());
+                self.text(&encode(&link.url));
+                self.close_label();
+                self.line.text(brackets[1].as_bytes());
             }
-        } else {
-            encoded.push(c);
+            self.close_label();
+            self.label = Label::None;
         }
+    }
+
+    fn end_line(&mut self) {
+        self.line.outside(&[]);
+        let mut bytes = take(&mut self.line.bytes);
+        let in_cell = self.place == Place::Cell;
+        self.guards.find(bytes.trim_ascii(), in_cell);
+        // Cutting an effect gives its text new neighbours. If that needs escapes too, the effects go.
+        for keeps_effects in [true, false] {
+            if has_escape_in_effect(bytes.trim_ascii(), &self.guards.found) {
+                bytes = lift_escapes(bytes.trim_ascii(), &self.guards.found, keeps_effects);
+                self.guards.find(&bytes, in_cell);
+            }
+        }
+        // An empty line would end the paragraph, or the list around it.
+        if !bytes.trim_ascii().is_empty() {
+            if self.output.len() > self.start {
+                let is_one_line = matches!(self.place, Place::Heading | Place::Cell);
+                self.output.extend_from_slice(if is_one_line { br" \\ " } else { b"\n" });
+            }
+            self.write_line(bytes.trim_ascii());
+        }
+        bytes.clear();
+        self.line.bytes = bytes;
+    }
+
+    fn write_line(&mut self, line: &[u8]) {
+        let found = &self.guards.found;
+        // For each open effect, its byte and whether it is in braces.
+        let (mut copied, mut open) = (0, Vec::new());
+        for &(at, guard) in found {
+            self.output.extend_from_slice(&line[copied..at]);
+            copied = at + usize::from(guard == Guard::Markup);
+            match guard {
+                Guard::Joiner => self.output.extend_from_slice(JOINER),
+                Guard::Backslash => self.output.push(b'\\'),
+                Guard::Markup if line[at] == LABEL => self.output.push(b'['),
+                Guard::Markup if matches!(line[at], VERBATIM | ADDRESS) => {
+                    let markup = self.verbatim.pop_front().unwrap_or_default();
+                    let brackets = line[at] == ADDRESS && !stands_alone(line, at, &markup);
+                    self.output.extend(brackets.then_some(b'['));
+                    self.output.extend_from_slice(&markup);
+                    self.output.extend(brackets.then_some(b']'));
+                }
+                Guard::Markup => {
+                    let closed = open.pop_if(|(effect, _)| *effect == line[at]);
+                    let braced = closed.map_or_else(|| needs_braces(line, found, at), |(_, it)| it);
+                    open.extend(closed.is_none().then_some((line[at], braced)));
+                    match (line::marker(line[at]), braced, closed.is_some()) {
+                        (Some(marker), true, _) => self.output.extend([b'{', marker, b'}']),
+                        (Some(marker), false, _) => self.output.push(marker),
+                        (None, true, closes) => {
+                            self.output.extend(if closes { b"{}}}" } else { b"{{{}" });
+                        }
+                        (None, false, closes) => {
+                            self.output.extend(if closes { b"}}" } else { b"{{" });
+                        }
+                    }
+                }
+            }
+        }
+        self.output.extend_from_slice(&line[copied..]);
+    }
+}
+
+fn encode(url: &str) -> String {
+    let is_kept = |c: char| !c.is_ascii() && !c.is_whitespace();
+    let mut encoded = String::with_capacity(url.len());
+    for piece in url.split_inclusive(is_kept) {
+        let (ascii, kept) = piece.split_at(piece.trim_end_matches(is_kept).len());
+        encoded.extend(utf8_percent_encode(ascii, ENDS_ADDRESS).chain([kept]));
     }
     encoded
+}
+
+/// Whether the address needs no escapes as its own label.
+fn is_plain(url: &str) -> bool {
+    let mut guards = Guards::default();
+    guards.find(url.as_bytes(), false);
+    guards.found.is_empty() || is_bare(url.as_bytes())
+}
+
+/// Whether Jira finds just this address by itself.
+fn is_bare(url: &[u8]) -> bool {
+    url.starts_with(b"http")
+        && url.iter().all(|byte| byte.is_ascii_alphanumeric() || b"/:.?=&%#_-~+@".contains(byte))
+        && url.last().is_some_and(|byte| byte.is_ascii_alphanumeric() || b"/_-".contains(byte))
+}
+
+/// Whether a bare address would take in none of its neighbours.
+fn stands_alone(line: &[u8], at: usize, url: &[u8]) -> bool {
+    let after = line[at + 1..].iter().find(|byte| !b".,".contains(byte));
+    is_bare(url) && matches!(line[..at], [] | [.., b' ']) && matches!(after, None | Some(b' '))
+}
+
+/// Whether the effect that opens at `open` touches a word, which Jira allows only in braces.
+fn needs_braces(line: &[u8], found: &[(usize, Guard)], open: usize) -> bool {
+    let inner = &line[open + 1..];
+    let length = memchr::memchr(line[open], inner).unwrap_or(inner.len());
+    let (marker, after) = (line::marker(line[open]), open + length + 2);
+    // To Jira Cloud anything beyond ASCII is a letter, a word joiner too.
+    let is_wordy =
+        |&byte: &u8| byte.is_ascii_alphanumeric() || !byte.is_ascii() && !line::is_markup(byte);
+    let has_joiner = |at| found.binary_search(&(at, Guard::Joiner)).is_ok();
+    // `--` and `:-` would be read as one.
+    let fuses = |&byte: &u8| marker == Some(byte) || marker == Some(b'-') && b"(:;".contains(&byte);
+    // `{{code}}` holds `{code}`.
+    let names_macro =
+        || guards::macro_length(inner).is_some_and(|it| it == length || inner[it] == b':');
+    line[..open].last().is_some_and(|byte| is_wordy(byte) || fuses(byte))
+        || line.get(after).is_some_and(is_wordy)
+        || has_joiner(open)
+        || has_joiner(after)
+        || marker.is_none() && names_macro()
+}
+
+/// Jira Cloud drops the backslashes within an effect and then reads it again, so none may be there.
+fn has_escape_in_effect(line: &[u8], found: &[(usize, Guard)]) -> bool {
+    let mut effects = 0_u8;
+    found.iter().any(|&(at, guard)| {
+        if guard == Guard::Markup && line::marker(line[at]).is_some() {
+            effects ^= 1 << (line[at] - line::STRONG);
+        }
+        guard == Guard::Backslash && effects != 0
+    })
+}
+
+/// The line with each escaped character, and each piece of code that has one, outside its effects.
+fn lift_escapes(bytes: &[u8], found: &[(usize, Guard)], keeps_effects: bool) -> Vec<u8> {
+    let (mut line, mut at) = (Line::default(), 0);
+    while let Some(&byte) = bytes.get(at) {
+        let code = (byte == MONOSPACE).then(|| memchr::memchr(MONOSPACE, &bytes[at + 1..]));
+        let end = at + code.flatten().map_or(1, |length| length + 2);
+        let mut within =
+            found[found.partition_point(|&(it, _)| it < at)..].iter().take_while(|it| it.0 < end);
+        if line::marker(byte).is_some() {
+            if keeps_effects && !line.enter(byte) {
+                line.leave();
+            }
+        } else if byte >= LABEL || within.any(|it| it.1 == Guard::Backslash) {
+            line.outside(&bytes[at..end]);
+        } else {
+            line.text(&bytes[at..end]);
+        }
+        at = end;
+    }
+    line.bytes
 }

@@ -1,0 +1,165 @@
+//! Pairs the fences as they were meant.
+
+use std::ops::Range;
+
+use memchr::memmem;
+
+use super::line::{Line, run};
+
+/// How many later fences are looked at to settle a doubt about one.
+const MAX_LOOKAHEAD: usize = 200;
+
+struct Fence<'a> {
+    line: Line,
+    marker: &'a [u8],
+    info: &'a str,
+}
+
+pub struct Block {
+    /// With both fences.
+    pub range: Range<usize>,
+    /// Where the fences within it start.
+    pub inner: Vec<usize>,
+    /// Its own fences and their lengths, if some of its lines fall out of the item that they are in.
+    pub misplaced: Vec<(Line, usize)>,
+    /// The body, if it is Markdown and at the left edge.
+    draft: Option<Range<usize>>,
+}
+
+pub fn is_markdown(language: &str) -> bool {
+    language.eq_ignore_ascii_case("markdown") || language.eq_ignore_ascii_case("md")
+}
+
+/// What comes before the draft, the draft, and what comes after it. A draft is a Markdown block that
+/// is most of an answer with no headings of its own; any other is an example of the syntax.
+pub fn split_at_draft(source: &str) -> Option<[&str; 3]> {
+    let source = source.strip_prefix('\u{feff}').unwrap_or(source);
+    let is_most = |block: &Block| block.range.len() > source.len() / 2;
+    let Block { range, draft, .. } = blocks(source).into_iter().find(is_most)?;
+    let (before, after) = (&source[..range.start], &source[range.end..]);
+    let has_heading = before.lines().chain(after.lines()).any(|line| line.starts_with('#'));
+    (!has_heading).then_some([before, &source[draft?], after])
+}
+
+pub fn blocks(source: &str) -> Vec<Block> {
+    let fences = fences(source);
+    let (mut blocks, mut rest) = (Vec::new(), &fences[..]);
+    while let [open, later @ ..] = rest {
+        let block = open.block(source, later);
+        rest = &later[later.partition_point(|fence| fence.line.start < block.range.end)..];
+        blocks.push(block);
+    }
+    blocks
+}
+
+/// Every line that could open or close a block.
+fn fences(source: &str) -> Vec<Fence<'_>> {
+    let bytes = source.as_bytes();
+    let mut found: Vec<_> =
+        memmem::find_iter(bytes, "```").chain(memmem::find_iter(bytes, "~~~")).collect();
+    found.sort_unstable();
+    let mut seen = 0;
+    let fence = |at: usize| {
+        let start =
+            seen + memchr::memrchr2(b'\n', b'\r', bytes.get(seen..at)?).map_or(0, |it| it + 1);
+        let line = Line::at(source, start);
+        seen = line.next;
+        let marker = &bytes[at..at + run(&bytes[at..], |byte| byte == bytes[at])];
+        let info = source[at + marker.len()..line.end].trim();
+        let is_code_span = marker[0] == b'`' && info.contains('`');
+        (line.content == at && !is_code_span).then_some(Fence { line, marker, info })
+    };
+    found.into_iter().filter_map(fence).collect()
+}
+
+impl Fence<'_> {
+    fn block(&self, source: &str, later: &[Self]) -> Block {
+        let column = self.line.column();
+        let reach = if column == 0 { later.len() } else { later.len().min(MAX_LOOKAHEAD) };
+        let peers = later[..reach].iter().filter(|fence| self.is_peer(fence));
+        let nested = self.nested(source, later);
+        let close = nested.last().copied().or_else(|| peers.clone().find(|it| it.could_close()));
+        let (end, body_end) =
+            close.map_or((source.len(), source.len()), |it| (it.line.next, it.line.start));
+        let mut block = Block {
+            range: self.line.start..end,
+            inner: nested.iter().rev().skip(1).map(|fence| fence.line.content).collect(),
+            misplaced: Vec::new(),
+            draft: (column == 0 && is_markdown(self.info)).then_some(self.line.next..body_end),
+        };
+        if column < 2 && self.line.quotes == 0 {
+            return block;
+        }
+        let falls_out = |line: &Line| {
+            let is_indented =
+                matches!(source.as_bytes()[line.start..], [b'\t', ..] | [b' ', b' ', ..]);
+            line.quotes < self.line.quotes
+                || self.line.quotes == 0 && !is_indented && line.start < line.end
+        };
+        let mut lines = Line::all_from(source, self.line.next).take_while(|line| line.start < end);
+        let Some(outside) =
+            lines.find(|line| falls_out(line) && source[line.start..line.end] != *" ")
+        else {
+            return block;
+        };
+        // It is one block all the same if the very next fence closes it, and leaves none unpaired.
+        match (close, later) {
+            (Some(close), [next, after @ ..])
+                if std::ptr::eq(close, next)
+                    && !self.line.starts_item
+                    && self.line.quotes == 0
+                    && are_paired(after) =>
+            {
+                block.misplaced = [self, close].map(|it| (it.line.clone(), it.marker.len())).into();
+            }
+            _ => (block.range.end, block.inner) = (outside.start, Vec::new()),
+        }
+        block
+    }
+
+    /// If blocks with fences like its own stand within this one: their fences, then its closing one.
+    fn nested<'a>(&self, source: &str, later: &'a [Self]) -> Vec<&'a Self> {
+        let (mut depth, mut fences) = (0, Vec::new());
+        for (index, fence) in later.iter().enumerate().take(MAX_LOOKAHEAD) {
+            if !self.is_peer(fence) {
+                continue;
+            }
+            if !fence.could_close()
+                || depth == 0 && is_markdown(self.info) && fence.is_introduced(source)
+            {
+                depth += 1;
+            } else if depth > 0 {
+                depth -= 1;
+            } else if fences.is_empty() || !are_paired(&later[index + 1..]) {
+                break;
+            } else {
+                fences.push(fence);
+                return fences;
+            }
+            fences.push(fence);
+        }
+        Vec::new()
+    }
+
+    fn is_peer(&self, other: &Self) -> bool {
+        other.marker.starts_with(self.marker)
+            && other.line.quotes == self.line.quotes
+            && other.line.column() < self.line.column() + 4
+    }
+
+    fn could_close(&self) -> bool {
+        self.info.is_empty() && !self.line.starts_item
+    }
+
+    /// Whether it stands as an opening fence does: after a colon, a heading or a gap, and before text.
+    fn is_introduced(&self, source: &str) -> bool {
+        let before = source[..self.line.start].lines().next_back().unwrap_or_default().trim();
+        (before.is_empty() || before.ends_with(':') || before.starts_with('#'))
+            && !Line::at(source, self.line.next).is_blank()
+    }
+}
+
+/// Whether the fences without a language at the start come in pairs.
+fn are_paired(fences: &[Fence]) -> bool {
+    fences.iter().take(MAX_LOOKAHEAD).take_while(|fence| fence.could_close()).count() % 2 == 0
+}
