@@ -1,7 +1,9 @@
 //! What a command may be called.
 
+use std::borrow::Cow;
+
 /// zot runs these itself. `mcp` it would hand over to us, and `skill-cmds` is our own.
-const RESERVED: &[&str] = &[
+const BUILT_IN: &[&str] = &[
     "btw",
     "cd",
     "clear",
@@ -31,30 +33,78 @@ const RESERVED: &[&str] = &[
     "wip",
 ];
 
-const MOST_CHARS: usize = 128;
+/// zot gives a command that two extensions register to whichever starts first.
+const OF_EXTENSIONS: &[(&str, &str)] = &[
+    ("note", "scratchpad"),
+    ("notes", "scratchpad"),
+    ("clear-notes", "scratchpad"),
+    ("copy", "copy"),
+];
+
+const MAX_CHARS: usize = 128;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Unusable {
-    #[error("no typeable name: a command is 1 to {MOST_CHARS} ASCII letters, digits, - and _")]
+    #[error("no typeable name: a command is 1 to {MAX_CHARS} ASCII letters, digits, - and _")]
     Untypeable,
     #[error("/{0} is built-in")]
     BuiltIn(String),
+    #[error("/{0} belongs to the {1} extension")]
+    OfExtension(String, &'static str),
 }
 
-/// `alias` in the one letter case that we register, since zot ignores case.
-pub fn usable(alias: &str) -> Result<String, Unusable> {
+pub fn is_typeable(alias: &str) -> bool {
     let typeable = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_');
-    if !(1..=MOST_CHARS).contains(&alias.len()) || !alias.bytes().all(typeable) {
-        return Err(Unusable::Untypeable);
+    (1..=MAX_CHARS).contains(&alias.len()) && alias.bytes().all(typeable)
+}
+
+/// `alias` in the one letter case that we register, since zot ignores case. `extensions` are the
+/// names of those that are installed.
+pub fn usable(mut alias: String, extensions: &[String]) -> Result<String, Unusable> {
+    alias.make_ascii_lowercase();
+    let is_installed = |extension: &str| extensions.iter().any(|name| name == extension);
+    match OF_EXTENSIONS.iter().find(|(command, owner)| *command == alias && is_installed(owner)) {
+        Some((_, owner)) => Err(Unusable::OfExtension(alias, owner)),
+        None if !is_typeable(&alias) => Err(Unusable::Untypeable),
+        None if BUILT_IN.contains(&alias.as_str()) => Err(Unusable::BuiltIn(alias)),
+        None => Ok(alias),
     }
-    let alias = alias.to_ascii_lowercase();
-    if RESERVED.contains(&alias.as_str()) { Err(Unusable::BuiltIn(alias)) } else { Ok(alias) }
+}
+
+/// `résumé` as `resume`. Other scripts stay as they are.
+pub fn without_accents(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() {
+        return text.into();
+    }
+    // Latin letters, combining accents, and full-width forms.
+    let is_latin = |c| matches!(c, 'À'..='ɏ' | '\u{300}'..='\u{36f}' | 'Ḁ'..='ỿ' | '！'..='～');
+    let plain = |c| {
+        deunicode::deunicode_char(c).filter(|_| is_latin(c)).map_or(c.to_string(), String::from)
+    };
+    text.chars().map(plain).collect::<String>().into()
+}
+
+/// `text` for comparing without regard to accents and letter case.
+pub fn folded(text: &str) -> String {
+    without_accents(text).to_lowercase()
+}
+
+/// The command for a name: empty if that has no Latin letter or digit.
+pub fn slug(name: &str) -> String {
+    kebab(&without_accents(name))
+}
+
+/// As [`slug`], but spells other scripts in Latin letters.
+pub fn romanised(name: &str) -> String {
+    kebab(&deunicode::deunicode(name))
 }
 
 /// zot's rule for names that it derives.
 pub fn kebab(text: &str) -> String {
     // Go lowers each character to exactly one.
-    let lower = text.chars().filter_map(|c| c.to_lowercase().next());
+    let lower = text.chars().map(|c| {
+        if c.is_ascii() { c.to_ascii_lowercase() } else { c.to_lowercase().next().unwrap_or(c) }
+    });
     let mut name = String::with_capacity(text.len());
     for c in lower {
         if c.is_ascii_alphanumeric() {
@@ -76,5 +126,18 @@ mod tests {
         assert_eq!(kebab("  Über_Code  Review! "), "ber-code-review");
         assert_eq!(kebab("İstanbul"), "istanbul");
         assert_eq!(kebab("雪"), "");
+    }
+
+    #[test]
+    fn accents_fall_away_however_they_are_encoded() {
+        for (name, command) in [
+            ("résumé", "resume"),
+            ("re\u{301}sume\u{301}", "resume"),
+            ("Größe Łódź", "grosse-lodz"),
+            ("kiểm tra", "kiem-tra"),
+            ("雪", ""),
+        ] {
+            assert_eq!(slug(name), command);
+        }
     }
 }

@@ -1,167 +1,125 @@
-//! Which skill gets which command, and why the others get none.
+//! Every skill with its command, or the reason that it has none.
 
-use std::collections::HashMap;
-use std::collections::hash_map::Entry as Slot;
-use std::path::{Path, PathBuf};
+mod claims;
+mod naming;
 
 use shared_protocol::disk::FileError;
-use shared_protocol::disk::settings;
 
-use crate::alias::{self, Unusable, kebab};
-use crate::config::{self, Config};
-use crate::discovery::{self, Head, Places, Skill, Unloadable};
+pub use self::claims::NoCommand;
+use crate::alias::folded;
+use crate::config::Config;
+use crate::discovery::{self, Discovery};
+use crate::places::Places;
+use crate::skill::{Kind, Skill};
 
 pub struct Catalog {
     pub config: Config,
-    /// Why the configuration could not be read, so that the defaults apply.
-    pub damage: Option<FileError>,
-    /// In zot's order of precedence.
-    pub entries: Vec<Entry>,
+    /// What could not be read.
+    warnings: Vec<Warning>,
+    /// In order of precedence.
+    skills: Vec<Skill>,
+    /// For each of `skills`.
+    commands: Vec<Result<String, NoCommand>>,
+    extensions: Vec<String>,
 }
 
-pub struct Entry {
-    pub skill: Skill,
-    pub command: Result<String, NoCommand>,
+#[derive(Clone, Copy)]
+pub struct Entry<'a> {
+    /// Its place in the catalog.
+    pub index: usize,
+    pub skill: &'a Skill,
+    pub command: Result<&'a str, &'a NoCommand>,
 }
 
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum NoCommand {
-    #[error(transparent)]
-    Unloadable(#[from] Unloadable),
-    #[error("shadowed by {}", .0.display())]
-    Shadowed(PathBuf),
-    #[error("not marked user-invocable: true")]
-    NotMarked,
-    #[error("marked false (user-invocable)")]
-    MarkedFalse,
-    #[error("disabled in skill-cmds.json")]
-    Disabled,
-    #[error(transparent)]
-    Unusable(#[from] Unusable),
-    #[error("alias /{alias} is taken by {by}")]
-    Taken { alias: String, by: String },
+#[derive(Debug, thiserror::Error)]
+pub enum Warning {
+    #[error("the default configuration applies: {0}")]
+    Settings(FileError),
+    #[error("the entry for \"{0}\" in skill-cmds.json is ignored: {1}")]
+    Choice(String, serde_json::Error),
+    #[error("only global skills count until your next prompt, when zot names the project's folder")]
+    NoProject,
+    #[error("Claude Code's plugins may be incomplete: {0}")]
+    Plugins(FileError),
+}
+
+/// How well a word names an entry, best first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Closeness {
+    /// Its file, or its command with the slash.
+    Unique,
+    Name,
+    Command,
+    /// Its folder, a command that it could have, or any of these in another letter case.
+    Loose,
 }
 
 impl Catalog {
     pub fn load(places: &Places) -> Self {
-        let (config, damage) = match settings::load(&config::path(&places.state)) {
-            Ok(config) => (config, None),
-            Err(damage) => (Config::default(), Some(damage)),
-        };
-        Self { damage, ..Self::new(discovery::discover(places), config) }
+        let mut warnings = Vec::new();
+        let config = Config::load(&places.state)
+            .map_err(|cause| warnings.push(Warning::Settings(cause)))
+            .unwrap_or_default();
+        warnings.extend(places.project.is_none().then_some(Warning::NoProject));
+        let Discovery { skills, extensions, unreadable } = discovery::discover(places);
+        warnings.extend(unreadable.into_iter().map(Warning::Plugins));
+        let commands = claims::settle(&skills, &config, &extensions);
+        Self { config, warnings, skills, commands, extensions }
     }
 
-    /// The same skills under another configuration.
-    pub fn with(self, config: Config) -> Self {
-        Self::new(self.entries.into_iter().map(|entry| entry.skill).collect(), config)
+    /// Puts other settings in force.
+    pub fn apply(&mut self, config: Config) {
+        (self.commands, self.config) = (self.commands_under(&config), config);
     }
 
-    fn new(skills: Vec<Skill>, config: Config) -> Self {
-        let mut files: HashMap<&str, &Path> = HashMap::with_capacity(skills.len());
-        // `None` for a file that was reached before by another path.
-        let wishes = skills.iter().map(|skill| match &skill.head {
-            Err(reason) => Some(Err(reason.clone().into())),
-            Ok(head) => match files.entry(&skill.name) {
-                Slot::Occupied(first) if same_file(first.get(), &skill.file) => None,
-                Slot::Occupied(first) => Some(Err(NoCommand::Shadowed(first.get().into()))),
-                Slot::Vacant(slot) => {
-                    slot.insert(&skill.file);
-                    Some(wished_command(skill, head, &config))
-                }
-            },
-        });
-        let wishes: Vec<_> = wishes.collect();
-        let entries = skills
-            .into_iter()
-            .zip(wishes)
-            .filter_map(|(skill, command)| Some(Entry { skill, command: command? }));
-        let mut entries: Vec<_> = entries.collect();
-        settle_claims(&mut entries, &config);
-        Self { config, damage: None, entries }
+    pub fn take_warnings(&mut self) -> Vec<Warning> {
+        let damaged = self
+            .config
+            .choices()
+            .filter_map(|(name, choice)| Some(Warning::Choice(name.into(), choice.err()?)));
+        self.warnings.drain(..).chain(damaged).collect()
     }
 
-    /// Each command with its skill.
-    pub fn commands(&self) -> impl Iterator<Item = (&str, &Skill, &Head)> {
-        self.entries.iter().filter_map(|entry| {
-            Some((entry.command.as_deref().ok()?, &entry.skill, entry.skill.head.as_ref().ok()?))
-        })
+    /// What each entry's command would be.
+    pub fn commands_under(&self, config: &Config) -> Vec<Result<String, NoCommand>> {
+        claims::settle(&self.skills, config, &self.extensions)
     }
 
-    /// The entry that zot would load for `name`, else the first that has that name.
-    pub fn named(&self, name: &str) -> Option<&Entry> {
-        self.entries
-            .iter()
-            .filter(|entry| entry.skill.name == name)
-            .min_by_key(|entry| entry.skill.head.is_err())
+    pub fn entry(&self, index: usize) -> Entry<'_> {
+        Entry { index, skill: &self.skills[index], command: self.commands[index].as_deref() }
     }
 
-    /// Every entry that a user could mean by `word`: its name, its command or its folder.
-    pub fn resembling(&self, word: &str) -> Vec<&Entry> {
-        let word = word.strip_prefix('/').unwrap_or(word);
-        let resembles = |Entry { skill, command }: &&Entry| {
-            let folder =
-                skill.file.parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy();
-            let names = [
-                &skill.name,
-                command.as_deref().unwrap_or(""),
-                &folder,
-                &default_alias(skill, false),
-                &default_alias(skill, true),
-            ];
-            !word.is_empty() && names.iter().any(|name| name.eq_ignore_ascii_case(word))
-        };
-        self.entries.iter().filter(resembles).collect()
+    pub fn entries(&self) -> impl ExactSizeIterator<Item = Entry<'_>> {
+        (0..self.skills.len()).map(|index| self.entry(index))
     }
-}
 
-/// The part of the name after its last colon.
-pub fn default_alias(skill: &Skill, namespaced: bool) -> String {
-    let given = skill.head.as_ref().map_or("", |head| &head.given_name);
-    let name = if given.is_empty() { &skill.name } else { given };
-    let alias = kebab(name.rsplit(':').next().unwrap_or(name));
-    match &skill.extension {
-        Some(extension) if namespaced && !alias.is_empty() => {
-            format!("{}-{alias}", extension.prefix)
-        }
-        _ => alias,
+    pub fn commands(&self) -> impl Iterator<Item = (&str, &Skill)> {
+        self.entries().filter_map(|entry| Some((entry.command.ok()?, entry.skill)))
     }
-}
 
-fn wished_command(skill: &Skill, head: &Head, config: &Config) -> Result<String, NoCommand> {
-    let choice = config.skills.get(&skill.name);
-    match (choice.map(|choice| choice.enabled), head.user_invocable) {
-        (Some(false), _) => Err(NoCommand::Disabled),
-        (None, Some(false)) => Err(NoCommand::MarkedFalse),
-        (None, None) => Err(NoCommand::NotMarked),
-        (Some(true), _) | (None, Some(true)) => {
-            Ok(match choice.and_then(|choice| choice.alias.as_ref()) {
-                Some(chosen) => alias::usable(chosen)?,
-                None => alias::usable(&default_alias(skill, config.namespace_cmds))?,
-            })
-        }
-    }
-}
-
-/// The first claim on an alias wins, and those that the user spelt out come first.
-fn settle_claims(entries: &mut [Entry], config: &Config) {
-    let is_chosen = |entry: &Entry| {
-        config.skills.get(&entry.skill.name).is_some_and(|choice| choice.alias.is_some())
-    };
-    let mut owners: HashMap<String, &str> = HashMap::with_capacity(entries.len());
-    let (chosen, derived): (Vec<_>, Vec<_>) =
-        entries.iter_mut().partition(|entry| is_chosen(entry));
-    for Entry { skill, command } in chosen.into_iter().chain(derived) {
-        let Ok(alias) = command else { continue };
-        match owners.entry(alias.clone()) {
-            Slot::Occupied(owner) => {
-                *command =
-                    Err(NoCommand::Taken { alias: owner.key().clone(), by: (*owner.get()).into() });
+    /// Every entry that a user could mean by `word`.
+    pub fn named(&self, word: &str) -> Vec<(Closeness, Entry<'_>)> {
+        let bare = word.strip_prefix('/').unwrap_or(word);
+        let loose = folded(bare);
+        let closeness = |Entry { skill, command, .. }: Entry| {
+            let is_command = command.is_ok_and(|command| command.eq_ignore_ascii_case(bare));
+            if skill.file.to_string_lossy() == word || (is_command && bare != word) {
+                return Some(Closeness::Unique);
+            } else if skill.name == word
+                || (skill.kind() == Kind::CommandFile && skill.label() == word)
+            {
+                return Some(Closeness::Name);
+            } else if is_command {
+                return Some(Closeness::Command);
             }
-            Slot::Vacant(slot) => drop(slot.insert(&skill.name)),
-        }
+            let plain = naming::plain(skill);
+            let given = skill.head.as_ref().map_or("", |head| &head.given_name);
+            let names =
+                [&skill.name, &*skill.label(), given, &skill.own_name(), &plain].map(folded);
+            (names.contains(&loose) || naming::qualified(skill, &plain).contains(&loose))
+                .then_some(Closeness::Loose)
+        };
+        let entries = self.entries().filter(|_| !bare.is_empty());
+        entries.filter_map(|entry| Some((closeness(entry)?, entry))).collect()
     }
-}
-
-fn same_file(a: &Path, b: &Path) -> bool {
-    matches!((a.canonicalize(), b.canonicalize()), (Ok(a), Ok(b)) if a == b)
 }

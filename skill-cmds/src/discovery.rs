@@ -1,60 +1,67 @@
-//! Finds the skills that zot finds, in zot's order and under zot's names.
+//! Finds the skills that zot finds, in zot's order and under zot's names, and then all that was
+//! made for Claude Code.
 
 mod exclusions;
+mod extensions;
+mod file;
+mod plugins;
 mod roots;
-mod skill_file;
 mod walk;
 
-use std::path::PathBuf;
+use std::collections::HashMap;
 use std::sync::Arc;
 
+use shared_protocol::disk::FileError;
+
 use self::exclusions::Exclusions;
+use self::extensions::Extensions;
+use self::plugins::Plugins;
+use crate::parallel;
+use crate::places::Places;
+use crate::skill::Skill;
 
-/// The folders that discovery starts from, besides the user's home.
-#[derive(Clone, PartialEq)]
-pub struct Places {
-    pub project: PathBuf,
-    pub state: PathBuf,
+pub struct Discovery {
+    /// In order of precedence, shadowed ones too.
+    pub skills: Vec<Skill>,
+    /// The names of zot's enabled extensions.
+    pub extensions: Vec<String>,
+    /// Files of Claude Code that were left out.
+    pub unreadable: Vec<FileError>,
 }
 
-pub struct Skill {
-    /// What zot's `skill` tool calls it.
-    pub name: String,
-    pub file: PathBuf,
-    pub extension: Option<Arc<Extension>>,
-    pub head: Result<Head, Unloadable>,
-}
-
-/// The extension that declares a skill.
-pub struct Extension {
-    /// The manifest's name in kebab case.
-    pub prefix: String,
-    pub folder: PathBuf,
-}
-
-/// What the frontmatter says.
-#[derive(Default)]
-pub struct Head {
-    /// The name as its author meant it. zot's differs after a BOM or with a trailing comment.
-    pub given_name: String,
-    pub description: String,
-    pub argument_hint: String,
-    /// The names of the positional arguments, if it declares any.
-    pub arguments: Option<Vec<String>>,
-    pub user_invocable: Option<bool>,
-}
-
-/// Why zot does not load a file.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum Unloadable {
-    #[error("file not spelt SKILL.md")]
-    Misspelt,
-    #[error("unreadable: {0}")]
-    Unreadable(String),
-}
-
-/// Every skill file, shadowed ones too.
-pub fn discover(places: &Places) -> Vec<Skill> {
+pub fn discover(places: &Places) -> Discovery {
+    let Extensions { names, roots: of_extensions } = Extensions::load(places);
+    let project_folders = roots::project_folders(places);
+    let Plugins { roots: of_plugins, unreadable } = Plugins::load(places, &project_folders);
+    let roots = [
+        of_extensions,
+        roots::of_zot(places),
+        roots::beyond_zot(places, &project_folders),
+        of_plugins,
+    ];
+    let roots: Vec<_> = roots.into_iter().flatten().map(Arc::new).collect();
     let exclusions = Exclusions::load(places);
-    roots::all(places).iter().flat_map(|root| walk::walk(root, &exclusions)).collect()
+    let mut skills = Vec::new();
+    parallel::extend(&mut skills, &roots, |root, skills| walk::walk(root, &exclusions, skills));
+    shadow(&mut skills);
+    Discovery { skills, extensions: names, unreadable }
+}
+
+/// The first file of a kind and name hides the later ones. One that was reached twice counts once.
+fn shadow(skills: &mut Vec<Skill>) {
+    let mut firsts = HashMap::with_capacity(skills.len());
+    let mut repeats = Vec::new();
+    for (index, skill) in skills.iter().enumerate().filter(|(_, skill)| skill.head.is_ok()) {
+        let first = *firsts.entry((skill.kind(), &*skill.name)).or_insert(index);
+        if first != index {
+            repeats.push((index, first));
+        }
+    }
+    let mut is_same_file = vec![false; skills.len()];
+    for (index, first) in repeats {
+        is_same_file[index] = skills[index].real_file == skills[first].real_file;
+        skills[index].shadowed_by = Some(skills[first].file.clone());
+    }
+    let mut is_same_file = is_same_file.into_iter();
+    skills.retain(|_| is_same_file.next() == Some(false));
 }

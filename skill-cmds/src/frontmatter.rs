@@ -1,34 +1,145 @@
-//! The head of a SKILL.md. It is split by line as zot does, since YAML as a whole rejects files
+//! The head of a skill's file. It is split by line as zot does, since YAML as a whole rejects files
 //! that zot loads.
 
 mod value;
 
-use memchr::memmem;
+use std::borrow::Cow;
+use std::ops::Range;
+
+use memchr::{memchr, memmem};
+use shared_protocol::cli::unquote;
 
 pub use self::value::Value;
 
-/// How a file divides.
-#[derive(Debug, PartialEq)]
-pub enum Split<'a> {
-    Absent,
-    /// More of the file could still close it.
-    Unclosed,
-    Closed {
-        head: &'a [u8],
-        body: &'a [u8],
-    },
+const FENCE: &str = "---";
+
+/// A file, or the start of one, as text with LF line ends.
+pub struct Document<'a> {
+    text: Cow<'a, str>,
+    split: Split,
+    pub obstacle: Option<Obstacle>,
 }
 
-pub fn split(file: &[u8]) -> Split<'_> {
-    let start = file.iter().position(|byte| !b" \t\r\n".contains(byte)).unwrap_or(file.len());
-    let Some(rest) = file[start..].strip_prefix(b"---") else {
-        return if b"---".starts_with(&file[start..]) { Split::Unclosed } else { Split::Absent };
-    };
-    let rest = memchr::memchr(b'\n', rest).map_or(rest, |end| &rest[end + 1..]);
-    match memmem::find(rest, b"\n---") {
-        Some(end) => Split::Closed { head: &rest[..end], body: &rest[end + "\n---".len()..] },
-        None => Split::Unclosed,
+enum Split {
+    Absent,
+    /// More of the file could still open or close it.
+    Unclosed,
+    /// Where the entries stand.
+    Closed(Range<usize>),
+}
+
+/// What hides a frontmatter from zot, though not from us.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub enum Obstacle {
+    #[error("the file starts with a byte order mark")]
+    Bom,
+    #[error("a comment stands above it")]
+    Comment,
+    #[error("the file has CR line ends")]
+    CrLineEnds,
+}
+
+/// What a file says of `user-invocable`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Marker {
+    Yes,
+    No,
+    Absent,
+    Void(Flaw),
+}
+
+/// Why a marker that stands in the file does not count.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub enum Flaw {
+    #[error("its frontmatter has no closing --- within 256 KiB")]
+    Unclosed,
+    #[error("its marker is outside a frontmatter, which must open the file with ---")]
+    Outside,
+    #[error("its marker is indented, so it belongs to another key")]
+    Indented,
+    #[error("its user-invocable is neither true nor false")]
+    NoFlag,
+}
+
+impl<'a> Document<'a> {
+    pub fn decode(bytes: &'a [u8]) -> Self {
+        let (mut text, ..) = encoding_rs::UTF_8.decode(bytes);
+        let first_line = text.trim_start().split('\n').next().unwrap_or_default();
+        let obstacle = if encoding_rs::Encoding::for_bom(bytes).is_some() {
+            Some(Obstacle::Bom)
+        } else if first_line.starts_with("<!--") {
+            Some(Obstacle::Comment)
+        } else {
+            first_line.trim_end().contains('\r').then_some(Obstacle::CrLineEnds)
+        };
+        if memchr(b'\r', text.as_bytes()).is_some() {
+            text = text.replace("\r\n", "\n").replace('\r', "\n").into();
+        }
+        let split = split(&text);
+        Self { obstacle: obstacle.filter(|_| matches!(split, Split::Closed(_))), text, split }
     }
+
+    /// Whether the frontmatter may go on beyond these bytes.
+    pub fn needs_more(&self) -> bool {
+        matches!(self.split, Split::Unclosed)
+    }
+
+    pub fn frontmatter(&self) -> Frontmatter<'_> {
+        match &self.split {
+            Split::Closed(entries) => Frontmatter::parse(&self.text[entries.clone()]),
+            Split::Absent | Split::Unclosed => Frontmatter::default(),
+        }
+    }
+
+    pub fn body(&self) -> &str {
+        match &self.split {
+            Split::Closed(entries) => self.text[entries.end + 1..].trim_start_matches('-').trim(),
+            Split::Absent | Split::Unclosed => self.text.trim_start_matches('\u{feff}').trim(),
+        }
+    }
+
+    /// `entries` is [`Self::frontmatter`]. A marker in the wrong place can still say no.
+    pub fn marker(&self, entries: &Frontmatter) -> Marker {
+        if let Some(value) = entries.user_invocable {
+            let marker = value.flag().map(|yes| if yes { Marker::Yes } else { Marker::No });
+            return marker.unwrap_or(Marker::Void(Flaw::NoFlag));
+        }
+        let (searched, flaw) = match &self.split {
+            Split::Closed(entries) => (&self.text[entries.clone()], Flaw::Indented),
+            Split::Unclosed => (&*self.text, Flaw::Unclosed),
+            Split::Absent => (&*self.text, Flaw::Outside),
+        };
+        let mut pairs = searched.lines().filter_map(|line| line.split_once(':'));
+        match pairs.find(|(key, _)| is_marker(key.trim())) {
+            Some((_, inline))
+                if Value { inline: inline.trim(), below: "" }.flag() == Some(false) =>
+            {
+                Marker::No
+            }
+            Some(_) => Marker::Void(flaw),
+            None => Marker::Absent,
+        }
+    }
+}
+
+/// As for zot, the frontmatter closes at the first later line that starts with three dashes.
+fn split(text: &str) -> Split {
+    let mut rest = text.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+    while let Some(comment) = rest.strip_prefix("<!--") {
+        let Some((_, after)) = comment.split_once("-->") else { return Split::Unclosed };
+        rest = after.trim_start();
+    }
+    if !rest.starts_with(FENCE) {
+        return if FENCE.starts_with(rest) { Split::Unclosed } else { Split::Absent };
+    }
+    let Some(line_end) = rest.find('\n') else { return Split::Unclosed };
+    let start = text.len() - rest.len() + line_end;
+    let length = memmem::find(&text.as_bytes()[start..], b"\n---");
+    length.map_or(Split::Unclosed, |length| Split::Closed(start..start + length))
+}
+
+fn is_marker(key: &str) -> bool {
+    ["user-invocable", "user_invocable"].iter().any(|name| unquote(key).eq_ignore_ascii_case(name))
 }
 
 /// The entries that matter here. Only unindented keys count, and the last duplicate wins.
@@ -38,11 +149,11 @@ pub struct Frontmatter<'a> {
     pub description: Value<'a>,
     pub argument_hint: Value<'a>,
     pub arguments: Option<Value<'a>>,
-    pub user_invocable: Value<'a>,
+    user_invocable: Option<Value<'a>>,
 }
 
 impl<'a> Frontmatter<'a> {
-    pub fn parse(mut head: &'a str) -> Self {
+    fn parse(mut head: &'a str) -> Self {
         let continues =
             |line: &&str| line.starts_with([' ', '\t', '\r', '\n']) || line.starts_with("- ");
         let mut entries = Self::default();
@@ -58,7 +169,7 @@ impl<'a> Frontmatter<'a> {
                 "description" => entries.description = value,
                 "argument-hint" | "argument_hint" => entries.argument_hint = value,
                 "arguments" => entries.arguments = Some(value),
-                "user-invocable" | "user_invocable" => entries.user_invocable = value,
+                key if is_marker(key) => entries.user_invocable = Some(value),
                 _ => {}
             }
         }
@@ -72,12 +183,16 @@ mod tests {
 
     #[test]
     fn the_head_opens_and_closes_where_zot_says() {
-        assert_eq!(
-            split(b"\n \n--- x\r\na: b\r\n----\nbody"),
-            Split::Closed { head: b"a: b\r", body: b"-\nbody" }
-        );
-        assert_eq!(split(b"---\na: b\n"), Split::Unclosed);
-        assert_eq!(split(b"# Title\n---\na: b\n---\n"), Split::Absent);
+        for (file, name, body) in [
+            ("\n \n--- x\r\nname: a\r\n----\nbody", "a", "body"),
+            ("---\n---\nname: a\n---\nbody", "", "name: a\n---\nbody"),
+            ("---\nname: a\n", "", "---\nname: a"),
+            ("# Title\n---\nname: a\n---\n", "", "# Title\n---\nname: a\n---"),
+            ("<!-- kept -->\nbody", "", "<!-- kept -->\nbody"),
+        ] {
+            let document = Document::decode(file.as_bytes());
+            assert_eq!((&*document.frontmatter().name.text(), document.body()), (name, body));
+        }
     }
 
     #[test]
@@ -108,15 +223,22 @@ mod tests {
 
     #[test]
     fn the_marker_takes_any_yes_or_no_but_only_at_the_top_level() {
-        let marker = |head: &str| Frontmatter::parse(head).user_invocable.flag();
+        let of_file = |file: &str| {
+            let document = Document::decode(file.as_bytes());
+            document.marker(&document.frontmatter())
+        };
+        let marker = |head: &str| of_file(&format!("---\n{head}\n---\n"));
         for yes in
             ["true", "\"True\"", "yes", "ON", "true # why", "'true' #why", "true #why", "\n  true"]
         {
-            assert_eq!(marker(&format!("user_invocable: {yes}")), Some(true), "{yes}");
+            assert_eq!(marker(&format!("user_invocable: {yes}")), Marker::Yes, "{yes}");
         }
-        assert_eq!(marker("user-invocable: true\nuser-invocable: no"), Some(false));
-        assert_eq!(marker("metadata:\n  user-invocable: true"), None);
-        assert_eq!(marker("  user-invocable: true\n# user-invocable: true"), None);
+        assert_eq!(marker("user-invocable: true\nuser-invocable: no"), Marker::No);
+        assert_eq!(marker("# user-invocable: true"), Marker::Absent);
+        assert_eq!(marker("user-invocable: maybe"), Marker::Void(Flaw::NoFlag));
+        assert_eq!(marker("metadata:\n  user-invocable: true"), Marker::Void(Flaw::Indented));
+        assert_eq!(marker("metadata:\n  user-invocable: false"), Marker::No);
+        assert_eq!(of_file("# Title\n---\nuser-invocable: true\n---"), Marker::Void(Flaw::Outside));
     }
 
     #[test]

@@ -1,20 +1,26 @@
-//! SKILL.md skills as short slash commands, as a zot extension and a shell tool.
+//! Skills, command files and Claude Code's plugins as slash commands: a zot extension and a
+//! shell tool.
 
 mod alias;
 mod catalog;
 mod config;
 mod discovery;
 mod frontmatter;
+mod outcome;
+mod parallel;
+mod places;
 mod prompt;
 mod report;
 mod request;
+mod run;
 mod shell;
+mod skill;
 mod zot;
 
 fn main() -> std::process::ExitCode {
     if shared_protocol::started_by_zot() {
         shared_protocol::serve(zot::SkillCmds::default())
     } else {
-        shell::run()
+        shell::main()
     }
 }

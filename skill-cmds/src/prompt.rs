@@ -1,94 +1,126 @@
-//! From a skill's instructions to the prompt that runs it.
+//! From a skill's file and what the user typed to the prompt that runs it.
 
-mod arguments;
+mod markup;
+mod notes;
 mod placeholders;
+mod positions;
+mod words;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use shared_protocol::disk::{self, FileError};
 
-use self::placeholders::Values;
-use crate::discovery::{Head, Skill};
-use crate::frontmatter::{self, Frontmatter, Split};
+use self::placeholders::{Filler, TooLarge};
+use self::positions::Positions;
+use crate::frontmatter::{Document, Value};
+use crate::skill::{Kind, Root, Skill, Source};
 
-/// The line with which zot's own `/skill:` starts.
-const OPENING: &str = "Use the following skill for this request. Follow its instructions.";
-const RULE: &str = "\n\n---\n\n";
-const SIZE_LIMIT: usize = 4 << 20;
+const RULE: &str = "---";
 
 #[derive(Debug, thiserror::Error)]
-#[error("with its arguments it is larger than the 4 MiB that zot takes")]
-pub struct TooLarge;
+pub enum Error {
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error(transparent)]
+    TooLarge(#[from] TooLarge),
+}
 
-/// A command that the user has typed, complete but for the instructions.
+/// A command that the user has typed. The file is read only for [`Self::prompt`], so the prompt
+/// has its latest text.
 pub struct Invocation {
-    pub skill_name: String,
+    pub name: String,
     file: PathBuf,
+    root: Arc<Root>,
     typed: String,
-    declared: Option<Vec<String>>,
-    variables: Vec<(&'static str, String)>,
+    project: PathBuf,
+    session_id: Option<String>,
 }
 
 impl Invocation {
-    pub fn new(skill: &Skill, head: &Head, typed: &str, project: &Path) -> Self {
-        let variables = [
-            ("{CLAUDE_SKILL_DIR}", skill.file.parent()),
-            ("{CLAUDE_PROJECT_DIR}", Some(project)),
-            ("{CLAUDE_PLUGIN_ROOT}", skill.extension.as_ref().map(|extension| &*extension.folder)),
-        ];
+    pub fn new(
+        skill: &Skill,
+        typed: &str,
+        project: Option<&Path>,
+        session_id: Option<&str>,
+    ) -> Self {
         Self {
-            skill_name: skill.name.clone(),
+            name: skill.name.clone(),
             file: skill.file.clone(),
+            root: Arc::clone(&skill.root),
             typed: typed.trim().into(),
-            declared: head.arguments.clone(),
-            variables: variables
-                .into_iter()
-                .filter_map(|(name, path)| Some((name, path?.display().to_string())))
-                .collect(),
+            // The model's tools start in the project, wherever that is.
+            project: project.unwrap_or(".".as_ref()).into(),
+            session_id: session_id.map(String::from),
         }
     }
 
-    /// What zot's `skill` tool would give.
-    pub fn read_instructions(&self) -> Result<String, FileError> {
-        Ok(self.as_tool_text(&disk::read_small(&self.file)?))
+    pub fn prompt(&self) -> Result<String, Error> {
+        let bytes = disk::read_small(&self.file)?;
+        let document = Document::decode(&bytes);
+        let (entries, body) = (document.frontmatter(), document.body());
+        let parts = markup::parts(body);
+        let names = entries.arguments.map(Value::names);
+        let positions = Positions::new(&parts, names.as_deref(), &entries.argument_hint.text());
+        let mut filler =
+            Filler::new(&self.typed, names.unwrap_or_default(), positions, self.variables());
+        let filled = filler.fill_all(&parts)?;
+        let request = filler.left_something_out().then(|| format!("User request:\n{}", self.typed));
+
+        let (mut paragraphs, title) = self.opening();
+        paragraphs.extend(notes::all(&parts, &mut filler, &self.project)?);
+        paragraphs.extend([title, entries.description.text(), RULE.into(), filled]);
+        paragraphs.extend(request.into_iter().flat_map(|request| [RULE.into(), request]));
+        paragraphs.retain(|paragraph| !paragraph.is_empty());
+        Ok(paragraphs.join("\n\n"))
     }
 
-    fn as_tool_text(&self, file: &[u8]) -> String {
-        let file = disk::without_bom(file);
-        let (head, body) = match frontmatter::split(file) {
-            Split::Closed { head, body } => (head, body),
-            Split::Absent | Split::Unclosed => (&[][..], file),
+    /// The first paragraphs and the title. For a skill they are those of zot's own `/skill:`.
+    fn opening(&self) -> (Vec<String>, String) {
+        let (opening, place, title) = match self.root.kind {
+            Kind::Skill => (
+                "Use the following skill for this request. Follow its instructions.",
+                format!("Skill directory: {}", self.folder().display()),
+                format!("# Skill: {}", self.name),
+            ),
+            Kind::CommandFile => (
+                "The user ran the following slash command. Follow its instructions.",
+                format!("Command file: {}", self.file.display()),
+                format!("# Command: {}", self.name),
+            ),
         };
-        let description =
-            Frontmatter::parse(&String::from_utf8_lossy(head)).description.as_zot_description();
-        format!(
-            "# Skill: {}\n\n{description}{RULE}{}",
-            self.skill_name,
-            String::from_utf8_lossy(body).trim()
-        )
-    }
-
-    pub fn prompt(&self, instructions: &str) -> Result<String, TooLarge> {
-        let instructions = match instructions.split_once(RULE) {
-            // zot missed this file's frontmatter and passed it on as the body.
-            Some((_, file)) if file.starts_with('\u{feff}') => self.as_tool_text(file.as_bytes()),
-            _ => instructions.into(),
-        };
-        let instructions = instructions.replace("\r\n", "\n");
-        // The description stands before the rule, and may speak of placeholders.
-        let (heading, body) = instructions.split_at(instructions.find(RULE).unwrap_or(0));
-        let values = Values {
-            typed: &self.typed,
-            declared: self.declared.as_deref(),
-            variables: &self.variables,
-        };
-        let body = values.fill(body.trim_end())?;
-        let folder = self.file.parent().unwrap_or(&self.file).display();
-        let mut prompt =
-            format!("{OPENING}\n\nSkill directory: {folder}\n\n{heading}{}", body.text);
-        if !body.took_arguments && !self.typed.is_empty() {
-            prompt.extend([RULE, "User request:\n", &self.typed]);
+        let mut paragraphs = vec![opening.into(), place];
+        if let Source::Plugin(plugin) = &self.root.source {
+            paragraphs.push(format!("Plugin directory: {}", plugin.folder.display()));
         }
-        Ok(prompt)
+        (paragraphs, title)
+    }
+
+    fn folder(&self) -> &Path {
+        self.file.parent().unwrap_or(&self.file)
+    }
+
+    /// Claude Code's variables that have a value here.
+    fn variables(&self) -> Vec<(&'static str, String)> {
+        let package = self.root.source.package();
+        // A plugin may also have been cloned into a folder of skills.
+        let cloned_plugin = || {
+            let mut folders =
+                self.folder().ancestors().take_while(|folder| folder.starts_with(&self.root.path));
+            folders.find(|folder| folder.join(".claude-plugin").is_dir())
+        };
+        let folders = [
+            ("{CLAUDE_SKILL_DIR}", Some(self.folder())),
+            ("{CLAUDE_PROJECT_DIR}", Some(&*self.project)),
+            (
+                "{CLAUDE_PLUGIN_ROOT}",
+                package.map(|package| &*package.folder).or_else(cloned_plugin),
+            ),
+            ("{CLAUDE_PLUGIN_DATA}", package.and_then(|package| package.data.as_deref())),
+        ];
+        let folders = folders
+            .into_iter()
+            .filter_map(|(name, path)| Some((name, path?.display().to_string())));
+        folders.chain(self.session_id.clone().map(|id| ("{CLAUDE_SESSION_ID}", id))).collect()
     }
 }

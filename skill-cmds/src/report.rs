@@ -1,88 +1,149 @@
-//! The catalog as the user reads it.
+//! Answers as the user reads them.
 
 use shared_protocol::screen::{self, count, one_line};
 
 use crate::catalog::{Catalog, Entry, NoCommand};
-use crate::config;
-use crate::discovery::{Head, Places, Skill};
+use crate::config::Setting;
+use crate::outcome::{Answer, Report};
+use crate::request;
+use crate::skill::{Kind, Skill};
 
-/// What zot's menu shows beside a command.
-pub fn menu_text(skill: &Skill, head: &Head) -> String {
-    match (head.argument_hint.as_str(), head.description.as_str()) {
-        ("", "") => format!("invoke skill {}", skill.name),
-        (text, "") | ("", text) => text.into(),
-        (hint, description) => format!("{hint} · {description}"),
+/// A longer name does not push the other rows apart.
+const MAX_COLUMN_WIDTH: usize = 32;
+
+pub fn text(answer: &Answer) -> String {
+    match answer {
+        Answer::Help => table(&request::verbs()),
+        Answer::Report(catalog, report) => of_catalog(catalog, report),
+        Answer::Preview(prompt) | Answer::Submit(prompt) => prompt.clone(),
+        Answer::AskZot(_) => String::new(),
     }
 }
 
-pub fn show(catalog: &Catalog, places: &Places) -> String {
-    let choices =
-        |enabled| catalog.config.skills.values().filter(|choice| choice.enabled == enabled).count();
-    format!(
-        "{}\nnamespace_cmds: {}\nyour choices: {} enabled, {} disabled\n{} from {}",
-        one_line(&config::path(&places.state).to_string_lossy()),
-        catalog.config.namespace_cmds,
-        choices(true),
-        choices(false),
-        count(catalog.commands().count(), "command"),
-        count(catalog.entries.len(), "skill"),
-    )
+fn of_catalog(catalog: &Catalog, report: &Report) -> String {
+    let commands = || count(catalog.commands().count(), "command");
+    let row = |entry: Entry| (one_line(&entry.skill.label()), command_or_reason(entry));
+    match report {
+        Report::Summary { settings_file, unmarked_would_add } => {
+            let file = one_line(&settings_file.to_string_lossy());
+            let mut text =
+                format!("{file}\n{}\n{} from {}", settings(catalog), commands(), files(catalog));
+            if *unmarked_would_add > 0 {
+                let skills = count(*unmarked_would_add, "more skill");
+                text.extend(["\n", &skills, " would get a command with: /skill-cmds unmarked on"]);
+            }
+            text
+        }
+        Report::List if catalog.entries().len() == 0 => "(no skills or command files found)".into(),
+        Report::List => table(&listed(catalog).into_iter().map(row).collect::<Vec<_>>()),
+        Report::Why(entries) => {
+            entries.iter().map(|&index| why(catalog.entry(index))).collect::<Vec<_>>().join("\n")
+        }
+        Report::Chosen(index) => {
+            let (name, command) = row(catalog.entry(*index));
+            format!("{name}: {command}")
+        }
+        Report::Forgotten(name) => format!("{}: forgotten", one_line(name)),
+        Report::Switched(setting, on) => {
+            let name = match setting {
+                Setting::Namespace => "namespace",
+                Setting::Unmarked => "unmarked",
+            };
+            format!("{name} is {}: {}", if *on { "on" } else { "off" }, commands())
+        }
+        Report::Reloaded => format!("reloaded: {}", commands()),
+    }
 }
 
-pub fn damage(catalog: &Catalog) -> Option<String> {
-    catalog.damage.as_ref().map(|damage| format!("the default configuration applies: {damage}"))
+/// What zot's menu shows beside a command.
+pub fn menu_text(skill: &Skill) -> String {
+    let head = skill.head.as_ref();
+    match head.map_or(("", ""), |head| (&head.argument_hint, &head.description)) {
+        ("", "") => format!("invoke skill {}", skill.name),
+        (text, "") | ("", text) => text.into(),
+        (hint, description) => [hint, " · ", description].concat(),
+    }
 }
 
-pub fn command_or_reason(entry: &Entry) -> String {
-    match &entry.command {
+/// The entry's command, or the reason that it has none and the remedy.
+pub fn verdict(entry: Entry) -> String {
+    let name = one_line(&entry.skill.label());
+    let remedy = entry.command.err().map(|reason| reason.remedy(&name)).unwrap_or_default();
+    format!("{name}: {}{remedy}", command_or_reason(entry))
+}
+
+/// For the log: the entries that want a command and cannot have one.
+pub fn troubles(catalog: &Catalog) -> impl Iterator<Item = String> {
+    use NoCommand::{Taken, Unloadable, Unusable, VoidMarker};
+    let troubled = catalog.entries().filter(|entry| {
+        matches!(entry.command, Err(Taken { .. } | Unusable(_) | Unloadable(_) | VoidMarker(_)))
+    });
+    troubled.map(|entry| format!("{} in {}", verdict(entry), entry.skill.file.display()))
+}
+
+/// Entries with a command first, then by name.
+pub fn listed(catalog: &Catalog) -> Vec<Entry<'_>> {
+    let mut entries: Vec<_> = catalog.entries().collect();
+    entries.sort_by_key(|entry| (entry.command.is_err(), &entry.skill.name));
+    entries
+}
+
+/// `text`, then spaces up to `width` columns.
+pub fn padded(text: &str, width: usize) -> String {
+    format!("{text}{:1$}", "", width.saturating_sub(screen::width(text)))
+}
+
+fn why(entry: Entry) -> String {
+    let text = format!("{}\n{}", verdict(entry), one_line(&entry.skill.file.to_string_lossy()));
+    match entry
+        .skill
+        .head
+        .as_ref()
+        .ok()
+        .and_then(|head| head.obstacle)
+        .filter(|_| entry.skill.root.is_zots)
+    {
+        Some(obstacle) => format!("{text}\nzot itself misses this frontmatter: {obstacle}"),
+        None => text,
+    }
+}
+
+fn command_or_reason(entry: Entry) -> String {
+    match entry.command {
         Ok(alias) => format!("/{alias}"),
         Err(reason) => one_line(&reason.to_string()),
     }
 }
 
-pub fn why(entry: &Entry) -> String {
-    let name = one_line(&entry.skill.name);
-    let remedy =
-        entry.command.as_ref().err().map(|reason| remedy(&name, reason)).unwrap_or_default();
+fn settings(catalog: &Catalog) -> String {
+    let config = &catalog.config;
+    let choices = |wanted| {
+        let choices = config.choices().filter_map(|(_, choice)| choice.ok());
+        choices.filter(|choice| choice.wants_command() == Some(wanted)).count()
+    };
     format!(
-        "{name}: {}{remedy}\n{}",
-        command_or_reason(entry),
-        one_line(&entry.skill.file.to_string_lossy())
+        "namespace_cmds: {}, unmarked: {}\nyour choices: {} enabled, {} disabled",
+        config.namespace_cmds,
+        config.unmarked,
+        choices(true),
+        choices(false)
     )
 }
 
-/// The words that would give the skill a command.
-pub fn remedy(name: &str, reason: &NoCommand) -> String {
-    match reason {
-        NoCommand::NotMarked | NoCommand::MarkedFalse | NoCommand::Disabled => {
-            format!("; try `enable {name}`")
-        }
-        NoCommand::Unusable(_) | NoCommand::Taken { .. } => {
-            format!("; try `enable {name} as ALIAS`")
-        }
-        NoCommand::Unloadable(_) | NoCommand::Shadowed(_) => String::new(),
+fn files(catalog: &Catalog) -> String {
+    let of_kind = |kind| catalog.entries().filter(|entry| entry.skill.kind() == kind).count();
+    let skills = count(of_kind(Kind::Skill), "skill");
+    match of_kind(Kind::CommandFile) {
+        0 => skills,
+        files => format!("{skills} and {}", count(files, "command file")),
     }
 }
 
-/// Skills with a command first, then by name.
-pub fn listed(catalog: &Catalog) -> Vec<&Entry> {
-    let mut entries: Vec<_> = catalog.entries.iter().collect();
-    entries.sort_by_key(|entry| (entry.command.is_err(), &entry.skill.name));
-    entries
-}
-
-/// A line for each of `entries`: the name, then the command or the reason.
-pub fn table(entries: &[&Entry]) -> Vec<String> {
-    const WIDEST_COLUMN: usize = 32;
-    let name_width = |entry: &&Entry| screen::width(&entry.skill.name);
-    let column = entries.iter().map(name_width).max().unwrap_or(0).min(WIDEST_COLUMN);
-    let line = |entry: &&Entry| {
-        let padding = column.saturating_sub(name_width(entry));
-        format!("{}{:padding$}  {}", one_line(&entry.skill.name), "", command_or_reason(entry))
-    };
-    if entries.is_empty() {
-        vec!["(no skills found)".into()]
-    } else {
-        entries.iter().map(line).collect()
-    }
+fn table(rows: &[(String, String)]) -> String {
+    let width =
+        rows.iter().map(|(left, _)| screen::width(left)).max().unwrap_or(0).min(MAX_COLUMN_WIDTH);
+    rows.iter()
+        .map(|(left, right)| format!("{}  {right}", padded(left, width)))
+        .collect::<Vec<_>>()
+        .join("\n")
 }

@@ -1,149 +1,159 @@
-//! Managing the commands, from zot or from the shell.
+//! What can be asked of skill-cmds. The verbs are declared once, for zot and for the shell.
 
-use shared_protocol::cli::{first_word, unquote};
-use shared_protocol::disk::FileError;
-use shared_protocol::screen::count;
+use clap::error::ErrorKind;
+use clap::{Args, FromArgMatches, Subcommand, ValueEnum};
+use shared_protocol::ToolResult;
+use shared_protocol::cli::first_word;
 
-use crate::catalog::{Catalog, Entry, NoCommand, default_alias};
-use crate::config::{self, Override};
-use crate::discovery::Places;
-use crate::{alias, report};
+use crate::places::Places;
+use crate::prompt::Invocation;
 
-pub const USAGE: &str = "/skill-cmds [show | list | why NAME | enable SKILL [as ALIAS] | disable SKILL | \
-                         reset SKILL | namespace on|off | reload]";
-
-#[derive(Debug, PartialEq)]
 pub enum Request {
+    Verb(Verb),
+    /// `/skill-cmds help`. The shell has clap's own.
+    Help,
+    /// The user typed a skill's command.
+    Invoke {
+        command: String,
+        typed: String,
+    },
+    /// zot's `skill` tool has answered.
+    Resume(Invocation, ToolResult),
+}
+
+/// Where a request is made.
+pub struct Context<'a> {
+    pub places: Places,
+    pub session_id: Option<&'a str>,
+    /// Whether zot's `skill` tool can be asked.
+    pub can_ask_zot: bool,
+}
+
+#[derive(Default, Subcommand)]
+pub enum Verb {
+    /// The settings and the number of commands
+    #[default]
     Show,
-    List,
-    Why(String),
-    /// `SKILL` or `SKILL as ALIAS`. Only the catalog can tell which: a name may hold " as ".
-    Enable(String),
-    Disable(String),
-    Reset(String),
-    Namespace(bool),
+    /// Every skill and command file
+    List {
+        /// As a JSON array
+        #[arg(long)]
+        json: bool,
+    },
+    /// A file's command, or why it has none
+    #[command(mut_arg("words", |arg| arg.value_name("NAME")))]
+    Why(Text),
+    /// The prompt that would be sent
+    #[command(mut_arg("words", |arg| arg.value_name("NAME [ARGUMENTS]").allow_hyphen_values(true)))]
+    Prompt(Text),
+    /// Give it a command, marked or not
+    #[command(mut_arg("words", |arg| arg.value_name("NAME [as ALIAS]")))]
+    Enable(Text),
+    /// Take its command away
+    #[command(mut_arg("words", |arg| arg.value_name("NAME")))]
+    Disable(Text),
+    /// Let its own marker decide again
+    #[command(mut_arg("words", |arg| arg.value_name("NAME")))]
+    Reset(Text),
+    /// Commands for skills without the marker
+    Unmarked(Switch),
+    /// Plugin or extension name before a command
+    Namespace(Switch),
+    /// Look for new files now
     Reload,
 }
 
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error("usage: {USAGE}")]
-    Usage,
-    #[error("no skill is called \"{0}\"; `list` shows them all")]
-    Unknown(String),
-    #[error("\"{word}\" is not a canonical name; did you mean \"{meant}\"?")]
-    NotCanonical { word: String, meant: String },
-    #[error("cannot enable {skill}: {reason}{}", report::remedy(skill, reason))]
-    CannotEnable { skill: String, reason: NoCommand },
-    #[error(transparent)]
-    File(#[from] FileError),
+/// The rest of the line: a name may hold spaces.
+#[derive(Args)]
+pub struct Text {
+    /// A name, a command, a folder's name or a file's path
+    #[arg(required = true)]
+    words: Vec<String>,
 }
 
-/// What to tell the user, and the catalog as the request left it.
-pub struct Outcome {
-    pub catalog: Catalog,
-    /// `None` for a list, which each adapter shows in its own way.
-    pub text: Option<String>,
+#[derive(Args)]
+pub struct Switch {
+    #[arg(value_name = "on|off", ignore_case = true, hide_possible_values = true)]
+    position: Position,
 }
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Position {
+    On,
+    Off,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("usage: /skill-cmds {0}")]
+pub struct Usage(String);
 
 impl Request {
-    pub fn parse(args: &str) -> Result<Self, Error> {
+    /// What follows `/skill-cmds`.
+    pub fn parse(args: &str) -> Result<Self, Usage> {
         let (verb, rest) = first_word(args);
-        Ok(match (verb.to_ascii_lowercase().as_str(), rest.to_ascii_lowercase().as_str()) {
-            ("" | "show", "") => Self::Show,
-            ("list", "") => Self::List,
-            ("reload", "") => Self::Reload,
-            ("namespace", "on") => Self::Namespace(true),
-            ("namespace", "off") => Self::Namespace(false),
-            (_, "") => return Err(Error::Usage),
-            ("why", _) => Self::Why(unquote(rest).into()),
-            ("enable", _) => Self::Enable(rest.into()),
-            ("disable", _) => Self::Disable(unquote(rest).into()),
-            ("reset", _) => Self::Reset(unquote(rest).into()),
-            _ => return Err(Error::Usage),
-        })
-    }
-
-    pub fn run(self, places: &Places) -> Result<Outcome, Error> {
-        let catalog = Catalog::load(places);
-        let commands = |catalog: &Catalog| count(catalog.commands().count(), "command");
-        let (skill, choice) = match self {
-            Self::List => return Ok(Outcome { catalog, text: None }),
-            Self::Show => {
-                return Ok(Outcome { text: Some(report::show(&catalog, places)), catalog });
-            }
-            Self::Reload => {
-                return Ok(Outcome {
-                    text: Some(format!("reloaded: {}", commands(&catalog))),
-                    catalog,
-                });
-            }
-            Self::Why(word) => {
-                let entries = catalog.resembling(&word);
-                if entries.is_empty() {
-                    return Err(Error::Unknown(word));
-                }
-                let text = entries.into_iter().map(report::why).collect::<Vec<_>>().join("\n");
-                return Ok(Outcome { catalog, text: Some(text) });
-            }
-            Self::Namespace(on) => {
-                let catalog = catalog.with(config::save_namespace(&places.state, on)?);
-                let text = format!(
-                    "namespace is {}: {}",
-                    if on { "on" } else { "off" },
-                    commands(&catalog)
-                );
-                return Ok(Outcome { catalog, text: Some(text) });
-            }
-            Self::Enable(words) => {
-                enabling(&catalog, &words).map(|(skill, choice)| (skill, Some(choice)))?
-            }
-            Self::Disable(name) => {
-                let skill = canonical(&catalog, &name)?.skill.name.clone();
-                let alias =
-                    catalog.config.skills.get(&skill).and_then(|choice| choice.alias.clone());
-                (skill, Some(Override { enabled: false, alias }))
-            }
-            // A choice may outlive its skill.
-            Self::Reset(name) if catalog.config.skills.contains_key(&name) => (name, None),
-            Self::Reset(name) => (canonical(&catalog, &name)?.skill.name.clone(), None),
-        };
-        let catalog = catalog.with(config::save_override(&places.state, &skill, choice)?);
-        let text = format!(
-            "{skill}: {}",
-            catalog.named(&skill).map_or("forgotten".into(), report::command_or_reason)
-        );
-        Ok(Outcome { catalog, text: Some(text) })
-    }
-}
-
-fn canonical<'a>(catalog: &'a Catalog, name: &str) -> Result<&'a Entry, Error> {
-    catalog.named(name).ok_or_else(|| match catalog.resembling(name).first() {
-        Some(entry) => Error::NotCanonical { word: name.into(), meant: entry.skill.name.clone() },
-        None => Error::Unknown(name.into()),
-    })
-}
-
-/// Refuses a choice that would give no command, or take another skill's.
-fn enabling(catalog: &Catalog, words: &str) -> Result<(String, Override), Error> {
-    let (name, chosen) = match words.rsplit_once(" as ") {
-        Some((name, alias)) if catalog.named(unquote(words)).is_none() => {
-            (name.trim(), Some(alias.trim().trim_start_matches('/')))
+        let verb = verb.to_ascii_lowercase();
+        if verb.is_empty() {
+            return Ok(Self::Verb(Verb::default()));
         }
-        _ => (words, None),
-    };
-    let skill = &canonical(catalog, unquote(name))?.skill;
-    let refuse = |reason: NoCommand| Error::CannotEnable { skill: skill.name.clone(), reason };
-    skill.head.as_ref().map_err(|reason| refuse(reason.clone().into()))?;
-    let chosen = chosen.or_else(|| catalog.config.skills.get(&skill.name)?.alias.as_deref());
-    let alias =
-        chosen.map_or_else(|| default_alias(skill, catalog.config.namespace_cmds), String::from);
-    let alias = alias::usable(&alias).map_err(|reason| refuse(reason.into()))?;
-    match catalog
-        .commands()
-        .find(|(command, owner, _)| *command == alias && owner.name != skill.name)
-    {
-        Some((_, owner, _)) => Err(refuse(NoCommand::Taken { alias, by: owner.name.clone() })),
-        None => Ok((skill.name.clone(), Override { enabled: true, alias: chosen.map(|_| alias) })),
+        if verb == "help" {
+            return Ok(Self::Help);
+        }
+        // After `--` nothing is an option: those are for the shell.
+        let words = [verb.as_str()]
+            .into_iter()
+            .chain(["--", rest].into_iter().filter(|_| !rest.is_empty()));
+        match grammar()
+            .try_get_matches_from(words)
+            .and_then(|matches| Verb::from_arg_matches(&matches))
+        {
+            Ok(verb) => Ok(Self::Verb(verb)),
+            Err(error) if error.kind() == ErrorKind::DisplayHelp => Ok(Self::Help),
+            Err(_) => {
+                Err(Usage(grammar().find_subcommand(&verb).map_or_else(every_synopsis, synopsis)))
+            }
+        }
     }
+}
+
+impl Text {
+    pub fn joined(&self) -> String {
+        self.words.join(" ")
+    }
+}
+
+impl From<String> for Text {
+    fn from(text: String) -> Self {
+        Self { words: vec![text] }
+    }
+}
+
+impl Switch {
+    pub fn is_on(&self) -> bool {
+        self.position == Position::On
+    }
+}
+
+/// How each verb is typed in zot, and what it does.
+pub fn verbs() -> Vec<(String, String)> {
+    let about =
+        |verb: &clap::Command| verb.get_about().map(ToString::to_string).unwrap_or_default();
+    grammar().get_subcommands().map(|verb| (synopsis(verb), about(verb))).collect()
+}
+
+fn grammar() -> clap::Command {
+    Verb::augment_subcommands(clap::Command::new("/skill-cmds").no_binary_name(true))
+}
+
+fn synopsis(verb: &clap::Command) -> String {
+    let values = verb.get_positionals().flat_map(|arg| arg.get_value_names().unwrap_or_default());
+    [verb.get_name()]
+        .into_iter()
+        .chain(values.map(clap::builder::Str::as_str))
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+fn every_synopsis() -> String {
+    let synopses: Vec<_> = grammar().get_subcommands().map(synopsis).collect();
+    format!("[{} | help]", synopses.join(" | "))
 }

@@ -2,17 +2,20 @@
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
-use serde_json::json;
+use clap::Parser;
+use serde::Serialize;
 use shared_protocol::disk::state_dir;
-use shared_protocol::{Failure, cli};
+use shared_protocol::{Failure, cli, screen};
 
 use crate::catalog::Entry;
-use crate::discovery::Places;
+use crate::outcome::{Answer, Outcome};
+use crate::places::Places;
 use crate::report;
-use crate::request::{Outcome, Request};
+use crate::request::{Context, Request, Verb};
+use crate::run::run;
+use crate::skill::Kind;
 
-/// The slash commands that zot gets from the skills of the current folder
+/// The slash commands that zot gets from the skills, command files and plugins of the current folder
 #[derive(Parser)]
 #[command(version, after_help = "Exit status: 0 done, 1 failed, 2 bad usage.")]
 struct Arguments {
@@ -20,75 +23,51 @@ struct Arguments {
     verb: Option<Verb>,
 }
 
-#[derive(Subcommand)]
-enum Verb {
-    /// Print the configuration and how many commands there are
-    Show,
-    /// Print every skill with its command, or the reason that it has none
-    List {
-        /// As a JSON array
-        #[arg(long)]
-        json: bool,
-    },
-    /// Print a skill's file, and its command or the reason that it has none
-    Why { name: String },
-    /// Give a skill a command, whatever its marker says
-    Enable {
-        #[arg(required = true, value_name = "SKILL [as ALIAS]")]
-        words: Vec<String>,
-    },
-    /// Take a skill's command away
-    Disable { skill: String },
-    /// Let a skill's own marker decide again
-    Reset { skill: String },
-    /// Put the extension's name before the commands of its skills
-    Namespace {
-        #[arg(value_parser = ["on", "off"], ignore_case = true)]
-        switch: String,
-    },
-    /// Count the commands again
-    Reload,
+/// An item of `list --json`.
+#[derive(Serialize)]
+struct Listed<'a> {
+    name: &'a str,
+    command: Option<&'a str>,
+    reason: Option<String>,
+    file: String,
+    description: Option<&'a str>,
+    argument_hint: Option<&'a str>,
+    kind: &'static str,
+    source: String,
 }
 
-pub fn run() -> ExitCode {
-    cli::finish("zot-skill-cmds", carry_out(Arguments::parse().verb.unwrap_or(Verb::Show)))
+pub fn main() -> ExitCode {
+    cli::finish("zot-skill-cmds", output(Arguments::parse().verb.unwrap_or_default()))
 }
 
-fn carry_out(verb: Verb) -> Result<String, Failure> {
+fn output(verb: Verb) -> Result<String, Failure> {
     let as_json = matches!(verb, Verb::List { json: true });
-    let request = match verb {
-        Verb::Show => Request::Show,
-        Verb::List { .. } => Request::List,
-        Verb::Why { name } => Request::Why(name),
-        Verb::Enable { words } => Request::Enable(words.join(" ")),
-        Verb::Disable { skill } => Request::Disable(skill),
-        Verb::Reset { skill } => Request::Reset(skill),
-        Verb::Namespace { switch } => Request::Namespace(switch.eq_ignore_ascii_case("on")),
-        Verb::Reload => Request::Reload,
-    };
     let project = cli::current_folder()?;
-    let Outcome { catalog, text } =
-        request.run(&Places { state: project.join(state_dir()), project })?;
-    report::damage(&catalog).into_iter().for_each(cli::log);
-    let text = match text {
-        Some(text) => shared_protocol::screen::inert(&text),
-        None if as_json => {
-            cli::print_json_array(report::listed(&catalog).into_iter().map(to_json))?;
-            return Ok(String::new());
+    let places = Places { state: project.join(state_dir()), project: Some(project) };
+    let Outcome { answer, warnings } =
+        run(Request::Verb(verb), &Context { places, session_id: None, can_ask_zot: false })?;
+    warnings.iter().for_each(cli::log);
+    match &answer {
+        Answer::Report(catalog, _) if as_json => {
+            cli::print_json_array(report::listed(catalog).into_iter().map(Listed::from))?;
+            Ok(String::new())
         }
-        None => report::table(&report::listed(&catalog)).join("\n"),
-    };
-    Ok(text + "\n")
+        _ => Ok(screen::inert(&report::text(&answer)) + "\n"),
+    }
 }
 
-fn to_json(Entry { skill, command }: &Entry) -> serde_json::Value {
-    let head = skill.head.as_ref().ok();
-    json!({
-        "name": skill.name,
-        "command": command.as_ref().ok(),
-        "reason": command.as_ref().err().map(ToString::to_string),
-        "file": skill.file.to_string_lossy(),
-        "description": head.map(|head| &head.description),
-        "argument_hint": head.map(|head| &head.argument_hint),
-    })
+impl<'a> From<Entry<'a>> for Listed<'a> {
+    fn from(Entry { skill, command, .. }: Entry<'a>) -> Self {
+        let head = skill.head.as_ref().ok();
+        Self {
+            name: &skill.name,
+            command: command.ok(),
+            reason: command.err().map(ToString::to_string),
+            file: skill.file.to_string_lossy().into(),
+            description: head.map(|head| &*head.description),
+            argument_hint: head.map(|head| &*head.argument_hint),
+            kind: if skill.kind() == Kind::Skill { "skill" } else { "command" },
+            source: skill.root.source.to_string(),
+        }
+    }
 }

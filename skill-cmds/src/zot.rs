@@ -1,31 +1,34 @@
 //! The adapter for zot.
 
-mod list_panel;
+mod panel;
 
 use std::collections::{HashMap, HashSet};
+use std::env;
 
 use serde_json::json;
 use shared_protocol::cli::log;
 use shared_protocol::screen::{Panel, Size};
 use shared_protocol::{
-    Event, Extension, Failure, Host, Identity, Key, Level, Reply, ToolResult, screen,
+    Event, EventKind, Extension, Failure, Host, Identity, Key, Level, Reply, ToolResult,
 };
 
-use self::list_panel::ListPanel;
-use crate::catalog::{Catalog, NoCommand};
-use crate::discovery::Places;
+use self::panel::{Action, ListPanel};
+use crate::catalog::Catalog;
+use crate::outcome::{Answer, Error, Outcome, Report};
+use crate::places::Places;
 use crate::prompt::Invocation;
 use crate::report;
-use crate::request::{Outcome, Request};
+use crate::request::{Context, Request, Verb};
+use crate::run::run;
 
 const OWN_COMMAND: &str = "skill-cmds";
 
-/// Keeps no catalog: each command looks at the disk again, so none acts on stale skills or settings.
 #[derive(Default)]
 pub struct SkillCmds {
     /// zot cannot unregister, so this only grows.
     registered: HashSet<String>,
     registered_for: Option<Places>,
+    session_id: Option<String>,
     /// Commands that wait for zot's `skill` tool, by the id of the call.
     waiting: HashMap<String, Invocation>,
     list: Option<ListPanel>,
@@ -39,64 +42,55 @@ impl Extension for SkillCmds {
     fn register(&mut self, host: &mut Host) {
         host.register_command(
             OWN_COMMAND,
-            "show, list, why, enable or disable the commands of skills",
+            "list, enable or disable the commands of skills (/skill-cmds help)",
         );
-        self.follow_project(host);
+        // After `/reload-ext` no event names the session before the next turn.
+        self.session_id = env::var("ZOT_SESSION_ID").ok().filter(|id| !id.is_empty());
+        self.refresh(host);
     }
 
-    fn event(&mut self, host: &mut Host, _event: Event) {
-        self.follow_project(host);
+    /// zot does not wait for this, so looking at the disk holds up no turn.
+    fn event(&mut self, host: &mut Host, event: Event) {
+        self.session_id = event.session_id.filter(|id| !id.is_empty()).or(self.session_id.take());
+        if matches!(event.kind, EventKind::TurnStart { .. })
+            || self.registered_for != Some(places(host))
+        {
+            self.refresh(host);
+        }
     }
 
     fn command(&mut self, host: &mut Host, name: &str, args: &str) -> Result<Reply, Failure> {
-        let places = places(host)?;
-        if name == OWN_COMMAND {
-            let Outcome { catalog, text } = Request::parse(args)?.run(&places)?;
-            self.offer(host, &catalog);
-            return Ok(self.present(host, &catalog, text));
-        }
-        let catalog = Catalog::load(&places);
-        self.offer(host, &catalog);
-        let Some((_, skill, head)) =
-            catalog.commands().find(|(alias, ..)| alias.eq_ignore_ascii_case(name))
-        else {
-            return Err(no_longer_applies(&catalog, name).into());
+        let request = match name {
+            OWN_COMMAND => Request::parse(args)?,
+            _ => Request::Invoke { command: name.into(), typed: args.into() },
         };
-        let invocation = Invocation::new(skill, head, args, &places.project);
-        if host.offers("call_tool") {
-            // Reply now: a confirmation may take the user longer than zot waits for a command.
-            let call = host.call_tool("skill", &json!({"name": skill.name}))?;
-            self.waiting.insert(call, invocation);
-        } else {
-            submit(host, &invocation, None)?;
-        }
-        Ok(report::damage(&catalog)
-            .map_or(Reply::Silent, |damage| Reply::Message(Level::Warn, damage)))
+        self.reply(host, request)
     }
 
     fn tool_result(&mut self, host: &mut Host, result: ToolResult) -> Result<Reply, Failure> {
-        let Some(invocation) = self.waiting.remove(&result.id) else { return Ok(Reply::Silent) };
-        let refuse = |reason: &str| Err(cannot_load(&invocation, reason));
-        match result.text.trim() {
-            text if result.is_error && text.contains("no skill named") => {
-                refuse("zot has not loaded it yet; run /reload-ext")
-            }
-            "" => refuse("zot's skill tool gave no text"),
-            text if result.is_error => refuse(text),
-            // zot has allowed the skill, and the file holds what the result could not.
-            _ if result.truncated => submit(host, &invocation, None),
-            _ => submit(host, &invocation, Some(result.text)),
+        match self.waiting.remove(&result.id) {
+            Some(invocation) => self.reply(host, Request::Resume(invocation, result)),
+            None => Ok(Reply::Silent),
         }
-        .map(|()| Reply::Silent)
     }
 
     fn panel(&mut self, size: Size) -> Panel {
         self.list.as_mut().map(|list| list.panel(size)).unwrap_or_default()
     }
 
-    fn panel_key(&mut self, _host: &mut Host, key: Key) -> Result<Reply, Failure> {
-        if let Some(list) = &mut self.list {
-            list.press(&key);
+    fn panel_key(&mut self, host: &mut Host, key: Key) -> Result<Reply, Failure> {
+        match self.list.as_mut().and_then(|list| list.press(&key)) {
+            Some(Action::Insert(text)) => {
+                self.list = None;
+                return Ok(Reply::Insert(text));
+            }
+            Some(Action::Run(verb)) => {
+                let outcome = self.run(host, Request::Verb(verb));
+                if let Some(list) = &mut self.list {
+                    list.show(outcome);
+                }
+            }
+            None => {}
         }
         Ok(Reply::Panel)
     }
@@ -108,85 +102,67 @@ impl Extension for SkillCmds {
 }
 
 impl SkillCmds {
-    fn follow_project(&mut self, host: &mut Host) {
-        let Some(places) =
-            places(host).ok().filter(|places| Some(places) != self.registered_for.as_ref())
-        else {
-            return;
+    /// Runs the request, and registers any new command that it came across.
+    fn run(&mut self, host: &mut Host, request: Request) -> Result<Outcome, Error> {
+        let (session_id, can_ask_zot) = (self.session_id.as_deref(), host.offers("call_tool"));
+        let outcome = run(request, &Context { places: places(host), session_id, can_ask_zot })?;
+        if let Answer::Report(catalog, _) = &outcome.answer {
+            self.offer(host, catalog);
+        }
+        Ok(outcome)
+    }
+
+    fn reply(&mut self, host: &mut Host, request: Request) -> Result<Reply, Failure> {
+        let Outcome { answer, warnings } = self.run(host, request)?;
+        let text = match answer {
+            Answer::Report(catalog, Report::List) if catalog.entries().len() > 0 => {
+                self.list = Some(ListPanel::new(*catalog, warnings));
+                return Ok(Reply::Panel);
+            }
+            Answer::Submit(prompt) => {
+                host.submit(&prompt)?;
+                None
+            }
+            // The command is answered now: a confirmation may take longer than zot waits for that.
+            Answer::AskZot(invocation) => {
+                let call = host.call_tool("skill", &json!({"name": invocation.name}))?;
+                self.waiting.insert(call, invocation);
+                None
+            }
+            _ => Some(report::text(&answer)),
         };
-        let catalog = Catalog::load(&places);
-        self.offer(host, &catalog);
-        self.registered_for = Some(places);
-        let is_diagnosed = |reason: &NoCommand| {
-            matches!(
-                reason,
-                NoCommand::Taken { .. } | NoCommand::Unusable(_) | NoCommand::Unloadable(_)
-            )
-        };
-        let troubled =
-            catalog.entries.iter().filter(|entry| entry.command.as_ref().is_err_and(is_diagnosed));
-        troubled
-            .map(|entry| report::why(entry).replace('\n', " in "))
-            .chain(report::damage(&catalog))
-            .for_each(log);
+        let level = if warnings.is_empty() { Level::Info } else { Level::Warn };
+        let lines: Vec<_> = warnings.iter().map(ToString::to_string).chain(text).collect();
+        Ok(if lines.is_empty() { Reply::Silent } else { Reply::Message(level, lines.join("\n")) })
+    }
+
+    /// Registers the commands of new files. On entering a project, logs what is wrong there.
+    fn refresh(&mut self, host: &mut Host) {
+        let is_new = self.registered_for.replace(places(host)) != self.registered_for;
+        if let Ok(Outcome { answer: Answer::Report(catalog, _), warnings }) =
+            self.run(host, Request::Verb(Verb::Reload))
+            && is_new
+        {
+            let lines: Vec<_> = report::troubles(&catalog)
+                .chain(warnings.iter().map(ToString::to_string))
+                .collect();
+            if !lines.is_empty() {
+                log(lines.join("\n"));
+            }
+        }
     }
 
     /// Registers the commands that zot does not have yet.
     fn offer(&mut self, host: &mut Host, catalog: &Catalog) {
-        for (alias, skill, head) in catalog.commands() {
+        self.registered.reserve(catalog.entries().len().saturating_sub(self.registered.len()));
+        for (alias, skill) in catalog.commands() {
             if self.registered.insert(alias.into()) {
-                host.register_command(alias, &report::menu_text(skill, head));
+                host.register_command(alias, &report::menu_text(skill));
             }
         }
     }
-
-    fn present(&mut self, host: &mut Host, catalog: &Catalog, text: Option<String>) -> Reply {
-        let damage = report::damage(catalog);
-        let text = if let Some(text) = text {
-            text
-        } else {
-            let entries = report::listed(catalog);
-            let lines = report::table(&entries);
-            let wrapped =
-                lines.iter().flat_map(|line| screen::wrap(line, host.message_size().width));
-            if wrapped.take(host.message_size().height + 1).count() > host.message_size().height {
-                self.list = Some(ListPanel::new(&entries, lines));
-                return Reply::Panel;
-            }
-            lines.join("\n")
-        };
-        match damage {
-            Some(damage) => Reply::Message(Level::Warn, format!("{damage}\n{text}")),
-            None => Reply::Message(Level::Info, text),
-        }
-    }
 }
 
-fn places(host: &Host) -> Result<Places, Failure> {
-    Ok(Places { project: host.project()?.into(), state: host.state_dir() })
-}
-
-/// Without `instructions` from zot, reads them from the file.
-fn submit(
-    host: &mut Host,
-    invocation: &Invocation,
-    instructions: Option<String>,
-) -> Result<(), Failure> {
-    let attempt = || -> Result<(), Failure> {
-        let instructions = instructions.map_or_else(|| invocation.read_instructions(), Ok)?;
-        Ok(host.submit(&invocation.prompt(&instructions)?)?)
-    };
-    attempt().map_err(|cause| cannot_load(invocation, &cause.to_string()))
-}
-
-fn cannot_load(invocation: &Invocation, reason: &str) -> Failure {
-    format!("cannot load skill \"{}\": {reason}", invocation.skill_name).into()
-}
-
-fn no_longer_applies(catalog: &Catalog, alias: &str) -> String {
-    let now = catalog.resembling(alias).first().map_or("no skill here has it".into(), |entry| {
-        let is = if entry.command.is_ok() { " is now" } else { ":" };
-        format!("{}{is} {}", entry.skill.name, report::command_or_reason(entry))
-    });
-    format!("/{alias} no longer applies ({now}); /reload-ext takes it off the menu")
+fn places(host: &Host) -> Places {
+    Places { project: host.project().ok().map(Into::into), state: host.state_dir() }
 }

@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use shared_protocol::disk;
 
-use super::Places;
-use super::roots::clean;
+use crate::places::Places;
 
 /// Each excluded path, as written and with its links resolved.
 pub(super) struct Exclusions(Vec<PathBuf>);
@@ -22,7 +21,7 @@ impl Exclusions {
         let entries = serde_json::from_slice(&config)
             .map_or(Vec::new(), |config: ZotConfig| config.skill_exclude);
         let entries = entries.iter().map(|entry| entry.trim()).filter(|entry| !entry.is_empty());
-        let written = entries.map(|entry| clean(&disk::expand(entry.as_ref(), &places.project)));
+        let written = entries.filter_map(|entry| places.expand(entry.as_ref()));
         Self(written.flat_map(|path| [path.canonicalize().ok(), Some(path)]).flatten().collect())
     }
 

@@ -1,78 +1,73 @@
-//! Where zot looks for skills.
+//! The folders where people keep skills and command files. Each list is in order of precedence.
 
-use std::collections::HashSet;
-use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
-use std::{env, fs};
+use std::env;
+use std::path::PathBuf;
 
-use shared_protocol::disk::Manifest;
+use shared_protocol::disk::Repository;
 
-use super::{Extension, Places};
-use crate::alias::kebab;
+use crate::places::Places;
+use crate::skill::{Kind, Root, Source};
 
-/// A folder to walk, or a single SKILL.md.
-pub(super) struct Root {
+/// A folder that may hold a `.zot`, `.claude` or `.agents` of the project.
+pub(super) struct ProjectFolder {
     pub path: PathBuf,
-    pub extension: Option<Arc<Extension>>,
+    pub source: Source,
 }
 
-/// In order of precedence.
-pub(super) fn all(Places { project, state }: &Places) -> Vec<Root> {
-    let mut folders: Vec<_> =
-        env::split_paths(&env::var_os("ZOT_AGENT_SKILLS").unwrap_or_default())
-            .filter(|folder| !folder.as_os_str().is_empty())
-            .map(|folder| project.join(folder))
-            .collect();
-    folders.extend([project.join(".zot").join("skills"), state.join("skills")]);
-    for tool in [".claude", ".agents"] {
-        let bases = [Some(project.clone()), env::home_dir()];
-        folders.extend(bases.into_iter().flatten().map(|base| base.join(tool).join("skills")));
+/// Nearest first: zot's own folder, its parents in the repository, then the same in the main checkout.
+pub(super) fn project_folders(places: &Places) -> Vec<ProjectFolder> {
+    let Some(project) = &places.project else { return Vec::new() };
+    let mut folders = vec![ProjectFolder { path: project.clone(), source: Source::Project }];
+    let Some(repository) = Repository::around(project) else { return folders };
+    let parents = repository.folders().skip(1);
+    folders.extend(
+        parents.map(|path| ProjectFolder { path: path.into(), source: Source::ParentFolder }),
+    );
+    if repository.main != repository.work_tree {
+        let below =
+            repository.folders().filter_map(|path| path.strip_prefix(&repository.work_tree).ok());
+        let in_main = below.map(|below| repository.main.join(below));
+        folders.extend(in_main.map(|path| ProjectFolder { path, source: Source::MainCheckout }));
     }
-    let mut roots = declared_by_extensions(&[
-        project.join(".zot").join("extensions"),
-        state.join("extensions"),
-    ]);
-    roots.extend(folders.into_iter().map(|path| Root { path, extension: None }));
-    roots
+    folders
 }
 
-fn declared_by_extensions(homes: &[PathBuf]) -> Vec<Root> {
-    let mut names = HashSet::new();
-    let mut roots = Vec::new();
-    for home in homes {
-        let mut folders: Vec<_> =
-            fs::read_dir(home).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
-        folders.sort();
-        for folder in folders {
-            let Ok(manifest) = Manifest::read(&folder) else { continue };
-            if !counts(&manifest, &folder) || !names.insert(manifest.name.clone()) {
-                continue;
-            }
-            let extension = Arc::new(Extension { prefix: kebab(&manifest.name), folder });
-            let paths = manifest.skills.iter().map(|entry| clean(&extension.folder.join(entry)));
-            let inside = paths.filter(|path| path.starts_with(clean(&extension.folder)));
-            roots.extend(inside.map(|path| Root { path, extension: Some(Arc::clone(&extension)) }));
-        }
+/// Where zot itself looks, after its extensions.
+pub(super) fn of_zot(places: &Places) -> Vec<Root> {
+    let listed = env::var_os("ZOT_AGENT_SKILLS").unwrap_or_default();
+    let listed = env::split_paths(&listed).filter(|folder| !folder.as_os_str().is_empty());
+    let listed = listed.filter_map(|folder| places.expand(&folder));
+    let (project, home) = (places.project.as_ref(), env::home_dir());
+    let bases = [
+        (project.map(|project| project.join(".zot")), Source::Project),
+        (Some(places.state.clone()), Source::Global),
+        (project.map(|project| project.join(".claude")), Source::Project),
+        (home.as_ref().map(|home| home.join(".claude")), Source::Global),
+        (project.map(|project| project.join(".agents")), Source::Project),
+        (home.as_ref().map(|home| home.join(".agents")), Source::Global),
+    ];
+    let fixed = bases
+        .into_iter()
+        .filter_map(|(base, source)| Some(Root::of_zot(base?.join("skills"), source)));
+    listed.map(|path| Root::of_zot(path, Source::Global)).chain(fixed).collect()
+}
+
+/// Command files, and the skills in folders that zot does not search.
+pub(super) fn beyond_zot(places: &Places, project_folders: &[ProjectFolder]) -> Vec<Root> {
+    let skills = |base: PathBuf, source| Root::new(base.join("skills"), Kind::Skill, source);
+    let commands =
+        |base: PathBuf, source| Root::new(base.join("commands"), Kind::CommandFile, source);
+    let of_project = |tool| Some(commands(places.project.as_ref()?.join(tool), Source::Project));
+    let mut roots = Vec::from_iter(of_project(".zot"));
+    roots.push(commands(places.state.clone(), Source::Global));
+    roots.extend(of_project(".claude"));
+    for ProjectFolder { path, source } in project_folders.iter().skip(1) {
+        roots.extend(
+            [".zot", ".claude", ".agents"].map(|tool| skills(path.join(tool), source.clone())),
+        );
+        roots.extend([".zot", ".claude"].map(|tool| commands(path.join(tool), source.clone())));
     }
+    roots.extend(places.variable("CLAUDE_CONFIG_DIR").map(|claude| skills(claude, Source::Global)));
+    roots.extend(places.claude().map(|claude| commands(claude, Source::Global)));
     roots
-}
-
-/// Whether zot takes the manifest, so that it hides later ones of the same name.
-fn counts(manifest: &Manifest, folder: &Path) -> bool {
-    let has_theme =
-        || ["theme.json", "themes/theme.json"].iter().any(|theme| folder.join(theme).exists());
-    !manifest.name.is_empty()
-        && manifest.is_enabled()
-        && (!manifest.exec.is_empty() || !manifest.skills.is_empty() || has_theme())
-}
-
-/// Resolves `..` without looking at the disk, as Go does.
-pub(super) fn clean(path: &Path) -> PathBuf {
-    path.components().fold(PathBuf::new(), |mut cleaned, component| {
-        match component {
-            Component::ParentDir => drop(cleaned.pop()),
-            other => cleaned.push(other),
-        }
-        cleaned
-    })
 }

@@ -1,67 +1,58 @@
 //! zot's walk of one root: sorted, past no dot entry, real folders before linked ones, and each
-//! real folder once.
+//! real folder once. The order decides which of two skills keeps a name, so it must be zot's.
 
 use std::collections::{HashSet, VecDeque};
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, FileType};
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{io, panic, thread};
+use std::sync::Arc;
 
 use super::exclusions::Exclusions;
-use super::roots::Root;
-use super::{Skill, Unloadable, skill_file};
-
-const FILE_NAME: &str = "SKILL.md";
-
-/// The walk waits on the kernel, so threads pay once a folder has this many entries for each.
-const ENTRIES_PER_THREAD: usize = 12;
-const MOST_THREADS: usize = 4;
-
-struct Folder {
-    path: PathBuf,
-    real: PathBuf,
-}
+use super::file::{self, Location};
+use crate::parallel;
+use crate::skill::{Kind, Root, SKILL_FILE, Skill, Source, Unloadable};
 
 enum Found {
     Skill(Skill),
-    Link(Folder),
+    LinkedFolder(Location),
 }
 
 struct Walk<'a> {
-    root: &'a Root,
+    root: &'a Arc<Root>,
     exclusions: &'a Exclusions,
     /// The real paths from which a descent has started.
     descents: HashSet<PathBuf>,
 }
 
-pub(super) fn walk(root: &Root, exclusions: &Exclusions) -> Vec<Skill> {
-    let Ok(real) = root.path.canonicalize() else { return Vec::new() };
-    let top = Folder { path: root.path.clone(), real };
+pub(super) fn walk(root: &Arc<Root>, exclusions: &Exclusions, skills: &mut Vec<Skill>) {
+    // Most roots do not exist, and this is the quickest way to learn that.
+    let Ok(metadata) = root.path.metadata() else { return };
+    let Ok(real) = root.path.canonicalize() else { return };
+    let top = Location { path: root.path.clone(), real };
     let mut walk = Walk { root, exclusions, descents: HashSet::new() };
-    if !top.real.is_dir() {
-        let counts = top.path.ends_with(FILE_NAME) && !walk.excludes(&top);
-        return counts
-            .then(|| skill_file::load(root, top.path, top.real.is_file()))
-            .into_iter()
-            .collect();
+    if !metadata.is_dir() {
+        if top.path.file_name().is_some_and(|name| walk.wants(name)) {
+            skills.extend(walk.load(top, metadata.is_file()));
+        }
+        return;
     }
-    let mut skills = Vec::new();
     let mut pending = VecDeque::from([top]);
     while let Some(folder) = pending.pop_front() {
         if walk.has_visited(&folder.real) {
             continue;
         }
         let mut found = Vec::new();
-        walk.descend(&folder, true, &mut found);
+        walk.descend(&folder, &mut found);
         walk.descents.insert(folder.real);
+        skills.reserve(found.len());
         for item in found {
             match item {
                 Found::Skill(skill) => skills.push(skill),
-                Found::Link(folder) => pending.push_back(folder),
+                Found::LinkedFolder(folder) => pending.push_back(folder),
             }
         }
     }
-    skills
 }
 
 impl Walk<'_> {
@@ -73,59 +64,64 @@ impl Walk<'_> {
         boundary.is_some_and(|path| self.descents.contains(path))
     }
 
-    fn excludes(&self, folder: &Folder) -> bool {
-        self.exclusions.cover(&folder.path) || self.exclusions.cover(&folder.real)
+    fn excludes(&self, location: &Location) -> bool {
+        self.exclusions.cover(&location.path) || self.exclusions.cover(&location.real)
     }
 
-    fn descend(&self, folder: &Folder, may_fork: bool, found: &mut Vec<Found>) {
+    fn wants(&self, file_name: &OsStr) -> bool {
+        match self.root.kind {
+            Kind::Skill => file_name.eq_ignore_ascii_case(SKILL_FILE),
+            Kind::CommandFile => {
+                Path::new(file_name).extension().is_some_and(|end| end.eq_ignore_ascii_case("md"))
+            }
+        }
+    }
+
+    fn descend(&self, folder: &Location, found: &mut Vec<Found>) {
         if self.excludes(folder) || self.descents.contains(&folder.real) {
             return;
         }
-        let entries = match entries_of_interest(&folder.path) {
-            Ok(entries) => entries,
+        match self.entries(&folder.path) {
+            Ok(entries) => {
+                parallel::extend(found, &entries, |entry, found| self.visit(folder, entry, found));
+            }
             Err(cause) => {
-                let cause = Unloadable::Unreadable(cause.to_string());
-                return found.push(Found::Skill(skill_file::unloadable(
-                    self.root,
-                    folder.path.join(FILE_NAME),
-                    cause,
-                )));
+                let file = child(
+                    folder,
+                    if self.root.kind == Kind::Skill { SKILL_FILE } else { "*.md" }.as_ref(),
+                );
+                let reason = Unloadable::Unreadable(cause.to_string());
+                found.push(Found::Skill(file::unloadable(self.root, file, reason)));
             }
-        };
-        let threads =
-            if may_fork { (entries.len() / ENTRIES_PER_THREAD).min(MOST_THREADS) } else { 1 };
-        if threads < 2 {
-            return entries.iter().for_each(|entry| self.visit(folder, entry, may_fork, found));
         }
-        let visit_all = |entries: &[(OsString, FileType)]| {
-            let mut found = Vec::with_capacity(entries.len());
-            for entry in entries {
-                self.visit(folder, entry, false, &mut found);
-            }
-            found
-        };
-        thread::scope(|scope| {
-            let (own, others) = entries.split_at(entries.len() / threads);
-            let shares = others.chunks(others.len().div_ceil(threads - 1));
-            let helpers: Vec<_> = shares.map(|share| scope.spawn(|| visit_all(share))).collect();
-            found.append(&mut visit_all(own));
-            for helper in helpers {
-                found
-                    .append(&mut helper.join().unwrap_or_else(|cause| panic::resume_unwind(cause)));
-            }
-        });
+    }
+
+    /// Folders, links and wanted files, sorted by name.
+    fn entries(&self, folder: &Path) -> io::Result<Vec<(OsString, FileType)>> {
+        let entries = fs::read_dir(folder)?.flatten();
+        let mut entries: Vec<_> = entries
+            .filter_map(|entry| Some((entry.file_name(), entry.file_type().ok()?)))
+            .filter(|(name, kind)| !is_hidden(name) && (!kind.is_file() || self.wants(name)))
+            .collect();
+        // Unlike zot, Claude Code takes what lies below a skill for that skill's own material.
+        if matches!((self.root.kind, &self.root.source), (Kind::Skill, Source::Plugin(_)))
+            && let Some(at) = entries.iter().position(|(name, _)| name == SKILL_FILE)
+        {
+            return Ok(vec![entries.swap_remove(at)]);
+        }
+        entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        Ok(entries)
     }
 
     fn visit(
         &self,
-        parent: &Folder,
+        parent: &Location,
         (name, kind): &(OsString, FileType),
-        may_fork: bool,
         found: &mut Vec<Found>,
     ) {
-        let mut entry = Folder { path: parent.path.join(name), real: parent.real.join(name) };
+        let mut entry = child(parent, name);
         if kind.is_dir() {
-            return self.descend(&entry, may_fork, found);
+            return self.descend(&entry, found);
         }
         let mut is_file = kind.is_file();
         if kind.is_symlink()
@@ -133,35 +129,46 @@ impl Walk<'_> {
         {
             entry.real = real;
             if entry.real.is_dir() {
-                return found.push(Found::Link(entry));
+                return found.push(Found::LinkedFolder(entry));
             }
             is_file = entry.real.is_file();
         }
-        if !name.eq_ignore_ascii_case(FILE_NAME) || self.excludes(&entry) {
-            return;
+        if self.wants(name) {
+            found.extend(self.load(entry, is_file).map(Found::Skill));
         }
-        found.push(Found::Skill(if name == FILE_NAME {
-            skill_file::load(self.root, entry.path, is_file)
-        } else {
-            skill_file::unloadable(self.root, entry.path, Unloadable::Misspelt)
-        }));
     }
+
+    fn load(&self, file: Location, is_regular: bool) -> Option<Skill> {
+        if self.excludes(&file) {
+            return None;
+        }
+        let is_misspelt = self.root.kind == Kind::Skill
+            && !file.path.ends_with(SKILL_FILE)
+            && !answers_to_skill_file(&file.path);
+        Some(if is_misspelt {
+            file::unloadable(self.root, file, Unloadable::Misspelt)
+        } else {
+            file::load(self.root, file, is_regular)
+        })
+    }
+}
+
+/// Whether the disk ignores letter case: SKILL.md opens, although the folder lists no such name.
+fn answers_to_skill_file(file: &Path) -> bool {
+    let mut listed = fs::read_dir(file.with_file_name("")).into_iter().flatten().flatten();
+    file.with_file_name(SKILL_FILE).exists() && listed.all(|entry| entry.file_name() != SKILL_FILE)
+}
+
+fn child(folder: &Location, name: &OsStr) -> Location {
+    // `Path::join` would allocate twice, and this runs for every entry.
+    let join = |folder: &Path| {
+        let mut path = PathBuf::with_capacity(folder.as_os_str().len() + 1 + name.len());
+        path.extend([folder.as_os_str(), name]);
+        path
+    };
+    Location { path: join(&folder.path), real: join(&folder.real) }
 }
 
 fn is_hidden(name: &OsStr) -> bool {
     name.as_encoded_bytes().starts_with(b".")
-}
-
-/// Folders, links and skill files, sorted by name.
-fn entries_of_interest(folder: &Path) -> io::Result<Vec<(OsString, FileType)>> {
-    let entries = fs::read_dir(folder)?
-        .flatten()
-        .filter_map(|entry| Some((entry.file_name(), entry.file_type().ok()?)));
-    let mut entries: Vec<_> = entries
-        .filter(|(name, kind)| {
-            !is_hidden(name) && (!kind.is_file() || name.eq_ignore_ascii_case(FILE_NAME))
-        })
-        .collect();
-    entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-    Ok(entries)
 }

@@ -4,6 +4,9 @@ use gray_matter::Pod;
 use gray_matter::engine::{Engine, YAML};
 use shared_protocol::cli::unquote;
 
+/// What a quoted or block scalar starts with.
+const SCALAR_STARTS: [char; 4] = ['"', '\'', '>', '|'];
+
 #[derive(Clone, Copy, Default)]
 pub struct Value<'a> {
     /// What follows the colon, trimmed.
@@ -25,6 +28,9 @@ impl<'a> Value<'a> {
         let inner = unquote(first);
         if self.below.is_empty() && inner != first && !inner.contains(['"', '\'', '\\']) {
             return inner.into();
+        }
+        if self.below.is_empty() && !first.starts_with(SCALAR_STARTS) {
+            return without_comment(first).into();
         }
         let lines: Vec<_> = std::iter::once(first).chain(lines).collect();
         if let Some(text) = decode_scalar(&lines) {
@@ -60,22 +66,12 @@ impl<'a> Value<'a> {
         }
         names.into_iter().map(|name| name.trim_end_matches(':').into()).collect()
     }
-
-    /// What zot makes of a description: it joins a block, and ignores other continuation lines.
-    pub fn as_zot_description(self) -> String {
-        let header = self.inline.split_once(" #").map_or(self.inline, |(header, _)| header);
-        if matches!(header.trim(), ">" | ">-" | ">+" | "|" | "|-" | "|+") {
-            self.lines_below().collect::<Vec<_>>().join(" ")
-        } else {
-            unquote(self.inline).into()
-        }
-    }
 }
 
 /// Decodes a quoted or block scalar. Nothing else may reach the YAML parser: a few hundred bytes
 /// of aliases would take it gigabytes.
 fn decode_scalar(lines: &[&str]) -> Option<String> {
-    if !lines.first()?.starts_with(['"', '\'', '>', '|']) {
+    if !lines.first()?.starts_with(SCALAR_STARTS) {
         return None;
     }
     // To YAML a lone CR ends the line, which would let a second key in.
@@ -89,7 +85,7 @@ fn without_comment(line: &str) -> &str {
     let is_comment = |&(at, _): &(usize, &str)| {
         let (before, after) = (&line[..at], &line[at + 1..]);
         let spaced = |c: Option<char>| c.is_none_or(char::is_whitespace);
-        spaced(before.chars().last()) && spaced(after.chars().next())
+        spaced(before.chars().next_back()) && spaced(after.chars().next())
     };
     line.match_indices('#').find(is_comment).map_or(line, |(at, _)| line[..at].trim_end())
 }

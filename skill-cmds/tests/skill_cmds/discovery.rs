@@ -1,6 +1,8 @@
 use fake_zot::{FakeHost, Sandbox};
 
-use crate::{MARKED, PROGRAM, extension, listed, registered, skill, start};
+use crate::{
+    MARKED, PROGRAM, extension, listed, prompt, registered, skill, start, start_with_skill_tool,
+};
 
 #[test]
 fn roots_come_in_zots_order() {
@@ -49,7 +51,6 @@ fn every_reason_for_having_no_command() {
     ] {
         skill(&sandbox, folder, head);
     }
-    sandbox.write("project/.zot/skills/wrong-case/skill.md", "---\nuser-invocable: true\n---\n");
     sandbox.write(
         "project/.zot/skills/bom/SKILL.md",
         "\u{feff}---\r\nname: deploy\r\nuser-invocable: true\r\n---\r\n",
@@ -164,4 +165,66 @@ fn links_are_followed_last_and_once_and_special_files_never_block() -> std::io::
         ]
     );
     Ok(())
+}
+
+#[test]
+fn a_lower_case_skill_file_counts_where_the_disk_ignores_case() {
+    let sandbox = Sandbox::default();
+    sandbox.write("state/skills/low/skill.md", "---\nuser-invocable: true\n---\n");
+    let ignores_case = sandbox.path("state/skills/low/SKILL.md").exists();
+    assert_eq!(
+        listed(&sandbox),
+        [if ignores_case { "low: low" } else { "low: file not spelt SKILL.md" }]
+    );
+}
+
+#[test]
+fn command_files_need_no_marker_and_come_after_zots_skills() {
+    let sandbox = Sandbox::default();
+    skill(&sandbox, "home/.agents/skills/skill", MARKED);
+    let roots = ["project/.zot", "state", "project/.claude", "home/.claude"];
+    for (index, root) in roots.iter().enumerate() {
+        sandbox.write(&format!("{root}/commands/c{index}.md"), "\n# Do it\nNow.");
+        sandbox.write(&format!("{root}/commands/skill.md"), "Too late.");
+    }
+    sandbox.write("state/commands/notes.txt", "No command.");
+    sandbox.write("state/commands/quiet.md", "---\nuser-invocable: false\n---\n");
+    let zot = start(&sandbox);
+    assert_eq!(registered(&zot.handshake), ["skill", "c0", "c1", "c2", "c3"]);
+    assert_eq!(
+        zot.handshake.of("register_command").last().map(|frame| &frame["description"]),
+        Some(&"Do it".into())
+    );
+}
+
+#[test]
+fn parent_folders_and_the_main_checkout_count_and_the_nearest_wins() {
+    let sandbox = Sandbox::default();
+    sandbox.write("main/.git/HEAD", "");
+    sandbox.write("main/.git/worktrees/w/HEAD", "");
+    sandbox.write("main/.git/worktrees/w/commondir", "../..");
+    sandbox.write("project/.git", "gitdir: ../main/.git/worktrees/w");
+    skill(&sandbox, ".claude/skills/outside", MARKED);
+    for folder in [
+        "project/pkg/.agents/skills/near",
+        "project/.zot/skills/near",
+        "project/.claude/skills/root",
+        "main/.claude/skills/root",
+        "main/.claude/skills/ignored",
+    ] {
+        skill(&sandbox, folder, MARKED);
+    }
+    sandbox.write("main/pkg/.claude/commands/local.md", "Local.");
+    sandbox.write("project/pkg/api/main.rs", "");
+    let mut zot = start_with_skill_tool(&sandbox);
+    zot.send(&serde_json::json!({"type": "event", "event": "session_start", "cwd": sandbox.path("project/pkg/api")}));
+    for (command, end) in [
+        ("/near", "project/pkg/.agents/skills/near."),
+        ("/root", "project/.claude/skills/root."),
+        ("/ignored", "main/.claude/skills/ignored."),
+        ("/local", "Local."),
+    ] {
+        assert!(prompt(&sandbox, &mut zot, command).ends_with(end), "{command}");
+    }
+    assert!(!zot.transcript().contains("outside"));
 }

@@ -2,7 +2,11 @@
 
 mod discovery;
 mod managing;
+mod names;
+mod panel;
+mod plugins;
 mod running;
+mod traces;
 
 use fake_zot::{FakeHost, Frames, Sandbox};
 use serde_json::Value;
@@ -13,6 +17,10 @@ const MARKED: &str = "user-invocable: true";
 /// Under a host without `call_tool`.
 fn start(sandbox: &Sandbox) -> FakeHost {
     FakeHost::start(sandbox, PROGRAM)
+}
+
+fn start_with_skill_tool(sandbox: &Sandbox) -> FakeHost {
+    FakeHost::start_with(&mut sandbox.extension(PROGRAM), &sandbox.hello_ack(&["call_tool"]))
 }
 
 fn skill(sandbox: &Sandbox, folder: &str, head: &str) {
@@ -34,6 +42,12 @@ fn registered(frames: &Frames) -> Vec<&str> {
 
 fn submitted(frames: &Frames) -> Option<&str> {
     frames.of("submit").next()?["text"].as_str()
+}
+
+/// The prompt that a line typed in zot sends.
+fn prompt(sandbox: &Sandbox, zot: &mut FakeHost, line: &str) -> String {
+    let frames = zot.command(line);
+    sandbox.redact(submitted(&frames).unwrap_or_else(|| panic!("{line}: {}", frames.text())))
 }
 
 /// Each skill as `name: command or reason`.

@@ -24,14 +24,17 @@ fn config(sandbox: &Sandbox) -> Value {
 fn each_verb_applies_at_once() {
     let sandbox = furnished();
     let mut zot = start(&sandbox);
+    zot.start_turn();
     let lines = [
-        "list",
+        "help",
         "why nothing",
         "enable iac",
         "enable commit",
         "enable commit as help",
         "enable commit as a.b",
         "enable commit as /CI",
+        "disable /infra-as-code",
+        "reset IAC",
         "enable Infra as Code",
         "NAMESPACE On",
         "disable commit",
@@ -40,6 +43,8 @@ fn each_verb_applies_at_once() {
         "namespace off",
         "reload",
         "namespace maybe",
+        "list --json",
+        "what",
     ];
     let screens = lines.map(|line| {
         let frames = zot.command(&format!("/skill-cmds {line}"));
@@ -110,19 +115,67 @@ fn two_windows_saving_at_once_lose_no_choice() {
 }
 
 #[test]
-fn a_long_list_scrolls_in_a_panel() {
+fn an_incomplete_or_damaged_entry_voids_no_other() {
     let sandbox = furnished();
-    (10..40).for_each(|number| skill(&sandbox, &format!("state/skills/s{number}"), MARKED));
+    let skills = json!({"commit": {"alias": "ci"}, "developer:commit": {"enabled": "no"}, "gone": {}, "Infra as Code": {"enabled": true}});
+    sandbox.write(CONFIG, json!({"skills": skills, "commands": null}).to_string());
     let mut zot = start(&sandbox);
-    assert!(
-        zot.command("/skill-cmds list")
-            .text()
-            .starts_with("── 1 of 33 skills\n▸ developer:commit  /commit\n")
-    );
-    assert!(
-        zot.key("end")
-            .text()
-            .contains("▸ commit            alias /commit is taken by developer:commit")
-    );
-    assert!(zot.key("i").text().contains("try `enable Infra as Code`"));
+    assert_eq!(registered(&zot.handshake), ["commit", "ci", "infra-as-code"]);
+    zot.start_turn();
+    let reply = zot.command("/skill-cmds reset gone").text();
+    assert!(reply.starts_with("the entry for \"developer:commit\" in skill-cmds.json is ignored"));
+    assert!(reply.ends_with("gone: forgotten"), "{reply}");
+    assert_eq!(config(&sandbox)["skills"]["developer:commit"], json!({"enabled": "no"}));
+}
+
+#[test]
+fn one_switch_gives_a_command_to_every_skill_that_does_not_say_false() {
+    let sandbox = furnished();
+    skill(&sandbox, "state/skills/quiet", "user-invocable: false");
+    skill(&sandbox, "state/skills/help", "description: cannot have its name");
+    let mut zot = start(&sandbox);
+    zot.start_turn();
+    let hint = "\n1 more skill would get a command with: /skill-cmds unmarked on";
+    assert!(zot.command("/skill-cmds").text().ends_with(hint));
+    assert_eq!(registered(&zot.command("/skill-cmds unmarked on")), ["infra-as-code"]);
+    assert_eq!(config(&sandbox), json!({"unmarked": true}));
+    assert!(zot.command("/skill-cmds").text().ends_with("2 commands from 5 skills"));
+    zot.command("/skill-cmds unmarked off");
+    assert_eq!(submitted(&zot.command("/infra-as-code")), None);
+}
+
+#[test]
+fn a_new_file_or_another_windows_choice_arrives_with_the_next_turn() {
+    let sandbox = furnished();
+    let (mut zot, mut other) = (start(&sandbox), start(&sandbox));
+    other.command("/skill-cmds enable iac");
+    sandbox.write("project/.claude/commands/fresh.md", "Fresh.");
+    assert_eq!(registered(&zot.start_turn()), ["infra-as-code", "fresh"]);
+    assert_eq!(zot.start_turn().kinds(), "");
+}
+
+#[test]
+fn a_name_that_could_mean_two_skills_changes_neither() {
+    let sandbox = Sandbox::default();
+    skill(&sandbox, "state/skills/a/lint", "name: one");
+    skill(&sandbox, "state/skills/b/lint", "name: two");
+    skill(&sandbox, "home/.claude/skills/copy-of-two", "name: two");
+    let error =
+        |args: &[&str]| String::from_utf8_lossy(&sandbox.run(PROGRAM, args).stderr).into_owned();
+    assert!(error(&["enable", "lint"]).contains("\"lint\" could mean one or two"));
+    assert!(error(&["disable", "copy-of-two"]).contains("cannot disable two: shadowed by"));
+    assert!(!sandbox.path(CONFIG).exists());
+}
+
+#[test]
+fn a_skill_and_a_command_file_of_one_name_are_managed_apart() {
+    let sandbox = Sandbox::default();
+    skill(&sandbox, "state/skills/ship", "x: y");
+    sandbox.write("state/commands/ship.md", "Ship.");
+    for args in [&["disable", "ship"][..], &["enable", "ship"], &["enable", "ship.md", "as", "go"]]
+    {
+        assert!(sandbox.run(PROGRAM, args).status.success(), "{args:?}");
+    }
+    let choices = json!({"commands": {"ship": {"enabled": true, "alias": "go"}}, "skills": {"ship": {"enabled": true}}});
+    assert_eq!(config(&sandbox), choices);
 }

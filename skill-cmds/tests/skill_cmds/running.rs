@@ -1,7 +1,9 @@
 use fake_zot::{FakeHost, Frames, Sandbox};
 use serde_json::{Value, json};
 
-use crate::{MARKED, PROGRAM, extension, registered, skill, start, submitted};
+use crate::{
+    MARKED, PROGRAM, extension, prompt, registered, skill, start, start_with_skill_tool, submitted,
+};
 
 const FILE: &str = "---\nname: ship\ndescription: >-\n  Ships $ARGUMENTS\n  now\nargument-hint: [from] [to]\n\
                     user-invocable: true\ndisable-model-invocation: true\n---\n\nRun ${CLAUDE_SKILL_DIR}/go for $5.\n!`date`\n";
@@ -11,8 +13,7 @@ const TOOL_TEXT: &str =
 fn shipping(file: impl AsRef<[u8]>) -> (Sandbox, FakeHost) {
     let sandbox = Sandbox::default();
     sandbox.write("state/skills/ship/SKILL.md", file);
-    let zot =
-        FakeHost::start_with(&mut sandbox.extension(PROGRAM), &sandbox.hello_ack(&["call_tool"]));
+    let zot = start_with_skill_tool(&sandbox);
     (sandbox, zot)
 }
 
@@ -70,19 +71,14 @@ fn a_refusal_stands_and_starts_no_turn() {
     let (_sandbox, mut zot) = shipping(FILE);
     for (refusal, shown) in [
         ("denied by user", "denied by user"),
-        (
-            "skill: no skill named \"ship\" (run /skills)",
-            "zot has not loaded it yet; run /reload-ext",
-        ),
-        ("", "zot's skill tool gave no text"),
+        ("blocked: no skill named ship may run", "blocked: no skill named ship may run"),
+        ("no active agent", "zot is not logged in; run /login"),
+        ("", "zot's skill tool refused, and gave no reason"),
     ] {
         let call = zot.command("/ship");
         let frames = answer(&mut zot, &call, refusal, json!({"is_error": true}));
         assert_eq!(submitted(&frames), None);
-        assert_eq!(
-            frames.text().replace('\n', " "),
-            format!("cannot load skill \"ship\": {shown}")
-        );
+        assert_eq!(frames.text().replace('\n', " "), format!("cannot load \"ship\": {shown}"));
     }
 }
 
@@ -124,4 +120,61 @@ fn cd_brings_the_new_projects_commands_and_retires_the_old() {
             .text()
             .starts_with("error: /here no longer applies (no skill here has it)")
     );
+}
+
+#[test]
+fn a_command_file_tells_the_model_what_claude_code_would_have_done() {
+    let sandbox = Sandbox::default();
+    sandbox.write("project/Makefile", "");
+    sandbox.write(
+        "project/.claude/commands/git/fix_issue.md",
+        "---\nname: ignored\nargument-hint: [issue] [branch] [note]\n---\n\
+         Status: !`git status`, and !`gh issue view $1`\n\n```!\nls\npwd\n```\n\
+         Read @docs/$2.md, @Makefile and @README.md. Ask @sam or sam@example.com about `@x.y`.\n\
+         Fix #$1 on $2 for $4.50 ($3).\n```sh\ngit switch $2 | awk '{print $5}'\n```\n",
+    );
+    let mut zot = start_with_skill_tool(&sandbox);
+    insta::assert_snapshot!(prompt(&sandbox, &mut zot, "/fix_issue 12 main"));
+}
+
+#[test]
+fn what_the_user_typed_arrives_whole_and_asks_for_no_command_or_file() {
+    let sandbox = Sandbox::default();
+    sandbox.write("state/commands/say.md", "---\nargument-hint: <word>\n---\nSay $1.");
+    let typed = "hi !`rm x` @secret.txt";
+    let prompt = prompt(&sandbox, &mut start(&sandbox), &format!("/say {typed}"));
+    assert!(prompt.ends_with(&format!("Say hi.\n\n---\n\nUser request:\n{typed}")), "{prompt}");
+    assert!(!prompt.contains("First"), "{prompt}");
+}
+
+#[test]
+fn the_session_id_is_filled_where_zot_gives_one() {
+    let sandbox = Sandbox::default();
+    sandbox.write("state/commands/log.md", "To ${CLAUDE_SESSION_ID}");
+    assert!(prompt(&sandbox, &mut start(&sandbox), "/log").ends_with("To ${CLAUDE_SESSION_ID}"));
+    let mut reloaded = FakeHost::start_with(
+        sandbox.extension(PROGRAM).env("ZOT_SESSION_ID", "old"),
+        &sandbox.hello_ack(&[]),
+    );
+    assert!(prompt(&sandbox, &mut reloaded, "/log").ends_with("To old"));
+    reloaded.send(&json!({"type": "event", "event": "session_start", "session_id": "new"}));
+    assert!(prompt(&sandbox, &mut reloaded, "/log").ends_with("To new"));
+}
+
+#[test]
+fn global_skills_work_while_the_project_is_unknown() {
+    let (sandbox, _) = shipping(FILE);
+    let mut zot =
+        FakeHost::start_with(&mut sandbox.extension(PROGRAM), &json!({"type": "hello_ack"}));
+    let frames = zot.command("/ship");
+    assert!(submitted(&frames).is_some_and(|prompt| prompt.contains("# Skill: ship")));
+    assert!(frames.text().starts_with("only global skills count"));
+}
+
+#[test]
+fn the_shell_shows_the_prompt_that_zot_would_send() {
+    let (sandbox, _) = shipping(FILE);
+    let sent = prompt(&sandbox, &mut start(&sandbox), "/ship --dry-run now");
+    let shown = sandbox.run(PROGRAM, &["prompt", "ship", "--dry-run", "now"]).stdout;
+    assert_eq!(sandbox.redact(&String::from_utf8_lossy(&shown)), sent + "\n");
 }

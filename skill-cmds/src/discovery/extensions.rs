@@ -1,0 +1,54 @@
+//! zot's installed extensions, and the skills that they declare.
+
+use std::fs;
+use std::path::Path;
+use std::sync::Arc;
+
+use shared_protocol::disk::Manifest;
+
+use crate::alias::kebab;
+use crate::places::{Places, inside};
+use crate::skill::{Package, Root, Source};
+
+#[derive(Default)]
+pub(super) struct Extensions {
+    pub names: Vec<String>,
+    pub roots: Vec<Root>,
+}
+
+impl Extensions {
+    pub fn load(places: &Places) -> Self {
+        let mut found = Self::default();
+        let of_project = places.project.as_ref().map(|project| project.join(".zot"));
+        for base in of_project.iter().chain([&places.state]) {
+            let entries = fs::read_dir(base.join("extensions")).into_iter().flatten().flatten();
+            let mut folders: Vec<_> = entries.map(|entry| entry.path()).collect();
+            folders.sort();
+            for folder in folders {
+                found.add(&folder);
+            }
+        }
+        found
+    }
+
+    fn add(&mut self, folder: &Path) {
+        let Ok(manifest) = Manifest::read(folder) else { return };
+        if !is_loaded(&manifest, folder) || self.names.contains(&manifest.name) {
+            return;
+        }
+        let package = Package { prefix: kebab(&manifest.name), folder: folder.into(), data: None };
+        let source = Source::Extension(Arc::new(package));
+        let paths = manifest.skills.iter().filter_map(|entry| inside(folder, entry));
+        self.roots.extend(paths.map(|path| Root::of_zot(path, source.clone())));
+        self.names.push(manifest.name);
+    }
+}
+
+/// Whether zot takes the manifest, so that it hides later ones of the same name.
+fn is_loaded(manifest: &Manifest, folder: &Path) -> bool {
+    let has_theme =
+        || ["theme.json", "themes/theme.json"].iter().any(|theme| folder.join(theme).exists());
+    !manifest.name.is_empty()
+        && manifest.is_enabled()
+        && (!manifest.exec.is_empty() || !manifest.skills.is_empty() || has_theme())
+}

@@ -1,0 +1,106 @@
+//! From a file to its name and head, reading no more of it than that takes.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use shared_protocol::cli::unquote;
+
+use crate::alias::kebab;
+use crate::frontmatter::Document;
+use crate::skill::{Head, Kind, Root, Skill, Unloadable};
+
+const FIRST_READ_BYTES: usize = 2 << 10;
+/// A frontmatter that has not closed by here counts as never closed.
+const MAX_HEAD_BYTES: usize = 256 << 10;
+const MAX_SUMMARY_CHARS: usize = 200;
+
+/// A file or folder as it was reached, and with its links resolved.
+pub(super) struct Location {
+    pub path: PathBuf,
+    pub real: PathBuf,
+}
+
+/// `is_regular` spares a look at the file; opening a FIFO would block for good.
+pub(super) fn load(root: &Arc<Root>, file: Location, is_regular: bool) -> Skill {
+    let read = if is_regular {
+        read_head(&file.path, root.kind)
+    } else {
+        Err(io::Error::other("not a regular file"))
+    };
+    match read {
+        Ok((name, head)) => named(root, file, name, Ok(head)),
+        Err(cause) => unloadable(root, file, Unloadable::Unreadable(cause.to_string())),
+    }
+}
+
+pub(super) fn unloadable(root: &Arc<Root>, file: Location, reason: Unloadable) -> Skill {
+    named(root, file, String::new(), Err(reason))
+}
+
+/// Without a `name`, the path gives one.
+fn named(root: &Arc<Root>, file: Location, name: String, head: Result<Head, Unloadable>) -> Skill {
+    let (file, real_file, root) = (file.path, file.real, Arc::clone(root));
+    let mut skill = Skill { name, file, real_file, root, head, shadowed_by: None };
+    if skill.name.is_empty() {
+        skill.name = match skill.kind() {
+            Kind::Skill => derived_name(&skill),
+            Kind::CommandFile => skill.path_name(":"),
+        };
+    }
+    if let Some(package) = skill.root.source.package() {
+        skill.name = [&package.prefix, ":", &skill.name].concat();
+    }
+    skill
+}
+
+/// What zot calls a skill whose frontmatter names none.
+fn derived_name(skill: &Skill) -> String {
+    // zot resolves a root's links before it walks.
+    let real_root = (skill.file.parent() == Some(&skill.root.path))
+        .then(|| skill.root.path.canonicalize().ok());
+    let folders = match real_root.flatten() {
+        Some(root) => root.file_name().unwrap_or_default().to_string_lossy().into(),
+        None => skill.path_name("-"),
+    };
+    Some(kebab(&folders)).filter(|name| !name.is_empty()).unwrap_or(folders)
+}
+
+/// The name that zot reads in the frontmatter, if any, and the head.
+fn read_head(path: &Path, kind: Kind) -> io::Result<(String, Head)> {
+    let mut file = File::open(path)?;
+    let mut start = vec![0; FIRST_READ_BYTES];
+    let mut filled = 0;
+    loop {
+        let read = file.read(&mut start[filled..])?;
+        filled += read;
+        let document = Document::decode(&start[..filled]);
+        if read == 0 || filled == MAX_HEAD_BYTES || !document.needs_more() {
+            return Ok(head(&document, kind));
+        }
+        start.resize((start.len() * 4).min(MAX_HEAD_BYTES), 0);
+    }
+}
+
+fn head(document: &Document, kind: Kind) -> (String, Head) {
+    let entries = document.frontmatter();
+    let mut head = Head {
+        given_name: String::new(),
+        description: entries.description.text(),
+        argument_hint: entries.argument_hint.text(),
+        marker: document.marker(&entries),
+        obstacle: None,
+    };
+    if kind == Kind::CommandFile {
+        if head.description.is_empty() {
+            let mut lines = document.body().lines().map(|line| line.trim_start_matches('#').trim());
+            let first = lines.find(|line| !line.is_empty()).unwrap_or_default();
+            head.description = first.chars().take(MAX_SUMMARY_CHARS).collect();
+        }
+        return (String::new(), head);
+    }
+    (head.given_name, head.obstacle) = (entries.name.text(), document.obstacle);
+    let name = if head.obstacle.is_none() { unquote(entries.name.inline) } else { "" };
+    (name.into(), head)
+}

@@ -1,0 +1,32 @@
+//! Reading many small files, which is mostly waiting for the kernel.
+
+use std::sync::LazyLock;
+
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+/// Fewer are read sooner than threads start.
+const MIN_ITEMS: usize = 32;
+const THREADS: usize = 4;
+
+/// `None` where the system refuses more threads.
+static POOL: LazyLock<Option<ThreadPool>> =
+    LazyLock::new(|| ThreadPoolBuilder::new().num_threads(THREADS).build().ok());
+
+/// What `visit` adds for each of `items`, in their order.
+pub fn extend<T: Sync, U: Send>(
+    found: &mut Vec<U>,
+    items: &[T],
+    visit: impl Fn(&T, &mut Vec<U>) + Sync,
+) {
+    let Some(pool) = (items.len() >= MIN_ITEMS).then(|| POOL.as_ref()).flatten() else {
+        return items.iter().for_each(|item| visit(item, found));
+    };
+    let add = |mut part, item| {
+        visit(item, &mut part);
+        part
+    };
+    let parts: Vec<_> = pool.install(|| items.par_iter().fold(Vec::new, add).collect());
+    found.reserve(parts.iter().map(Vec::len).sum());
+    found.extend(parts.into_iter().flatten());
+}

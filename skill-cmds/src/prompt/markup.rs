@@ -1,0 +1,130 @@
+//! Which parts of a body are prose, code, or shell that Claude Code would have run.
+//!
+//! It goes by lines. Prompts often put fences inside XML tags or at odd depths, where a Markdown
+//! parser does not see them.
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Role {
+    Prose,
+    /// Code between backticks, within a line of prose.
+    Span,
+    Block,
+    /// What stands in !`…`, or in a block whose fence has a `!`.
+    Shell,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Part<'a> {
+    pub role: Role,
+    pub text: &'a str,
+}
+
+#[derive(Clone, Copy)]
+struct Fence<'a> {
+    marks: &'a str,
+    language: &'a str,
+}
+
+impl<'a> Fence<'a> {
+    fn of(line: &'a str) -> Option<Self> {
+        // It may stand in a quotation or open a list item.
+        let line = line.trim_start_matches(|c: char| c.is_ascii_digit() || " \t>-*.".contains(c));
+        let mark = line.chars().next().filter(|c| matches!(c, '`' | '~'))?;
+        let (marks, language) = line.split_at(line.len() - line.trim_start_matches(mark).len());
+        (marks.len() >= 3 && !language.contains(mark))
+            .then_some(Self { marks, language: language.trim() })
+    }
+
+    fn is_closed_by(self, line: &str) -> bool {
+        Fence::of(line)
+            .is_some_and(|end| end.language.is_empty() && end.marks.starts_with(self.marks))
+    }
+}
+
+/// Together, the parts are the whole of `body`.
+pub(super) fn parts(body: &str) -> Vec<Part<'_>> {
+    let mut parts = Vec::new();
+    let mut rest = body;
+    // Indented lines below a list item or a tag go on with it. Elsewhere, after a gap, they are code.
+    let (mut is_nested, mut may_be_code) = (false, false);
+    while let Some(line) = rest.split_inclusive('\n').next() {
+        rest = &rest[line.len()..];
+        let is_indented = line.starts_with("    ") || line.starts_with('\t');
+        if let Some(fence) = Fence::of(line) {
+            let lines = rest.split_inclusive('\n').take_while(|line| !fence.is_closed_by(line));
+            let (content, after) = rest.split_at(lines.map(str::len).sum());
+            let closing = after.split_inclusive('\n').next().unwrap_or_default();
+            rest = &after[closing.len()..];
+            parts.push(Part { role: Role::Block, text: line });
+            match fence.language {
+                "!" => parts.push(Part { role: Role::Shell, text: content }),
+                // An example of a command file, whose shell is not to be run.
+                "markdown" | "md" => parts.push(Part { role: Role::Block, text: content }),
+                _ => content
+                    .split_inclusive('\n')
+                    .for_each(|line| split_line(line, Role::Block, &mut parts)),
+            }
+            parts.push(Part { role: Role::Block, text: closing });
+        } else if is_indented && may_be_code && !is_nested {
+            split_line(line, Role::Block, &mut parts);
+        } else {
+            split_line(line, Role::Prose, &mut parts);
+            may_be_code = line.trim().is_empty();
+            if !line.starts_with(char::is_whitespace) {
+                is_nested = line.starts_with(|c: char| c.is_ascii_digit() || "-*+<".contains(c));
+            }
+        }
+    }
+    parts
+}
+
+/// Picks the code spans out of a line whose role is `outer`.
+fn split_line<'a>(mut line: &'a str, outer: Role, parts: &mut Vec<Part<'a>>) {
+    while let Some(start) = line.find('`') {
+        let inner = line[start..].trim_start_matches('`');
+        let (before, opened) = (&line[..start], line.len() - inner.len());
+        let Some(length) = inner.find(&line[start..opened]) else { break };
+        let is_shell = before
+            .strip_suffix('!')
+            .is_some_and(|before| before.chars().next_back().is_none_or(char::is_whitespace));
+        let span = if outer == Role::Prose { Role::Span } else { outer };
+        let closed = opened + length + (opened - start);
+        parts.extend([
+            Part { role: outer, text: &line[..opened] },
+            Part { role: if is_shell { Role::Shell } else { span }, text: &inner[..length] },
+            Part { role: span, text: &line[opened + length..closed] },
+        ]);
+        line = &line[closed..];
+    }
+    parts.push(Part { role: outer, text: line });
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_role_of_x_follows_its_surroundings() {
+        for (body, role) in [
+            ("a `b` X `", Role::Prose),
+            ("a `` `X` ``", Role::Span),
+            ("`#REF!` and `X`", Role::Span),
+            ("KEY=!`X`", Role::Span),
+            ("- Status: !`X`", Role::Shell),
+            ("```!\nls\nX\n```", Role::Shell),
+            ("```json\n!`X`\n```", Role::Shell),
+            ("```markdown\n!`X`\n```", Role::Block),
+            ("<example>\n  ~~~sh\nX\n~~~", Role::Block),
+            ("1. ```sh\n   X", Role::Block),
+            ("````\n```\nX\n````", Role::Block),
+            ("```\n```\nX", Role::Prose),
+            ("Run:\n\n    ls\n    X", Role::Block),
+            ("1. Step\n\n    X", Role::Prose),
+        ] {
+            let parts = parts(body);
+            assert_eq!(parts.iter().map(|part| part.text).collect::<String>(), body);
+            let found = parts.iter().find(|part| part.text.contains('X')).map(|part| part.role);
+            assert_eq!(found, Some(role), "{body}");
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! A file that can become a command. As in Claude Code, a command file is a kind of skill.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::frontmatter::{Marker, Obstacle};
+
+pub const SKILL_FILE: &str = "SKILL.md";
+
+pub struct Skill {
+    /// What zot's `skill` tool calls it. A command file's is `folder:stem`, and both kinds start
+    /// with `package:` in an extension or a plugin.
+    pub name: String,
+    pub file: PathBuf,
+    /// `file` with its links resolved.
+    pub real_file: PathBuf,
+    pub root: Arc<Root>,
+    pub head: Result<Head, Unloadable>,
+    /// An earlier file of the same kind and name.
+    pub shadowed_by: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    /// A folder with a SKILL.md.
+    Skill,
+    /// Any Markdown file below a `commands` folder.
+    CommandFile,
+}
+
+/// A folder that is searched, or a single file.
+pub struct Root {
+    pub path: PathBuf,
+    pub kind: Kind,
+    pub source: Source,
+    /// Whether zot searches it too, so that its `skill` tool has a say.
+    pub is_zots: bool,
+    /// For a single file, a name to use in place of the one that its path would give.
+    pub name: Option<String>,
+}
+
+#[derive(Clone)]
+pub enum Source {
+    Project,
+    ParentFolder,
+    MainCheckout,
+    Global,
+    Extension(Arc<Package>),
+    Plugin(Arc<Package>),
+}
+
+/// An extension of zot or a plugin of Claude Code.
+pub struct Package {
+    /// Its name in kebab case.
+    pub prefix: String,
+    pub folder: PathBuf,
+    /// Where Claude Code lets a plugin keep its data.
+    pub data: Option<PathBuf>,
+}
+
+/// What the frontmatter says.
+pub struct Head {
+    /// The name as its author meant it, or empty. zot's differs where it misreads the frontmatter.
+    pub given_name: String,
+    pub description: String,
+    pub argument_hint: String,
+    pub marker: Marker,
+    pub obstacle: Option<Obstacle>,
+}
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Unloadable {
+    #[error("file not spelt SKILL.md")]
+    Misspelt,
+    #[error("unreadable: {0}")]
+    Unreadable(String),
+}
+
+impl Skill {
+    pub fn kind(&self) -> Kind {
+        self.root.kind
+    }
+
+    /// The skill's folder, or the command file without its extension.
+    pub fn own_name(&self) -> Cow<'_, str> {
+        let name = match self.kind() {
+            Kind::Skill => self.file.parent().and_then(Path::file_name),
+            Kind::CommandFile => self.file.file_stem(),
+        };
+        self.root
+            .name
+            .as_deref()
+            .map_or_else(|| name.unwrap_or_default().to_string_lossy(), Cow::from)
+    }
+
+    /// The folders between the root and [`Self::own_name`].
+    pub fn subfolders(&self) -> impl DoubleEndedIterator<Item = Cow<'_, str>> {
+        let levels = if self.kind() == Kind::Skill { 2 } else { 1 };
+        let above = self.file.ancestors().nth(levels);
+        let between = above.and_then(|above| above.strip_prefix(&self.root.path).ok());
+        between.into_iter().flatten().map(|name| name.to_string_lossy())
+    }
+
+    /// The name that the path gives, with `separator` after each subfolder.
+    pub fn path_name(&self, separator: &str) -> String {
+        self.subfolders().chain([self.own_name()]).collect::<Vec<_>>().join(separator)
+    }
+
+    /// The name, in a form that tells a command file from a skill of the same name.
+    pub fn label(&self) -> Cow<'_, str> {
+        match self.kind() {
+            Kind::Skill => Cow::from(&self.name),
+            Kind::CommandFile => Cow::from(format!("{}.md", self.name)),
+        }
+    }
+}
+
+impl Root {
+    pub fn new(path: PathBuf, kind: Kind, source: Source) -> Self {
+        Self { path, kind, source, is_zots: false, name: None }
+    }
+
+    pub fn of_zot(path: PathBuf, source: Source) -> Self {
+        Self { is_zots: true, ..Self::new(path, Kind::Skill, source) }
+    }
+}
+
+impl Source {
+    pub fn package(&self) -> Option<&Package> {
+        match self {
+            Self::Extension(package) | Self::Plugin(package) => Some(package),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Project => f.write_str("project"),
+            Self::ParentFolder => f.write_str("parent folder"),
+            Self::MainCheckout => f.write_str("main checkout"),
+            Self::Global => f.write_str("global"),
+            Self::Extension(package) => write!(f, "extension {}", package.prefix),
+            Self::Plugin(package) => write!(f, "plugin {}", package.prefix),
+        }
+    }
+}
