@@ -10,7 +10,6 @@ mod routes;
 use std::process::Command;
 
 use self::routes::{Clipboard, Environment, Locality, Method, Route};
-use crate::error::Error;
 
 pub struct Content {
     pub text: String,
@@ -26,15 +25,11 @@ pub struct Delivered {
     pub note: Option<&'static str>,
 }
 
-/// `setting` names the only route to try, unless it is `auto`.
-pub fn copy(content: &Content, setting: Option<&str>) -> Result<Delivered, Error> {
+/// `setting` names the only route to try, unless it is `auto`. An error says why each failed.
+pub fn copy(content: &Content, setting: Option<&str>) -> Result<Delivered, String> {
     let is_rich = content.html.is_some();
-    let fail =
-        |why| Error::NoClipboard { why, instead: if is_rich { "html file" } else { "file" } };
     let mut failures = Vec::new();
-    for (route, locality) in
-        routes::in_order(&Environment::detect(), setting, is_rich).map_err(fail)?
-    {
+    for (route, locality) in routes::in_order(&Environment::detect(), setting, is_rich)? {
         if let Err(cause) = attempt(route, content) {
             failures.push(format!("{} {cause}", route.name));
             continue;
@@ -44,11 +39,11 @@ pub fn copy(content: &Content, setting: Option<&str>) -> Result<Delivered, Error
                 Some("that is the clipboard of the machine that you are connected to")
             }
             _ if is_rich && route.offers_html_alone() => {
-                Some("this is HTML alone; for a plain text field, use /copy text")
+                Some("this is HTML alone; for a plain text field, ask for `text`")
             }
             Clipboard::Tmux => Some("it is in tmux's buffer, and was sent on to the terminal"),
             Clipboard::Terminal => {
-                Some("terminals do not confirm it; if it does not paste, use /copy file")
+                Some("terminals do not confirm it; if it does not paste, add `file`")
             }
             _ => None,
         };
@@ -58,7 +53,7 @@ pub fn copy(content: &Content, setting: Option<&str>) -> Result<Delivered, Error
     if failures.is_empty() {
         failures.push("there is no display (DISPLAY, WAYLAND_DISPLAY), tmux or terminal".into());
     }
-    Err(fail(failures.join("; ")))
+    Err(failures.join("; "))
 }
 
 /// An error reads on from the route's name.

@@ -1,12 +1,21 @@
 //! Writing what was copied to a file.
 
-use std::fs;
-use std::io::ErrorKind;
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf, is_separator};
 
-use shared_protocol::disk::{self, Access, Draft, FileError};
+use shared_protocol::NoProject;
+use shared_protocol::disk::{self, Access, Draft, FileError, Replaced};
 
 use crate::error::Error;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum IfExists {
+    #[default]
+    Refuse,
+    Replace,
+    Append,
+}
 
 /// The parts of a default name: `calm-fox-07-Nov-2026-09-05-00.md`.
 pub struct DefaultName<'a> {
@@ -14,51 +23,135 @@ pub struct DefaultName<'a> {
     pub extension: &'a str,
 }
 
-/// Writes all of `text` or nothing, and gives the file's path. A `path` that is empty or a folder
-/// gets the default name.
+pub struct Written {
+    pub verb: &'static str,
+    pub path: PathBuf,
+    pub warning: Option<String>,
+}
+
+/// The absolute form of a typed path. Only a relative one needs the project.
+fn resolve(path: &Path, project: Option<&Path>) -> Result<PathBuf, Error> {
+    if path.is_absolute() || path.starts_with("~") {
+        return Ok(disk::expand(path, Path::new("")));
+    }
+    match project.ok_or(NoProject)? {
+        project if project.is_dir() => Ok(project.join(path)),
+        project => Err(FileError::new("write in", project, "the folder no longer exists").into()),
+    }
+}
+
+/// Writes all of `text` or nothing. A `path` that is a folder gets the default name.
 pub fn write(
     text: &str,
-    project: &Path,
+    project: Option<&Path>,
     path: &Path,
-    force: bool,
+    if_exists: IfExists,
     default: &DefaultName,
-) -> Result<PathBuf, Error> {
-    if !project.is_dir() && path.is_relative() && !path.starts_with("~") {
-        return Err(FileError::new("write in", project, "the folder no longer exists").into());
-    }
+) -> Result<Written, Error> {
     let names_folder = path.to_string_lossy().ends_with(is_separator);
-    let path: PathBuf = disk::expand(path, project).components().collect();
+    let path: PathBuf = resolve(path, project)?.components().collect();
     if !names_folder && !path.is_dir() {
-        return write_to(&path, text, force).map(|()| path);
+        return write_to(path, text, if_exists);
     }
-    let stem = default.stem();
-    let mut attempt = 1;
+    let (stem, mut attempt) = (default.stem(), 1);
     loop {
         let suffix = if attempt == 1 { String::new() } else { format!("-{attempt}") };
         let path = path.join(format!("{stem}{suffix}.{}", default.extension));
-        match write_to(&path, text, false) {
+        match write_to(path, text, IfExists::Refuse) {
             Err(Error::Exists(_)) => attempt += 1,
-            outcome => return outcome.map(|()| path),
+            outcome => return outcome,
         }
     }
 }
 
-fn write_to(path: &Path, text: &str, force: bool) -> Result<(), Error> {
-    let cannot_write = |cause| Error::from(FileError::new("write", path, cause));
+fn write_to(path: PathBuf, text: &str, if_exists: IfExists) -> Result<Written, Error> {
     let exists = path.symlink_metadata().is_ok();
-    if exists && !force {
-        return Err(Error::Exists(path.into()));
-    }
+    let (verb, outcome) = match if_exists {
+        _ if !exists => ("wrote", create(&path, text.as_bytes()).map(|()| Replaced::Synced)),
+        _ if !is_plain_file(&path) => ("", Err(io::Error::other("it is not a plain file"))),
+        IfExists::Refuse => return Err(Error::Exists(path)),
+        IfExists::Replace => ("wrote", replace(&path, text.as_bytes())),
+        IfExists::Append => ("appended", append(&path, text)),
+    };
+    let warning = match outcome {
+        Ok(Replaced::Synced) => None,
+        Ok(Replaced::NotSynced(cause)) => Some(format!("the disk did not confirm it: {cause}")),
+        Err(cause) if cause.kind() == ErrorKind::AlreadyExists => return Err(Error::Exists(path)),
+        Err(cause) => return Err(FileError::new("write", &path, cause).into()),
+    };
+    Ok(Written { verb, path, warning })
+}
+
+/// A link to a plain file counts, unless it stands for an open stream, as `/dev/stdout` does.
+fn is_plain_file(path: &Path) -> bool {
+    const MAX_LINKS: usize = 40;
+    let target = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
+    let is_stream = |path: PathBuf| {
+        let folder = path.parent().and_then(|folder| folder.canonicalize().ok());
+        folder.is_some_and(|folder| folder.starts_with("/proc") || folder.starts_with("/dev/fd"))
+    };
+    !std::iter::successors(Some(path.to_owned()), target).take(MAX_LINKS).any(is_stream)
+        && !path.metadata().is_ok_and(|metadata| !metadata.is_file())
+}
+
+fn create(path: &Path, bytes: &[u8]) -> io::Result<()> {
     if let Some(folder) = path.parent().filter(|folder| !folder.exists()) {
-        fs::create_dir_all(folder).map_err(cannot_write)?;
+        fs::create_dir_all(folder)?;
     }
-    let draft = Draft::of(path, Access::Usual)
-        .and_then(|draft| draft.fill(text.as_bytes()))
-        .map_err(cannot_write)?;
-    match if exists { draft.commit().map(drop) } else { draft.commit_new() } {
-        Err(cause) if cause.kind() == ErrorKind::AlreadyExists => Err(Error::Exists(path.into())),
-        outcome => outcome.map_err(cannot_write),
+    Draft::of(path, Access::Usual)?.fill(bytes)?.commit_new()
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<Replaced> {
+    let opened = File::options().write(true).open(path);
+    let Some(mut file) = opened.ok().filter(|file| link_count(file).is_ok_and(|names| names > 1))
+    else {
+        return disk::replace(path, bytes, Access::Usual);
+    };
+    // A rename would part this name from the file's other names. Growing first means that a
+    // full disk is met before any of the old content is lost.
+    let old_len = usize::try_from(file.metadata()?.len()).unwrap_or(usize::MAX);
+    let (start, growth) = bytes.split_at(old_len.min(bytes.len()));
+    grow(&mut file, growth)?;
+    file.rewind()?;
+    file.write_all(start)?;
+    file.set_len(bytes.len() as u64)?;
+    Ok(disk::sync_file(&file).map_or_else(Replaced::NotSynced, |()| Replaced::Synced))
+}
+
+fn link_count(file: &File) -> io::Result<u64> {
+    #[cfg(unix)]
+    return Ok(std::os::unix::fs::MetadataExt::nlink(&file.metadata()?));
+    #[cfg(windows)]
+    return Ok(winapi_util::file::information(file)?.number_of_links());
+}
+
+/// Leaves one blank line between the old text and the new, and keeps the file's line ends.
+fn append(path: &Path, text: &str) -> io::Result<Replaced> {
+    const SAMPLE_BYTES: u64 = 4096;
+    // Windows cannot cut back a file that is open only for appending.
+    let mut file = disk::retry_while_held(|| {
+        File::options().read(true).write(true).append(cfg!(unix)).create(true).open(path)
+    })?;
+    let (len, mut end) = (file.metadata()?.len(), Vec::new());
+    file.seek(SeekFrom::Start(len.saturating_sub(SAMPLE_BYTES)))?;
+    (&file).take(SAMPLE_BYTES).read_to_end(&mut end)?;
+    if end.contains(&0) {
+        return Err(io::Error::other("it is not UTF-8 text"));
     }
+    let end = String::from_utf8_lossy(disk::without_bom(&end));
+    let line_ends = end[end.trim_end().len()..].matches('\n').count();
+    let gap = "\n".repeat(if end.is_empty() { 0 } else { 2_usize.saturating_sub(line_ends) });
+    let mut addition = gap + text;
+    if end.contains("\r\n") {
+        addition = addition.replace("\r\n", "\n").replace('\n', "\r\n");
+    }
+    grow(&mut file, addition.as_bytes()).map(|()| Replaced::Synced)
+}
+
+/// Adds all of `bytes` to the file's end, or nothing.
+fn grow(file: &mut File, bytes: &[u8]) -> io::Result<()> {
+    let len = file.seek(SeekFrom::End(0))?;
+    file.write_all(bytes).inspect_err(|_| drop(file.set_len(len)))
 }
 
 impl DefaultName<'_> {

@@ -1,13 +1,15 @@
 //! The agent's answer to the clipboard or a file, as a zot extension and a shell tool.
 
+mod choices;
 mod clipboard;
 mod conversation;
-mod deliver;
 mod document;
 mod error;
 mod file;
 mod format;
+mod receipt;
 mod request;
+mod run;
 mod select;
 mod session;
 mod settings;
@@ -22,6 +24,6 @@ fn main() -> std::process::ExitCode {
     if shared_protocol::started_by_zot() {
         shared_protocol::serve(zot::Copier::default())
     } else {
-        shell::run()
+        shell::main()
     }
 }

@@ -1,190 +1,207 @@
 //! From a conversation to the part of it that the user means.
 
 use std::num::NonZeroUsize;
-use std::rc::Rc;
 
-use shared_protocol::screen::{self, count};
+use shared_protocol::screen::count;
 
-use crate::conversation::{Conversation, Ending, Entry, Said};
-use crate::document::{self, Code, Part};
+use crate::choices::Choices;
+use crate::conversation::{Conversation, Ending, Entry, Source, Text};
+use crate::document::Part;
 use crate::error::Error;
-use crate::request::What;
+use crate::request::{Caller, PartKind, What};
+
+/// A longer answer is no mere closing remark.
+const MAX_REMARK_BYTES: usize = 2000;
+/// Less narration than this is not worth a hint.
+const MIN_NARRATION_BYTES: usize = 400;
 
 pub struct Selection {
     /// How the reply names it.
     pub label: String,
     pub parts: Vec<Part>,
+    pub hint: Option<String>,
     pub warnings: Vec<String>,
 }
 
 pub enum Selected {
     Ready(Selection),
-    /// The user has to choose within this answer.
-    Choice(Answer),
+    /// The user has to choose.
+    Choices(Choices),
 }
 
-pub struct Answer {
-    /// Counted from the end.
-    pub number: NonZeroUsize,
-    pub text: Rc<String>,
-    warnings: Vec<String>,
-}
-
-pub fn select(conversation: &Conversation, what: What) -> Result<Selected, Error> {
+pub fn select(conversation: &Conversation, what: What, caller: Caller) -> Result<Selected, Error> {
+    let find = |number| answer(conversation, number, caller);
     Ok(Selected::Ready(match what {
-        What::Answer(number) => Answer::find(conversation, number)?.whole(),
-        What::Pick(number) => return Ok(Selected::Choice(Answer::find(conversation, number)?)),
-        What::Code { answer, block } => {
-            let answer = Answer::find(conversation, answer)?;
-            let blocks = answer.code_blocks();
-            if block.is_none() && blocks.len() > 1 {
-                return Ok(Selected::Choice(answer));
+        What::Default => find(NonZeroUsize::MIN)?.1,
+        What::Answer(number) => find(number)?.1,
+        What::Pick(number) => {
+            let choices = Choices::of(number, &find(number)?.0.markdown, PartKind::Code);
+            return Ok(Selected::Choices(choices));
+        }
+        What::Part { answer, kind, number } => {
+            let (text, whole) = find(answer)?;
+            let (parts, noun) = (kind.find(&text.markdown), kind.noun());
+            let (wanted, found) = (number.map_or(1, NonZeroUsize::get), parts.len());
+            if number.is_none() && found > 1 {
+                return Ok(Selected::Choices(Choices::of(answer, &text.markdown, kind)));
             }
-            answer.code_block(&blocks, block.map_or(1, NonZeroUsize::get))?
+            let (_, part) = parts.into_iter().nth(wanted - 1).ok_or(Error::NoSuchPart {
+                noun,
+                wanted,
+                found,
+            })?;
+            let label = format!("{noun} {wanted} of {}", whole.label);
+            Selection { label, parts: vec![part], hint: None, ..whole }
         }
         What::Turn => turn(conversation)?,
-        What::All => all(conversation)?,
+        What::All(exchanges) => all(conversation, exchanges)?,
         What::Btw => btw(conversation)?,
     }))
 }
 
-impl Answer {
-    pub fn find(conversation: &Conversation, number: NonZeroUsize) -> Result<Self, Error> {
-        let (mut found, mut in_last_turn, mut has_newer_text) = (0, true, false);
-        for entry in conversation.entries()? {
-            match entry? {
-                Entry::Prompt(_) => in_last_turn = false,
-                Entry::Said(said) if said.ending.is_answer() => {
-                    found += 1;
-                    if found == number.get() {
-                        let newer = (found == 1 && has_newer_text)
-                            .then(|| "newer text was interrupted; /copy turn has it".into());
-                        let warnings = newer.into_iter().chain(cut_warning(&said)).collect();
-                        return Ok(Self { number, text: said.text, warnings });
-                    }
-                }
-                Entry::Said(said) => {
-                    has_newer_text |= in_last_turn && said.ending == Ending::Interrupted;
-                }
-            }
-        }
-        Err(match found {
-            0 if has_newer_text => {
-                Error::Nothing("no answer has finished; /copy turn has the interrupted text")
-            }
-            0 => Error::Nothing("no answer in this session yet"),
-            _ => Error::NoSuchAnswer { wanted: number.get(), found },
-        })
-    }
-
-    pub fn label(&self) -> String {
-        match self.number.get() {
-            1 => "the last answer".into(),
-            number => format!("answer {number} from the end"),
-        }
-    }
-
-    pub fn whole(&self) -> Selection {
-        Selection {
-            label: self.label(),
-            parts: vec![Part::Markdown(self.text.clone())],
-            warnings: self.warnings.clone(),
-        }
-    }
-
-    pub fn code_blocks(&self) -> Vec<Code> {
-        document::code_blocks(&self.text)
-    }
-
-    /// `number` counts from 1.
-    pub fn code_block(&self, blocks: &[Code], number: usize) -> Result<Selection, Error> {
-        let code = blocks
-            .get(number - 1)
-            .ok_or(Error::NoSuchBlock { wanted: number, found: blocks.len() })?;
-        let label = format!("code block {number} of {}", self.label());
-        Ok(Selection {
-            label,
-            parts: vec![Part::Code(code.clone())],
-            warnings: self.warnings.clone(),
-        })
+pub fn answer_label(number: NonZeroUsize) -> String {
+    match number.get() {
+        1 => "the last answer".into(),
+        number => format!("answer {number} from the end"),
     }
 }
 
-fn cut_warning(said: &Said) -> Option<String> {
-    (said.ending == Ending::Length).then(|| "the model was cut off by its token limit".into())
+impl Selection {
+    fn of(label: String, texts: &[Text]) -> Self {
+        let is_cut = texts.iter().any(|text| text.ending == Ending::Length);
+        let warnings = is_cut.then(|| "the model was cut off by its token limit".into());
+        let parts = texts.iter().map(|text| Part::Markdown(text.markdown.clone())).collect();
+        Self { label, parts, hint: None, warnings: warnings.into_iter().collect() }
+    }
+}
+
+fn answer(
+    conversation: &Conversation,
+    number: NonZeroUsize,
+    caller: Caller,
+) -> Result<(Text, Selection), Error> {
+    let (mut found, mut in_last_turn, mut has_newer_text) = (0, true, false);
+    let (mut entries, command) = (conversation.entries(), caller.command());
+    while let Some(entry) = entries.next().transpose()? {
+        let Entry::Text(text) = entry else {
+            in_last_turn = false;
+            continue;
+        };
+        has_newer_text |= in_last_turn && found == 0 && text.ending == Ending::Interrupted;
+        found += usize::from(text.ending.is_answer());
+        if found < number.get() {
+            continue;
+        }
+        let mut selection = Selection::of(answer_label(number), std::slice::from_ref(&text));
+        if found == 1 && has_newer_text {
+            selection.warnings.push(format!("newer text was interrupted; {command} turn has it"));
+        }
+        let bytes = text.markdown.len();
+        if in_last_turn
+            && bytes <= MAX_REMARK_BYTES
+            && has_narration(entries, MIN_NARRATION_BYTES.max(3 * bytes))
+        {
+            selection.hint =
+                Some(format!("the turn holds much more; {command} turn has all of it"));
+        }
+        return Ok((text, selection));
+    }
+    Err(match found {
+        0 if has_newer_text => Error::nothing(format!(
+            "no answer has finished; {command} turn has the interrupted text"
+        )),
+        0 => nothing(conversation, "no answer in this session yet"),
+        _ => Error::NoSuchAnswer { wanted: number.get(), found },
+    })
+}
+
+/// Whether the rest of a turn has at least so many `bytes` of narration.
+fn has_narration<E>(entries: impl Iterator<Item = Result<Entry, E>>, bytes: usize) -> bool {
+    let texts = entries
+        .map_while(|entry| if let Ok(Entry::Text(text)) = entry { Some(text) } else { None });
+    let mut total = 0;
+    texts.filter(|text| text.ending == Ending::Narration).any(|text| {
+        total += text.markdown.len();
+        total >= bytes
+    })
+}
+
+/// `why` is true only of a session that we can see from its start.
+fn nothing(conversation: &Conversation, why: &str) -> Error {
+    Error::nothing(match conversation.source {
+        Source::Events { is_identified: false, .. } => {
+            "no answer since zot started, and zot does not say which session is open. \
+             If you resumed one, zot-copy in a shell can copy from it"
+        }
+        _ => why,
+    })
 }
 
 fn turn(conversation: &Conversation) -> Result<Selection, Error> {
-    let (mut parts, mut warning) = (Vec::new(), None);
-    for entry in conversation.entries()? {
-        let Entry::Said(said) = entry? else { break };
-        warning = warning.or(cut_warning(&said));
-        parts.push(Part::Markdown(said.text));
+    let mut texts = Vec::new();
+    for entry in conversation.entries() {
+        match entry? {
+            Entry::Text(text) => texts.push(text),
+            Entry::Prompt(_) if texts.is_empty() => {
+                return Err(Error::nothing("the model has said nothing since the last prompt"));
+            }
+            Entry::Prompt(_) => break,
+        }
     }
-    if parts.is_empty() {
-        return Err(Error::Nothing("the model has said nothing since the last prompt"));
+    if texts.is_empty() {
+        return Err(nothing(conversation, "no answer in this session yet"));
     }
-    parts.reverse();
-    Ok(Selection { label: "the last turn".into(), parts, warnings: warning.into_iter().collect() })
+    texts.reverse();
+    Ok(Selection::of("the last turn".into(), &texts))
 }
 
-fn all(conversation: &Conversation) -> Result<Selection, Error> {
-    let mut parts = Vec::new();
-    for entry in conversation.entries()? {
-        match entry? {
-            Entry::Prompt(text) if !text.trim().is_empty() => {
-                parts.extend([Part::Plain(text), Part::Heading("User")]);
+fn all(conversation: &Conversation, exchanges: Option<NonZeroUsize>) -> Result<Selection, Error> {
+    let (mut parts, mut prompts, mut answers, mut lacks_prompts) = (Vec::new(), 0, 0, false);
+    let (mut entries, wanted) =
+        (conversation.entries(), exchanges.map_or(usize::MAX, NonZeroUsize::get));
+    let mut seen = 0;
+    while seen < wanted
+        && let Some(entry) = entries.next().transpose()?
+    {
+        match entry {
+            Entry::Prompt(text) => {
+                seen += 1;
+                if text.trim().is_empty() {
+                    lacks_prompts = true;
+                } else {
+                    prompts += 1;
+                    parts.extend([Part::Plain(text), Part::Heading("User")]);
+                }
             }
-            Entry::Said(said) if said.ending.is_answer() => {
-                parts.extend([Part::Markdown(said.text), Part::Heading("Assistant")]);
+            Entry::Text(text) if text.ending.is_answer() => {
+                answers += 1;
+                parts.extend([Part::Markdown(text.markdown), Part::Heading("Assistant")]);
             }
-            _ => {}
+            Entry::Text(_) => {}
         }
     }
     if parts.is_empty() {
-        return Err(Error::Nothing("no answer in this session yet"));
+        return Err(nothing(conversation, "no answer in this session yet"));
     }
     parts.reverse();
-    let warning = match (conversation.has_file(), conversation.has_forgotten) {
-        (true, _) => None,
-        (false, false) => Some("there is no session file, so the prompts are missing"),
-        (false, true) => Some("there is no session file, so prompts and early answers are missing"),
-    };
-    Ok(Selection {
-        label: "the conversation".into(),
-        parts,
-        warnings: warning.into_iter().map(String::from).collect(),
-    })
+    let mut warnings = Vec::new();
+    if let Source::Events { is_truncated, .. } = conversation.source {
+        let gaps = [(lacks_prompts, "prompts"), (is_truncated && seen < wanted, "early answers")];
+        let gaps: Vec<_> = gaps.iter().filter_map(|&(lacks, what)| lacks.then_some(what)).collect();
+        if !gaps.is_empty() {
+            warnings
+                .push(format!("there is no session file, so {} are missing", gaps.join(" and ")));
+        }
+    }
+    let label = format!("{} and {}", count(prompts, "prompt"), count(answers, "answer"));
+    Ok(Selection { label, parts, hint: None, warnings })
 }
 
 fn btw(conversation: &Conversation) -> Result<Selection, Error> {
-    let said = conversation.last_btw().ok_or(Error::Nothing(if conversation.has_file() {
-        "no /btw reply; only the zot that showed one has it"
-    } else {
-        "without a session file, a /btw reply counts as an answer"
-    }))?;
-    let warnings = cut_warning(said).into_iter().collect();
-    Ok(Selection {
-        label: "the /btw reply".into(),
-        parts: vec![Part::Markdown(said.text.clone())],
-        warnings,
-    })
-}
-
-/// A line for the whole answer, then one for each of its code blocks.
-pub fn choices(answer: &Answer, blocks: &[Code], width: usize) -> Vec<String> {
-    let line = |name: &str, language: &str, text: &str| {
-        let first = text.lines().map(str::trim).find(|line| !line.is_empty()).unwrap_or("");
-        let lines = count(text.lines().count(), "line");
-        let preview = screen::fit(first, width);
-        screen::fit(
-            &format!("{name:<11} {:<10} {lines:>9}  {preview}", screen::fit(language, 10)),
-            width,
-        )
+    let why = match conversation.source {
+        Source::File { .. } => "no /btw reply; only the zot that showed one has it",
+        Source::Events { .. } => "no /btw reply; without a session file, one counts as an answer",
     };
-    let blocks = blocks
-        .iter()
-        .zip(1..)
-        .map(|(code, number)| line(&format!("code {number}"), &code.language, &code.body));
-    std::iter::once(line("full answer", "", &answer.text)).chain(blocks).collect()
+    let text = conversation.last_btw.clone().ok_or_else(|| Error::nothing(why))?;
+    Ok(Selection::of("the /btw reply".into(), &[text]))
 }

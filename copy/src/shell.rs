@@ -1,118 +1,107 @@
 //! The adapter for the shell.
 
-use std::env;
 use std::ffi::{OsStr, OsString};
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
-use shared_protocol::disk::{inherited_session_file, state_dir};
-use shared_protocol::{Failure, cli, screen};
+use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use shared_protocol::disk::{self, FileError};
+use shared_protocol::{cli, screen};
 
 use crate::conversation::Conversation;
-use crate::deliver::Context;
 use crate::error::Error;
-use crate::request::{self, Request, What};
-use crate::select::{self, Selected};
-use crate::session::locate::{self, SessionFile};
+use crate::request::{self, Caller, Request, UsageError};
+use crate::run::{Context, Outcome, run};
+use crate::session::{SessionFile, locate};
 
-const INPUT_LIMIT: usize = 64 << 20;
+const PROGRAM: &str = "zot-copy";
+const MAX_INPUT_BYTES: usize = 64 << 20;
 
-/// Copies from $ZOT_SESSION_FILE, else from the newest zot session of the current folder
-#[derive(Parser)]
-#[command(version, after_help = after_help())]
-#[expect(clippy::doc_markdown, reason = "clap prints the comment")]
-struct Arguments {
-    /// As after /copy; `file -` writes to standard output
-    words: Vec<OsString>,
-    /// Take Markdown from standard input as the answer
-    #[arg(long)]
-    stdin: bool,
-    /// Replace an existing file
-    #[arg(long)]
-    force: bool,
-}
-
-fn after_help() -> String {
-    format!("{}\n\nExit status: 0 done, 1 failed, 2 bad usage.", request::HELP)
-}
-
-pub fn run() -> ExitCode {
-    let arguments = Arguments::parse();
-    if matches!(&arguments.words[..], [word] if word.eq_ignore_ascii_case("help")) {
-        return cli::finish(
-            "zot-copy",
-            Ok::<_, Error>(Arguments::command().render_help().to_string()),
-        );
-    }
-    match arguments.request() {
-        Ok(request) => cli::finish("zot-copy", carry_out(&request, arguments.stdin)),
+pub fn main() -> ExitCode {
+    let arguments = command().get_matches();
+    match request(&arguments) {
+        Ok(Request::Help) => {
+            cli::finish(PROGRAM, Ok::<_, Error>(command().render_help().to_string()))
+        }
+        Ok(request) => cli::finish(PROGRAM, output(&request, arguments.get_flag("stdin"))),
         Err(usage) => {
-            cli::log(format_args!("zot-copy: {usage}"));
+            cli::log(format_args!("{PROGRAM}: {usage}"));
             ExitCode::from(2)
         }
     }
 }
 
-impl Arguments {
-    fn request(&self) -> Result<Request, Error> {
-        let mut halves = self.words.splitn(2, |word| word.eq_ignore_ascii_case("file"));
-        let words: Vec<_> =
-            halves.next().unwrap_or_default().iter().map(|word| word.to_string_lossy()).collect();
-        let words: Vec<_> =
-            words.iter().map(AsRef::as_ref).chain(self.force.then_some("--force")).collect();
-        let path = halves.next().map(|path| PathBuf::from(path.join(OsStr::new(" "))));
-        path.iter().try_for_each(|path| request::refuse_misplaced_word(&path.to_string_lossy()))?;
-        Request::from_words(&words, path)
-    }
+fn command() -> Command {
+    let flags =
+        request::flags().chain([("stdin", "take Markdown from standard input as the answer")]);
+    Command::new(PROGRAM)
+        .version(env!("CARGO_PKG_VERSION"))
+        .about("Copies from $ZOT_SESSION_FILE, else from the newest zot session of this folder")
+        .override_usage(Caller::Shell.usage())
+        .arg(
+            Arg::new("words")
+                .num_args(1..)
+                .action(ArgAction::Append)
+                .value_parser(value_parser!(OsString))
+                .hide(true),
+        )
+        .args(
+            flags.map(|(name, help)| {
+                Arg::new(name).long(name).action(ArgAction::SetTrue).help(help)
+            }),
+        )
+        .after_help(format!(
+            "{}\n\n`file -` writes to standard output. Exit status: 0 done, 1 failed, 2 bad usage.",
+            request::words_help()
+        ))
 }
 
-fn carry_out(request: &Request, from_stdin: bool) -> Result<String, Failure> {
+fn request(arguments: &ArgMatches) -> Result<Request, UsageError> {
+    let given: Vec<&OsStr> = arguments.get_raw("words").into_iter().flatten().collect();
+    let mut halves = given.splitn(2, |word| word.eq_ignore_ascii_case("file"));
+    let (before, after) = (halves.next().unwrap_or_default(), halves.next());
+    let flags = request::flags().filter(|(name, _)| arguments.get_flag(name));
+    let words = before.iter().map(|word| word.to_string_lossy().into());
+    let words: Vec<String> = words.chain(flags.map(|(name, _)| format!("--{name}"))).collect();
+    // A word that is not UTF-8 is none of ours.
+    let path_words = after.into_iter().flatten().map(|word| word.to_str().unwrap_or("…"));
+    request::refuse_misplaced_words(&path_words.collect::<Vec<_>>())?;
+    let path = after.map(|path| PathBuf::from(path.join(OsStr::new(" "))));
+    Request::from_words(&words.iter().map(String::as_str).collect::<Vec<_>>(), path, Caller::Shell)
+}
+
+fn output(request: &Request, from_stdin: bool) -> Result<String, Error> {
     let project = cli::current_folder()?;
-    let state = project.join(state_dir());
-    let conversation = if from_stdin {
-        let text = cli::read_input(INPUT_LIMIT)?;
-        Conversation::of_text(text.ok_or("standard input is larger than 64 MiB")?)
-    } else {
-        Conversation::of_file(&session(&state, &project)?, &state)?
-    };
-    let mut selection = match select::select(&conversation, request.what)? {
-        Selected::Ready(selection) => selection,
-        Selected::Choice(answer) => {
-            let choices = select::choices(&answer, &answer.code_blocks(), 80).join("\n");
-            if matches!(request.what, What::Pick(_)) {
-                return Ok(choices + "\n");
-            }
-            return Err(format!(
-                "there are several code blocks; say which with `code K`\n{choices}"
-            )
-            .into());
-        }
-    };
-    if request.destination.is_standard_output() {
-        let text = selection.render(request.format).into_owned();
-        selection.warnings.iter().for_each(cli::log);
-        return Ok(if io::stdout().is_terminal() { screen::inert(&text) + "\n" } else { text });
-    }
+    let state = project.join(disk::state_dir());
+    let conversation = || if from_stdin { read_answer() } else { read_session(&state, &project) };
     let context =
-        Context { state: &state, project: &project, alias: conversation.alias.as_deref() };
-    Ok(selection.deliver(request.format, &request.destination, &context)?.report(usize::MAX) + "\n")
+        Context { caller: Caller::Shell, state: state.clone(), project: Some(project.clone()) };
+    Ok(match run(request, &context, conversation)? {
+        Outcome::Message(text) => text,
+        Outcome::Delivered(receipt) => receipt.report(usize::MAX) + "\n",
+        Outcome::Output { text, warnings } => {
+            warnings.iter().for_each(cli::log);
+            if io::stdout().is_terminal() { screen::inert(&text) + "\n" } else { text }
+        }
+        Outcome::Choose(page) => page.choices.table(),
+        Outcome::AlwaysFull(_) => String::new(),
+    })
 }
 
-fn session(state: &Path, project: &Path) -> Result<SessionFile, Failure> {
-    if let Some(path) = inherited_session_file() {
-        let unreadable =
-            format!("ZOT_SESSION_FILE is not a readable zot session: {}", path.display());
-        return Ok(SessionFile::at(path).ok_or(unreadable)?);
-    }
-    // zot hashes the path as the shell spelt it, links and all.
-    let as_typed = env::var_os("PWD")
-        .map(PathBuf::from)
-        .filter(|typed| typed.canonicalize().is_ok_and(|real| real == project));
-    let spellings: Vec<_> = as_typed.into_iter().chain([project.into()]).collect();
-    let session = locate::newest(state, &spellings)
-        .ok_or(Error::Nothing("this folder has no zot session"))?;
-    cli::log(format_args!("session: {}", session.path.display()));
-    Ok(session)
+fn read_answer() -> Result<Conversation, Error> {
+    let too_large = || FileError::new("read", "standard input".as_ref(), "larger than 64 MiB");
+    Ok(Conversation::of_answer(cli::read_input(MAX_INPUT_BYTES)?.ok_or_else(too_large)?))
+}
+
+fn read_session(state: &Path, project: &Path) -> Result<Conversation, Error> {
+    let session = match disk::inherited_session_file() {
+        Some(path) => SessionFile::open(path.clone()).ok_or_else(|| {
+            FileError::new("read", &path, "ZOT_SESSION_FILE names no zot session")
+        })?,
+        None => locate::newest(state, project)
+            .inspect(|session| cli::log(format_args!("session: {}", session.path.display())))
+            .ok_or_else(|| Error::nothing("this folder has no zot session"))?,
+    };
+    Ok(Conversation::of_file(session, state)?)
 }

@@ -5,54 +5,65 @@ mod picker;
 use shared_protocol::screen::{Panel, Size};
 use shared_protocol::{Event, Extension, Failure, Host, Identity, Key, Level, Reply};
 
-use self::picker::{Effect, Picker};
-use crate::conversation::Live;
-use crate::deliver::{Context, Receipt};
+use self::picker::Picker;
+use crate::conversation::Follower;
 use crate::error::Error;
-use crate::request::{self, Request};
-use crate::select::{self, Answer, Selected};
-use crate::settings::Settings;
+use crate::receipt::Receipt;
+use crate::request::{Caller, Request};
+use crate::run::{Context, Outcome, run};
 
 #[derive(Default)]
 pub struct Copier {
-    live: Live,
+    follower: Follower,
     picker: Option<Picker>,
 }
 
 impl Extension for Copier {
     const IDENTITY: Identity = shared_protocol::identity!();
     const CAPABILITIES: &[&str] = &["commands", "events", "panels"];
-    const EVENTS: &[&str] = &["assistant_message", "turn_end"];
+    const EVENTS: &[&str] = &["user_prompt_submit", "assistant_message", "turn_end"];
+    /// We change nothing, but the question is a sign of `/clear`.
+    const EDITS_SYSTEM_PROMPT: bool = true;
 
     fn register(&mut self, host: &mut Host) {
         host.register_command("copy", "the last answer to the clipboard or a file (/copy help)");
     }
 
     fn event(&mut self, host: &mut Host, event: Event) {
-        if let Ok(project) = host.project() {
-            self.live.observe(event, &host.state_dir(), project);
-        }
+        self.follower.observe(event, &host.state_dir(), host.project().ok());
+    }
+
+    fn system_prompt(&mut self, _: &mut Host, prompt: String) -> Result<Option<String>, Failure> {
+        self.follower.observe_system_prompt(prompt);
+        Ok(None)
     }
 
     fn command(&mut self, host: &mut Host, name: &str, args: &str) -> Result<Reply, Failure> {
         if name != "copy" {
             return Err(format!("unknown command /{name}").into());
         }
-        if ["help", "--help"].iter().any(|help| args.trim().eq_ignore_ascii_case(help)) {
-            return Ok(Reply::Message(Level::Info, request::HELP.into()));
-        }
-        let request = Request::parse(args)?;
-        if request.destination.is_standard_output() {
-            return Err(
-                "`file -` is for zot-copy in a shell; for a file of that name, write ./-".into()
-            );
-        }
-        match self.copy(host, request, args.trim().is_empty()) {
-            Err(failure) if matches!(failure.downcast_ref(), Some(Error::Nothing(_))) => {
-                Ok(Reply::Message(Level::Info, failure.to_string()))
+        let (request, context) = (Request::parse(args)?, context(host));
+        let mut snapshot = None;
+        let outcome = run(&request, &context, || {
+            Ok(&*snapshot.insert(self.follower.conversation(&context.state, host.project().ok())?))
+        });
+        Ok(match (outcome, request, snapshot) {
+            (Ok(Outcome::Message(text)), ..) => Reply::Message(Level::Info, text),
+            (Ok(Outcome::Delivered(receipt)), ..) => reply(host, &receipt),
+            (
+                Ok(Outcome::Choose(page)),
+                Request::Copy { format, destination, .. },
+                Some(snapshot),
+            ) => {
+                self.picker = Some(Picker::new(snapshot, context, page, format, destination));
+                Reply::Panel
             }
-            reply => reply,
-        }
+            (Ok(_), ..) => Reply::Silent,
+            (Err(nothing @ Error::Nothing(_)), ..) => {
+                Reply::Message(Level::Info, nothing.to_string())
+            }
+            (Err(error), ..) => return Err(error.into()),
+        })
     }
 
     fn panel(&mut self, size: Size) -> Panel {
@@ -61,13 +72,9 @@ impl Extension for Copier {
 
     fn panel_key(&mut self, host: &mut Host, key: Key) -> Result<Reply, Failure> {
         let Some(picker) = &mut self.picker else { return Ok(Reply::Silent) };
-        Ok(match picker.press(&key) {
-            Effect::Redraw => Reply::Panel,
-            Effect::Done(receipt) => {
-                self.picker = None;
-                Reply::Message(level(&receipt), receipt.report(host.message_size().width))
-            }
-        })
+        let Some(receipt) = picker.press(&key) else { return Ok(Reply::Panel) };
+        self.picker = None;
+        Ok(reply(host, &receipt))
     }
 
     fn panel_closed(&mut self) -> Reply {
@@ -76,36 +83,15 @@ impl Extension for Copier {
     }
 }
 
-impl Copier {
-    fn copy(&mut self, host: &Host, request: Request, is_bare: bool) -> Result<Reply, Failure> {
-        let (state, project) = (host.state_dir(), host.project()?);
-        let conversation = self.live.conversation(&state, project)?;
-        let selected = if is_bare && !Settings::load(&state)?.always_full {
-            let answer = Answer::find(&conversation, std::num::NonZeroUsize::MIN)?;
-            if answer.code_blocks().is_empty() {
-                Selected::Ready(answer.whole())
-            } else {
-                Selected::Choice(answer)
-            }
-        } else {
-            select::select(&conversation, request.what)?
-        };
-        Ok(match selected {
-            Selected::Ready(selection) => {
-                let context =
-                    Context { state: &state, project, alias: conversation.alias.as_deref() };
-                let receipt = selection.deliver(request.format, &request.destination, &context)?;
-                Reply::Message(level(&receipt), receipt.report(host.message_size().width))
-            }
-            Selected::Choice(answer) => {
-                let picker = Picker::new(conversation, answer, request, state, project.into())?;
-                self.picker = Some(picker);
-                Reply::Panel
-            }
-        })
+fn context(host: &Host) -> Context {
+    Context {
+        caller: Caller::Zot,
+        state: host.state_dir(),
+        project: host.project().ok().map(Into::into),
     }
 }
 
-fn level(receipt: &Receipt) -> Level {
-    if receipt.warnings.is_empty() { Level::Success } else { Level::Warn }
+fn reply(host: &Host, receipt: &Receipt) -> Reply {
+    let level = if receipt.warnings.is_empty() { Level::Success } else { Level::Warn };
+    Reply::Message(level, receipt.report(host.message_size().width))
 }

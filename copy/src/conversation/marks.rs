@@ -1,90 +1,124 @@
-//! What events told about a row of the session file that the row does not say. Marks are kept on
-//! disk, so that they hold after a restart and in the shell, and cost no memory meanwhile.
+//! Marks on disk, so that they hold after a restart and in the shell.
+//!
+//! Each is a small file, `copy-marks/PROJECT/ROW`, so a copy reads only the marks of the rows that
+//! it reads. Version 0.1 kept a project's marks in one file, `copy-marks/PROJECT.jsonl`. That is
+//! read until `prune` has split it.
 
 use std::collections::HashMap;
-use std::fs::{self, File};
-use std::io::{self, ErrorKind, Write};
+use std::fs;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
-use shared_protocol::disk::FileError;
+use shared_protocol::cli::log;
+use shared_protocol::disk::{Access, Draft, FileError};
 
-use super::{Ending, Said};
-use crate::session::locate::{SessionFile, short_hash};
-use crate::session::{Message, Role};
+use super::mark::{Mark, RowId};
+use crate::session::{Message, SessionFile, locate};
 
-/// Names a row by its time and text, which a fork of the session keeps.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
-pub(super) struct RowId(String);
-
-impl RowId {
-    pub fn of(message: &Message) -> Self {
-        Self(short_hash(&[message.time.as_bytes(), message.text.as_bytes()]))
-    }
-}
-
-/// The default says that the row is right as it stands.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
-#[serde(default)]
-pub(super) struct Mark {
-    pub ending: Ending,
-    /// What the user saw instead of the row's text; empty if they saw nothing.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub shown: Option<String>,
-}
-
-impl Mark {
-    pub const HIDDEN: Self = Self { ending: Ending::Finished, shown: Some(String::new()) };
-}
+pub const FOLDER: &str = "copy-marks";
 
 #[derive(Deserialize, Serialize)]
-struct Line {
-    row: RowId,
+pub struct Record {
+    pub row: RowId,
     #[serde(flatten)]
-    mark: Mark,
+    pub mark: Mark,
+    /// A session file that holds the row. Version 0.1 named none.
+    pub session: Option<String>,
 }
 
-#[derive(Default)]
-pub(super) struct Marks(pub HashMap<RowId, Mark>);
-
-/// One file for all sessions of a project, since forks share rows.
-pub(super) fn path(state: &Path, session: &SessionFile) -> PathBuf {
-    let project = short_hash(&[session.meta.cwd.as_os_str().as_encoded_bytes()]);
-    state.join("copy-marks").join(project + ".jsonl")
+/// Saves the marks of one session.
+pub struct Writer {
+    folder: PathBuf,
+    session: String,
+    /// They hold for this run even if the disk refuses or loses them.
+    pub saved: Rc<HashMap<RowId, Mark>>,
 }
 
-/// A later mark of a row replaces an earlier one.
-pub(super) fn append(path: &Path, row: RowId, mark: Mark) -> io::Result<()> {
-    path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    let mut options = File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    // The newline goes first, so that a torn line swallows nothing.
-    let line = format!("\n{}", serde_json::to_string(&Line { row, mark })?);
-    options.append(true).create(true).open(path)?.write_all(line.as_bytes())
-}
-
-impl Marks {
-    pub fn load(path: &Path) -> Result<Self, FileError> {
-        let bytes = match fs::read(path) {
-            Err(cause)
-                if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
-            {
-                Vec::new()
-            }
-            read => read.map_err(|cause| FileError::new("read", path, cause))?,
-        };
-        let lines =
-            bytes.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok());
-        Ok(Self(lines.map(|Line { row, mark }| (row, mark)).collect()))
+impl Writer {
+    pub fn new(state: &Path, session: &SessionFile) -> Self {
+        let path = session.path.to_string_lossy().into();
+        Self { folder: folder_of(state, session), session: path, saved: Rc::default() }
     }
 
-    /// The model's message as the user saw it, if they did.
-    pub fn apply(&self, message: Message) -> Option<Said> {
-        let mark = if self.0.is_empty() { None } else { self.0.get(&RowId::of(&message)).cloned() };
-        let Mark { ending, shown } = mark.unwrap_or_default();
-        let ending = if message.role == Role::Narration { Ending::Narration } else { ending };
-        Some(Said { text: shown.unwrap_or(message.text).into(), ending })
-            .filter(|said| !said.text.is_empty())
+    /// Touches the disk only if the row's mark changes.
+    pub fn save(&mut self, row: RowId, mark: Mark) {
+        if *self.saved.get(&row).unwrap_or(&Mark::default()) == mark {
+            return;
+        }
+        let path = self.folder.join(&row.0);
+        let written = if mark == Mark::default() {
+            Rc::make_mut(&mut self.saved).remove(&row);
+            fs::remove_file(&path)
+        } else {
+            Rc::make_mut(&mut self.saved).insert(row.clone(), mark.clone());
+            Record { row, mark, session: Some(self.session.clone()) }.write(&self.folder)
+        };
+        written.unwrap_or_else(|cause| log(FileError::new("write", &path, cause)));
+    }
+}
+
+/// Looks up the marks of one session.
+pub struct Reader {
+    /// `None` if it holds no marks.
+    folder: Option<PathBuf>,
+    /// These come before the folder's.
+    pub loaded: Vec<Rc<HashMap<RowId, Mark>>>,
+}
+
+impl Reader {
+    pub fn open(state: &Path, session: &SessionFile) -> Result<Self, FileError> {
+        let folder = folder_of(state, session);
+        // This order finds every mark, even while another process splits the old file.
+        let old = read_records(&folder.with_extension("jsonl"))?;
+        let old = old.into_iter().map(|record| (record.row, record.mark)).collect();
+        let folder = fs::read_dir(&folder)
+            .map_or_else(|cause| !is_absent(&cause), |mut files| files.next().is_some())
+            .then_some(folder);
+        Ok(Self { folder, loaded: vec![Rc::new(old)] })
+    }
+
+    pub fn get(&self, message: &Message) -> Result<Mark, FileError> {
+        if self.folder.is_none() && self.loaded.iter().all(|marks| marks.is_empty()) {
+            return Ok(Mark::default());
+        }
+        let row = RowId::of(message);
+        if let Some(mark) = self.loaded.iter().rev().find_map(|marks| marks.get(&row)) {
+            return Ok(mark.clone());
+        }
+        let Some(folder) = &self.folder else { return Ok(Mark::default()) };
+        Ok(read_records(&folder.join(row.0))?.pop().map(|record| record.mark).unwrap_or_default())
+    }
+}
+
+/// Forks share rows, so all sessions of a project share a folder.
+fn folder_of(state: &Path, session: &SessionFile) -> PathBuf {
+    state.join(FOLDER).join(locate::folder_name(&session.meta.cwd))
+}
+
+fn is_absent(cause: &io::Error) -> bool {
+    matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
+}
+
+/// A later record of a row replaces an earlier one. Torn lines are skipped.
+pub fn read_records(path: &Path) -> Result<Vec<Record>, FileError> {
+    let bytes = match fs::read(path) {
+        Err(cause) if is_absent(&cause) => Vec::new(),
+        read => read.map_err(|cause| FileError::new("read", path, cause))?,
+    };
+    let records =
+        bytes.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok());
+    // An id becomes a file's name.
+    Ok(records
+        .filter(|record: &Record| record.row.0.bytes().all(|byte| byte.is_ascii_hexdigit()))
+        .collect())
+}
+
+impl Record {
+    pub fn write(&self, folder: &Path) -> io::Result<()> {
+        fs::create_dir_all(folder)?;
+        let draft = Draft::of(&folder.join(&self.row.0), Access::Owner)?;
+        draft.fill(&serde_json::to_vec(self)?)?.commit_unsynced()
     }
 }

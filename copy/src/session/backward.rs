@@ -3,14 +3,11 @@
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
-use std::path::Path;
 
-use shared_protocol::disk;
+const BLOCK_BYTES: u64 = 32 << 10;
 
-const BLOCK: u64 = 32 << 10;
-
-pub(super) struct LinesBackward {
-    file: File,
+pub(super) struct LinesBackward<'a> {
+    file: &'a File,
     floor: u64,
     /// Where the next line ends.
     end: u64,
@@ -20,15 +17,9 @@ pub(super) struct LinesBackward {
     spill: Vec<u8>,
 }
 
-impl LinesBackward {
-    pub fn open(path: &Path, part: Range<u64>) -> io::Result<Self> {
-        let file = disk::open_regular(path)?;
-        let (floor, end) = (part.start, part.end.min(file.metadata()?.len()));
-        Ok(Self { file, floor, end, block: Vec::new(), block_start: end, spill: Vec::new() })
-    }
-
-    pub fn reads_whole_file(&self) -> bool {
-        self.floor == 0
+impl<'a> LinesBackward<'a> {
+    pub fn new(file: &'a File, Range { start: floor, end }: Range<u64>) -> Self {
+        Self { file, floor, end, block: Vec::new(), block_start: end, spill: Vec::new() }
     }
 
     /// Where the next line lies, without its newline.
@@ -45,8 +36,8 @@ impl LinesBackward {
             if self.block_start == self.floor {
                 return Ok(Some(self.floor..std::mem::replace(&mut self.end, self.floor)));
             }
-            let start = self.block_start.saturating_sub(BLOCK).max(self.floor);
-            read_into(&mut self.block, &mut self.file, start..self.block_start)?;
+            let start = self.block_start.saturating_sub(BLOCK_BYTES).max(self.floor);
+            read_into(&mut self.block, self.file, start..self.block_start)?;
             self.block_start = start;
         }
     }
@@ -57,7 +48,7 @@ impl LinesBackward {
         if within.end <= self.block.len() {
             return Ok(&self.block[within]);
         }
-        read_into(&mut self.spill, &mut self.file, range)?;
+        read_into(&mut self.spill, self.file, range)?;
         Ok(&self.spill)
     }
 }
@@ -66,7 +57,7 @@ fn size(range: Range<u64>) -> io::Result<usize> {
     usize::try_from(range.end - range.start).map_err(io::Error::other)
 }
 
-fn read_into(buffer: &mut Vec<u8>, file: &mut File, range: Range<u64>) -> io::Result<()> {
+fn read_into(buffer: &mut Vec<u8>, mut file: &File, range: Range<u64>) -> io::Result<()> {
     file.seek(SeekFrom::Start(range.start))?;
     let size = size(range)?;
     buffer.try_reserve_exact(size.saturating_sub(buffer.len()))?;
@@ -89,7 +80,7 @@ mod tests {
             let mut expected: Vec<_> = (0..6).map(line).collect();
             std::fs::write(&file, expected.join("\n"))?;
             let (mut lines, mut found) =
-                (LinesBackward::open(file.path(), crate::session::WHOLE)?, Vec::new());
+                (LinesBackward::new(file.as_file(), 0..file.path().metadata()?.len()), Vec::new());
             while let Some(line) = lines.next_line()? {
                 found.insert(0, String::from_utf8_lossy(lines.read(line)?).into_owned());
             }

@@ -3,19 +3,24 @@
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-/// With some providers zot repeats tool output in a user's row that starts so.
-const MIRRORED_TOOL_OUTPUT: &str = "Tool output included the following image content:";
+use super::prompt;
 
-pub(super) enum Row {
+pub enum Row {
     Message(Message),
     Compaction(Vec<Message>),
+    /// The sign that `/clear` leaves in the newest versions of zot.
+    Clear,
+    /// The first row, and one more for each switch of the model.
+    Meta,
     Other,
 }
 
+/// A prompt, or text of the model.
 pub struct Message {
     pub role: Role,
     pub text: String,
     pub time: String,
+    pub ends_in_provider_tool: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,6 +37,28 @@ struct RawRow {
     kind: String,
     message: Option<RawMessage>,
     messages: Option<Vec<RawMessage>>,
+    wip: Option<Wip>,
+}
+
+/// The state of zot's `/wip` mode.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Wip {
+    active: bool,
+    #[serde(default)]
+    since: String,
+    /// How many prompts the conversation held when the mode was turned on.
+    #[serde(default)]
+    baseline_turn: u64,
+}
+
+impl Wip {
+    /// `/clear` resets the mode: to on, over an empty conversation, or to off with no start time.
+    /// `/wip off` keeps the start time.
+    fn was_reset(&self) -> bool {
+        let never_started = self.since.is_empty() || self.since.starts_with("0001-");
+        self.baseline_turn == 0 && (self.active || never_started)
+    }
 }
 
 #[derive(Deserialize)]
@@ -52,7 +79,7 @@ struct Block {
     encrypted_content: String,
     id: String,
     name: String,
-    /// The provider ran this tool itself, within one answer.
+    /// The provider runs this tool itself.
     server: bool,
     call_id: String,
     mime_type: String,
@@ -78,11 +105,9 @@ impl Block {
     }
 }
 
-/// A shortcut for rows as zot writes them.
-pub(super) fn is_never_a_message(start: &[u8]) -> bool {
-    [r#"{"type":"message","message":{"role":"tool""#, r#"{"type":"usage""#]
-        .iter()
-        .any(|known| start.starts_with(known.as_bytes()))
+/// Tool output is most of a session's bytes, and a row's first bytes are enough to skip it.
+pub(super) fn is_tool_output(start: &[u8]) -> bool {
+    start.starts_with(br#"{"type":"message","message":{"role":"tool""#)
 }
 
 impl Row {
@@ -94,6 +119,8 @@ impl Row {
             "compaction" => Self::Compaction(
                 row.messages?.into_iter().filter_map(RawMessage::visible).collect(),
             ),
+            "wip" if row.wip?.was_reset() => Self::Clear,
+            "meta" => Self::Meta,
             _ => Self::Other,
         })
     }
@@ -117,18 +144,19 @@ impl RawMessage {
             "assistant" => Role::Answer,
             _ => return None,
         };
+        let ends_in_provider_tool = blocks.last().is_some_and(|block| block.server);
         let separator = if role == Role::Prompt { "\n" } else { "" };
         let text = blocks
             .into_iter()
             .filter_map(Block::into_text)
             .reduce(|text, more| text + separator + &more)
             .unwrap_or_default();
-        // A prompt of images alone still starts a turn.
-        let shown = if role == Role::Prompt {
-            !text.starts_with(MIRRORED_TOOL_OUTPUT)
-        } else {
-            !text.trim().is_empty()
+        let text = match role {
+            // A prompt of images alone has no text, and still starts a turn.
+            Role::Prompt => prompt::as_typed(text)?,
+            _ if text.trim().is_empty() => return None,
+            _ => text,
         };
-        shown.then(|| Message { role, text, time: self.time.unwrap_or_default() })
+        Some(Message { role, text, time: self.time.unwrap_or_default(), ends_in_provider_tool })
     }
 }

@@ -1,162 +1,141 @@
-//! The panel of `/copy pick`.
+//! The panel of `/copy pick`. Its keys become requests.
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
 
-use shared_protocol::screen::{Cursor, Line, Panel, Size};
-use shared_protocol::{Key, screen};
+use shared_protocol::Key;
+use shared_protocol::screen::{self, Cursor, Line, Panel, Size, count};
 
 use crate::conversation::Conversation;
-use crate::deliver::{Context, Receipt};
-use crate::document::Code;
-use crate::error::Error;
+use crate::file::IfExists;
+use crate::format::Format;
+use crate::receipt::Receipt;
 use crate::request::{Destination, Request, What};
-use crate::select::{self, Answer};
-use crate::settings::Settings;
+use crate::run::{Context, Outcome, Page, run};
+use crate::select::answer_label;
 
-const LIST_ROWS: usize = 5;
+/// A shorter panel has room for the list alone.
+const MIN_ROWS_FOR_PREVIEW: usize = 7;
 
 pub(super) struct Picker {
+    /// As it was when the picker opened, so that the answers keep their numbers.
     conversation: Conversation,
+    context: Context,
     page: Page,
-    request: Request,
-    state: PathBuf,
-    project: PathBuf,
-    always_full: bool,
-    /// Why the last key failed, shown until the next.
-    problem: Option<String>,
-}
-
-/// One answer: row 0 is all of it, row K its Kth code block.
-struct Page {
-    answer: Answer,
-    blocks: Vec<Code>,
-    choices: Vec<String>,
+    format: Format,
+    destination: Destination,
     cursor: Cursor,
-}
-
-pub(super) enum Effect {
-    Redraw,
-    Done(Receipt),
-}
-
-impl Page {
-    fn of(answer: Answer) -> Self {
-        let blocks = answer.code_blocks();
-        let choices = select::choices(&answer, &blocks, 160);
-        Self { answer, blocks, choices, cursor: Cursor::default() }
-    }
-
-    fn selected(&self) -> usize {
-        self.cursor.selected(self.choices.len()).unwrap_or(0)
-    }
+    /// The number that the last keys spelt.
+    typed: usize,
+    /// What the last key did or why it failed, shown until the next.
+    notice: Option<String>,
 }
 
 impl Picker {
     pub fn new(
         conversation: Conversation,
-        answer: Answer,
-        request: Request,
-        state: PathBuf,
-        project: PathBuf,
-    ) -> Result<Self, Error> {
-        let mut page = Page::of(answer);
-        page.cursor.select(usize::from(matches!(request.what, What::Code { .. })));
-        let always_full = Settings::load(&state)?.always_full;
-        Ok(Self { conversation, page, request, state, project, always_full, problem: None })
+        context: Context,
+        page: Page,
+        format: Format,
+        destination: Destination,
+    ) -> Self {
+        let mut cursor = Cursor::default();
+        cursor.select(page.cursor);
+        Self { conversation, context, page, format, destination, cursor, typed: 0, notice: None }
     }
 
-    pub fn press(&mut self, key: &Key) -> Effect {
-        self.problem = None;
-        self.act(key).unwrap_or_else(|problem| {
-            self.problem = Some(problem.to_string());
-            Effect::Redraw
-        })
-    }
-
-    fn act(&mut self, key: &Key) -> Result<Effect, Error> {
-        let number = self.page.answer.number;
-        match key {
-            Key::Enter => return self.deliver(&self.request.destination),
-            Key::Rune { text: 'w' } => {
-                return self.deliver(&match &self.request.destination {
-                    Destination::Clipboard => {
-                        Destination::File { path: PathBuf::new(), force: false }
-                    }
-                    file @ Destination::File { .. } => file.clone(),
-                });
+    /// Gives a receipt if the key copied something.
+    pub fn press(&mut self, key: &Key) -> Option<Receipt> {
+        self.notice = None;
+        let request = self.request_for(key)?;
+        match run(&request, &self.context, || Ok(&self.conversation)) {
+            Ok(Outcome::Delivered(receipt)) => return Some(receipt),
+            Ok(Outcome::Choose(page)) => (self.page, self.cursor) = (page, Cursor::default()),
+            Ok(Outcome::AlwaysFull(on)) => {
+                let effect =
+                    if on { "copies the full answer" } else { "asks if the answer has code" };
+                (self.page.always_full, self.notice) = (on, Some(format!("saved: /copy {effect}")));
             }
-            Key::Rune { text: 'f' } | Key::Tab => self.request.format = self.request.format.next(),
-            Key::Rune { text: 'a' } => {
-                self.always_full =
-                    Settings::save_always_full(&self.state, !self.always_full)?.always_full;
-            }
-            Key::Left => {
-                self.page = Page::of(Answer::find(&self.conversation, number.saturating_add(1))?);
-            }
-            Key::Right => {
-                if let Some(later) = NonZeroUsize::new(number.get() - 1) {
-                    self.page = Page::of(Answer::find(&self.conversation, later)?);
-                }
-            }
-            _ => drop(self.page.cursor.navigate(key, self.page.choices.len())),
+            Ok(Outcome::Message(_) | Outcome::Output { .. }) => {}
+            Err(error) => self.notice = Some(error.to_string()),
         }
-        Ok(Effect::Redraw)
+        None
     }
 
-    fn deliver(&self, destination: &Destination) -> Result<Effect, Error> {
-        let selection = match self.page.selected() {
-            0 => self.page.answer.whole(),
-            block => self.page.answer.code_block(&self.page.blocks, block)?,
+    /// `None` for a key that only changes the panel.
+    fn request_for(&mut self, key: &Key) -> Option<Request> {
+        let (answer, len) = (self.page.choices.answer, self.page.choices.list.len());
+        let (mut destination, typed) = (self.destination.clone(), std::mem::take(&mut self.typed));
+        let what = match key {
+            Key::Enter => self.page.choices.list[self.selected()].what,
+            Key::Rune { text: 'w' } => {
+                if destination == Destination::Clipboard {
+                    destination =
+                        Destination::File { path: "".into(), if_exists: IfExists::Refuse };
+                }
+                self.page.choices.list[self.selected()].what
+            }
+            Key::Left => What::Pick(answer.saturating_add(1)),
+            Key::Right => What::Pick(NonZeroUsize::new(answer.get() - 1)?),
+            Key::Rune { text: 'a' } => return Some(Request::SetAlwaysFull(!self.page.always_full)),
+            Key::Rune { text: 'f' } | Key::Tab => {
+                self.format = self.format.next();
+                return None;
+            }
+            Key::Rune { text } => {
+                // A digit continues the number before it, if there are that many choices.
+                let digit = text.to_digit(10)? as usize;
+                self.typed = [typed * 10 + digit, digit].into_iter().find(|&index| index < len)?;
+                self.cursor.select(self.typed);
+                return None;
+            }
+            _ => {
+                self.cursor.navigate(key, len);
+                return None;
+            }
         };
-        let context = Context {
-            state: &self.state,
-            project: &self.project,
-            alias: self.conversation.alias.as_deref(),
-        };
-        selection.deliver(self.request.format, destination, &context).map(Effect::Done)
+        Some(Request::Copy { what, format: self.format, destination })
+    }
+
+    fn selected(&self) -> usize {
+        self.cursor.selected(self.page.choices.list.len()).unwrap_or(0)
     }
 
     pub fn panel(&mut self, size: Size) -> Panel {
-        let page = &mut self.page;
-        let mut rows =
-            page.cursor.lines(page.choices.len(), LIST_ROWS, |index| page.choices[index].clone());
-        rows.push(Line::plain(""));
-        let room = size.height.saturating_sub(rows.len() + 2);
-        let text = page
-            .selected()
-            .checked_sub(1)
-            .map_or(&*page.answer.text, |block| &page.blocks[block].body);
-        let detail: Vec<_> = match &self.problem {
-            Some(problem) => screen::wrap(problem, size.width).take(room).collect(),
-            None => text
-                .lines()
-                .take(room)
-                .map(|line| format!("│ {}", screen::fit(line, size.width)))
-                .collect(),
-        };
-        // A constant height keeps the list from jumping.
-        rows.extend(
-            detail
-                .into_iter()
-                .chain(std::iter::repeat(String::new()))
-                .take(room + 1)
-                .map(Line::plain),
-        );
-        let switch = if self.always_full { "on" } else { "off" };
-        rows.push(Line::plain(format!(
-            "f format: {} · a always copy the full answer: {switch}",
-            self.request.format.name()
-        )));
-        let enter = if self.request.destination == Destination::Clipboard {
-            "enter copy · w write a file"
+        let (list, selected) = (&self.page.choices.list, self.selected());
+        let notice = screen::wrap(self.notice.as_deref().unwrap_or(""), size.width);
+        let (list_rows, below): (usize, Vec<String>) = if size.height < MIN_ROWS_FOR_PREVIEW {
+            let notice: Vec<_> = notice.take(size.height - 1).collect();
+            (size.height - notice.len(), notice)
         } else {
-            "enter write the file"
+            // Two blank rows and the setting surround the preview. Its height suits the whole
+            // answer, so that the list does not jump as the cursor moves.
+            let list_rows = list.len().min(size.height / 2);
+            let room = size.height - list_rows - 3;
+            let room = list[0].part.text().lines().take(room).count().max(room.min(3));
+            let preview = list[selected].part.text().lines().filter(|_| self.notice.is_none());
+            let preview = preview.map(|line| format!("│ {}", screen::fit(line, size.width)));
+            let detail = notice.chain(preview).chain(std::iter::repeat(String::new())).take(room);
+            let switch = if self.page.always_full { "on" } else { "off" };
+            let setting = [String::new(), format!("a: always copy the full answer ({switch})")];
+            (list_rows, std::iter::once(String::new()).chain(detail).chain(setting).collect())
         };
+        let digits = (list.len() - 1).to_string().len();
+        let summary =
+            |index: usize| format!("{index:>digits$}  {}", list[index].summary(size.width));
+        let mut lines = self.cursor.lines(list.len(), list_rows, summary);
+        lines.extend(below.into_iter().map(Line::plain));
+        let (answer, choices) =
+            (answer_label(self.page.choices.answer), count(list.len(), "choice"));
+        let enter = if self.destination == Destination::Clipboard {
+            "enter copy · w file"
+        } else {
+            "enter write"
+        };
+        let footer = format!("{enter} · ↑↓ 0-9 · ←→ answer · f format");
         Panel {
-            title: format!("copy from {}", page.answer.label()),
-            lines: rows,
-            footer: format!("↑↓ move · ← earlier · → later · {enter} · esc close"),
+            title: format!("{answer} · {choices} · {}", self.format.name()),
+            lines,
+            footer: if size.width >= 70 { footer + " · esc close" } else { footer },
         }
     }
 }

@@ -4,7 +4,7 @@ use fake_zot::{FakeHost, Sandbox};
 use serde_json::json;
 
 use crate::PROGRAM;
-use crate::session::{Session, copied, text};
+use crate::session::{Session, copied, message, text};
 
 #[test]
 fn a_whole_conversation() {
@@ -119,51 +119,6 @@ fn a_redacted_or_blocked_secret_never_comes_back() {
 }
 
 #[test]
-fn marks_that_the_disk_refuses_hold_for_this_run() {
-    let sandbox = Sandbox::default();
-    sandbox.write("state/copy-marks", "a file in the way");
-    let mut session = Session::start(&sandbox);
-    session.prompt("key?");
-    session.save(text("assistant", "SECRET"));
-    session.announce("[redacted]", "end");
-    session.exchange("thanks", "Welcome.");
-    assert_eq!(session.copied("2"), "[redacted]");
-}
-
-#[test]
-fn random_turns_with_events_late_and_in_either_order_match_a_simple_model() {
-    let sandbox = Sandbox::default();
-    let mut session = Session::start(&sandbox);
-    let mut random = fastrand::Rng::with_seed(4);
-    let mut answers = Vec::new();
-    for round in 0..150 {
-        let (said, is_btw) = (format!("text {round}"), round > 0 && random.u8(..5) == 0);
-        let shown = if random.u8(..4) == 0 { format!("rewritten {round}") } else { said.clone() };
-        let stop = ["end", "end", "length", "aborted", "error"][random.usize(..5)];
-        if !is_btw {
-            session.save(text("user", "prompt"));
-            session.save(text("assistant", &said));
-            answers.extend(["end", "length"].contains(&stop).then(|| shown.clone()));
-        }
-        session.event("turn_start", json!({"step": 1}));
-        let mut events =
-            [("assistant_message", json!({"text": shown})), ("turn_end", json!({"stop": stop}))];
-        random.shuffle(&mut events);
-        for (name, fields) in events {
-            session.event(name, fields);
-        }
-        if random.bool() && !answers.is_empty() {
-            let back = random.usize(..answers.len().min(4));
-            assert_eq!(
-                session.copied(&(back + 1).to_string()),
-                answers[answers.len() - 1 - back],
-                "round {round}"
-            );
-        }
-    }
-}
-
-#[test]
 fn without_a_file_old_answers_make_way_for_new_ones() {
     let sandbox = Sandbox::default();
     let mut zot = FakeHost::start(&sandbox, PROGRAM);
@@ -175,4 +130,74 @@ fn without_a_file_old_answers_make_way_for_new_ones() {
     assert!(copied(&sandbox, &mut zot, "9").starts_with("3x"));
     assert!(copied(&sandbox, &mut zot, "10").contains("only 9 answers"));
     assert!(zot.command("/copy all file out").text().contains("early answers are missing"));
+}
+
+#[test]
+fn a_btw_that_fails_beside_a_retry_leaves_the_retrys_answer() {
+    let sandbox = Sandbox::default();
+    let mut session = Session::start(&sandbox);
+    session.prompt("go");
+    session.event("turn_start", json!({"step": 1}));
+    session.say("Failed hal", "error");
+    session.say("Whole.", "end");
+    session.event("turn_end", json!({"stop": "error"}));
+    assert_eq!(session.copied("all"), "## User\n\ngo\n\n## Assistant\n\nWhole.");
+}
+
+#[test]
+fn a_queued_prompt_starts_a_turn_with_or_without_a_file() {
+    let sandbox = Sandbox::default();
+    for mut session in
+        [Session::start(&sandbox), Session::resume(&sandbox, "none".into(), "unsaved")]
+    {
+        session.prompt("first");
+        session.event("user_prompt_submit", json!({"text": "second", "queued": true}));
+        session.say("One.", "end");
+        session.save(text("user", "second"));
+        session.event("turn_start", json!({"step": 2}));
+        session.say("Two.", "end");
+        assert_eq!(session.copied("turn"), "Two.");
+        assert_eq!(session.copied("all 1"), "## User\n\nsecond\n\n## Assistant\n\nTwo.");
+    }
+}
+
+#[test]
+fn narration_before_a_tool_that_the_provider_runs_is_no_answer() {
+    let sandbox = Sandbox::default();
+    let mut session = Session::start(&sandbox);
+    let searching = |said: &str| {
+        message(
+            "assistant",
+            &json!([{"text": said}, {"id": "s", "name": "search", "server": true}]),
+        )
+    };
+    session.prompt("news?");
+    session.save(searching("Searching."));
+    session.announce("Searching.", "tool_use");
+    assert!(session.copied("").starts_with("nothing to copy"));
+    session.event("turn_start", json!({"step": 2}));
+    session.save(searching("Found it."));
+    session.announce("Found it.", "end");
+    // The rows alone tell it too.
+    std::fs::remove_dir_all(sandbox.path("state/copy-marks")).expect("a mark");
+    for mut session in [Session::resume(&sandbox, session.file.clone(), session.id), session] {
+        assert_eq!(session.copied("all"), "## User\n\nnews?\n\n## Assistant\n\nFound it.");
+    }
+}
+
+#[test]
+fn the_reply_quotes_the_opening_and_points_to_a_turn_that_holds_much_more() {
+    let sandbox = Sandbox::default();
+    let mut session = Session::start(&sandbox);
+    session.exchange("hi", &format!("## The\nplan \u{1b}[1m{}", "word ".repeat(30)));
+    let quote = format!("\"The plan ␛[1m{}w…\"", "word ".repeat(11));
+    assert_eq!(session.reply("").lines().last(), Some(&*quote));
+    let hint = "the turn holds much more; /copy turn has all of it";
+    for (narration, remark, has_hint) in [(400, 5, true), (399, 5, false), (599, 200, false)] {
+        session.prompt("draft it");
+        session.use_tool(&"x".repeat(narration), &"x".repeat(narration));
+        session.say(&"y".repeat(remark), "end");
+        assert_eq!(session.reply("").ends_with(hint), has_hint, "{narration} and {remark}");
+    }
+    assert!(!session.reply("3").contains(hint), "that is not the last turn");
 }

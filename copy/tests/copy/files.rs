@@ -44,7 +44,7 @@ fn a_file_is_replaced_only_by_force() {
             .zot
             .command("/copy file a.md")
             .text()
-            .ends_with("a.md exists; add --force to replace it")
+            .ends_with("a.md exists; add --force to replace it, or --append")
     );
     assert_eq!(sandbox.read("project/a.md"), "mine");
     assert!(
@@ -67,7 +67,7 @@ fn home_quotes_spaces_new_folders_and_cd_all_work() {
     session.event("unknown", json!({"cwd": sandbox.path("home")}));
     let reply = session.zot.command(&format!("/copy file {}/end.md", "deep/".repeat(20))).text();
     assert!(
-        reply.ends_with("end.md") && reply.lines().all(|line| line.chars().count() <= 73),
+        reply.contains("end.md\n") && reply.lines().all(|line| line.chars().count() <= 73),
         "{reply}"
     );
     assert!(sandbox.path("home/deep").is_dir());
@@ -84,5 +84,90 @@ fn a_failed_write_names_its_cause_and_a_deleted_project_stays_deleted() -> std::
     fs::remove_dir_all(sandbox.path("project"))?;
     assert!(session.zot.command("/copy file").text().ends_with("the folder no longer exists"));
     assert!(!sandbox.path("project").exists());
+    Ok(())
+}
+
+#[test]
+fn a_paths_ending_gives_the_format_and_a_word_after_the_path_is_asked_about() {
+    let sandbox = Sandbox::default();
+    let mut session = answered(&sandbox);
+    for words in ["file a.html", "file a.jira", "md file b.html", "file \"out.md jira\""] {
+        session.zot.command(&format!("/copy {words}"));
+    }
+    assert!(sandbox.read("project/a.html").contains("<strong>Hi</strong>"));
+    let read = |name| sandbox.read(&format!("project/{name}"));
+    assert_eq!(["a.jira", "b.html", "out.md jira"].map(read), ["*Hi*", "**Hi**", "**Hi**"]);
+    assert_eq!(
+        session.zot.command("/copy file new.md jira").text(),
+        "error: \"jira\" goes before `file`; for a file named \"new.md jira\", write it in quotes"
+    );
+    assert!(!sandbox.path("project/new.md jira").exists());
+}
+
+#[test]
+fn appending_leaves_one_blank_line() {
+    let sandbox = Sandbox::default();
+    let mut session = Session::start(&sandbox);
+    session.exchange("hi", "A\nB");
+    session.zot.command("/copy --append file new.md");
+    assert_eq!(sandbox.read("project/new.md"), "A\nB");
+    for (old, added) in [
+        ("", "A\nB"),
+        ("\u{feff}", "A\nB"),
+        ("x", "\n\nA\nB"),
+        ("x\n", "\nA\nB"),
+        ("x\n\n", "A\nB"),
+        ("x\r\n", "\r\nA\r\nB"),
+    ] {
+        sandbox.write("project/log.md", old);
+        let reply = session.zot.command("/copy file log.md --append").text();
+        assert!(reply.starts_with("appended the last answer (3 bytes) to"), "{reply}");
+        assert_eq!(sandbox.read("project/log.md"), [old, added].concat());
+    }
+    sandbox.write("project/utf-16.md", b"\xff\xfex\0");
+    assert!(
+        session
+            .zot
+            .command("/copy --append file utf-16.md")
+            .text()
+            .ends_with("it is not UTF-8 text")
+    );
+}
+
+#[test]
+fn a_replaced_file_keeps_its_hard_links() -> std::io::Result<()> {
+    let sandbox = Sandbox::default();
+    let mut session = answered(&sandbox);
+    fs::hard_link(sandbox.write("project/a.md", ""), sandbox.path("project/b.md"))?;
+    for old in ["old", "something longer"] {
+        sandbox.write("project/a.md", old);
+        session.zot.command("/copy --force file a.md");
+        assert_eq!([sandbox.read("project/a.md"), sandbox.read("project/b.md")], ["**Hi**"; 2]);
+    }
+    Ok(())
+}
+
+#[cfg(unix)]
+#[test]
+fn only_a_plain_file_is_replaced() -> std::io::Result<()> {
+    let sandbox = Sandbox::default();
+    let (answer, log) = (sandbox.write("answer", "new"), sandbox.write("project/log", "old"));
+    std::os::unix::fs::symlink("/dev/stdout", sandbox.path("project/output"))?;
+    std::os::unix::fs::symlink("log", sandbox.path("project/link"))?;
+    let _socket = std::os::unix::net::UnixListener::bind(sandbox.path("project/socket"))?;
+    let force = |path: &str| -> std::io::Result<String> {
+        let mut command = sandbox.command(crate::PROGRAM);
+        command
+            .stdin(fs::File::open(&answer)?)
+            .stdout(fs::File::options().append(true).open(&log)?);
+        let output = command.args(["--stdin", "--force", "file", path]).output()?;
+        Ok(String::from_utf8_lossy(&output.stderr).into())
+    };
+    for path in ["/dev/stdout", "/dev/fd/1", "output", "socket"] {
+        assert!(force(path)?.ends_with("it is not a plain file\n"), "{path}");
+        assert_eq!(sandbox.read("project/log"), "old");
+    }
+    assert_eq!((force("link")?, sandbox.read("project/log")), (String::new(), "new".into()));
+    assert!(sandbox.path("project/link").is_symlink());
     Ok(())
 }

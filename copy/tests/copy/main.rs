@@ -4,6 +4,8 @@ mod answers;
 #[cfg(target_os = "linux")]
 mod clipboard;
 mod files;
+mod marks;
+mod parts;
 mod picker;
 mod recorded;
 #[cfg(target_os = "linux")]

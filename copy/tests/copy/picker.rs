@@ -33,7 +33,7 @@ fn with_the_setting_off_a_bare_copy_asks_and_w_writes_a_file() {
             .zot
             .command("/copy")
             .text()
-            .starts_with("── copy from the last answer\n▸ full answer")
+            .starts_with("── the last answer · 3 choices · Markdown\n▸ 0  full answer")
     );
     assert!(session.zot.key("w").text().starts_with("wrote the last answer"));
     assert_eq!(session.copied("code 2"), "\u{1b}[1mjust");
@@ -51,4 +51,39 @@ fn an_open_picker_shows_no_row_that_arrives_meanwhile() {
     session.announce("[redacted]", "end");
     assert!(session.zot.key("left").text().contains("First."));
     assert!(session.zot.key("right").text().contains("Second."));
+}
+
+#[test]
+fn digits_choose_and_the_kind_that_was_asked_for_comes_first() {
+    let sandbox = Sandbox::default();
+    let mut session = Session::start(&sandbox);
+    let section = |number| format!("# Part {number}\n\n```\ncode\n```\n\n");
+    session.exchange("go", &(1..=12).map(section).collect::<String>());
+    for (keys, expected) in [("3", 3), ("1 2", 12), ("9 4", 4), ("1 up 2", 2), ("x 5", 5)] {
+        let opened = session.zot.command("/copy section --force file out").text();
+        assert!(opened.starts_with("── the last answer · 25 choices"), "{opened}");
+        session.zot.screen_after(&format!("{keys} enter"));
+        assert_eq!(sandbox.read("project/out"), section(expected).trim_end());
+    }
+}
+
+#[test]
+fn the_picker_fits_each_screen_and_follows_a_resize() {
+    let sandbox = Sandbox::default();
+    let mut session = Session::start(&sandbox);
+    session.exchange(
+        "go",
+        &format!(
+            "{TWO_BLOCKS}\n\n# Results\n\n| name | n |\n|---|---|\n| {} | 1 |",
+            "long ".repeat(40)
+        ),
+    );
+    session.zot.command("/copy pick");
+    let mut screens = Vec::new();
+    for (width, height) in [(160, 50), (80, 24), (60, 15), (20, 5)] {
+        screens.push(format!("[{width}x{height}]\n{}", session.zot.resize(width, height).text()));
+    }
+    session.zot.resize(60, 15);
+    screens.push(session.zot.screen_after("end left"));
+    insta::assert_snapshot!(screens.join("\n\n"));
 }

@@ -1,16 +1,16 @@
 //! Real clipboards, on servers that each test starts for itself.
 
+use std::fs;
 use std::io::{BufRead, BufReader};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
-use std::time::Duration;
-use std::{fs, thread};
 
 use fake_zot::Sandbox;
 
 use crate::PROGRAM;
 use crate::clipboard::answered;
+use crate::session::eventually;
 
 const TOOLS: (&str, &str) = ("PATH", env!("PATH"));
 
@@ -54,16 +54,6 @@ fn output_of(sandbox: &Sandbox, variables: &[(&str, &str)], words: &[&str]) -> S
     String::from_utf8_lossy(&output.expect(words[0]).stdout).into_owned()
 }
 
-fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
-    assert!(
-        (0..600).any(|_| holds() || {
-            thread::sleep(Duration::from_millis(50));
-            false
-        }),
-        "never happened: {what}"
-    );
-}
-
 /// How many of this sandbox's processes hold a clipboard.
 fn holders(sandbox: &Sandbox) -> usize {
     let read = |process: &fs::DirEntry, file| {
@@ -102,7 +92,7 @@ fn x11_keeps_plain_and_rich_text_with_a_tool_and_without() {
         assert!(
             text.len() > 500_000
                 && copy_and_exit(&sandbox, variables, &text, "")
-                    .ends_with(&format!("with {route}"))
+                    .contains(&format!("with {route}\n"))
         );
         eventually(route, || paste("UTF8_STRING") == text);
         let targets = paste("TARGETS");
@@ -160,7 +150,7 @@ fn wayland_keeps_plain_and_rich_text_with_a_tool_and_without() -> std::io::Resul
     eventually("sway listens", || sandbox.path("run/wayland-1").exists());
     let text = half_a_megabyte();
     eventually("sway is ready", || {
-        copy_and_exit(&sandbox, &variables, &text, "").ends_with("with wl-copy")
+        copy_and_exit(&sandbox, &variables, &text, "").contains("with wl-copy")
     });
     let paste =
         |kind| output_of(&sandbox, &variables, &["wl-paste", "--no-newline", "--type", kind]);
@@ -217,7 +207,7 @@ fn tmux_keeps_the_text_by_its_own_route_and_by_osc_52() -> std::io::Result<()> {
     assert!(
         reply.starts_with("sent the last answer (")
             && reply.contains("KB) with osc52")
-            && reply.contains("/copy file"),
+            && reply.contains("add `file`"),
         "{reply}"
     );
     Ok(())

@@ -2,7 +2,9 @@
 
 use std::fs::{self, File};
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::Duration;
 
 use fake_zot::{FakeHost, Sandbox};
 use serde_json::{Value, json};
@@ -17,9 +19,9 @@ pub struct Session<'a> {
     pub id: &'a str,
 }
 
-/// The name of the project's folder of sessions.
-pub fn project_hash(sandbox: &Sandbox) -> String {
-    let digest = Sha256::digest(sandbox.path("project").to_string_lossy().as_bytes());
+/// The name of a project's folder of sessions.
+pub fn folder_name(project: &Path) -> String {
+    let digest = Sha256::digest(project.to_string_lossy().as_bytes());
     digest[..8].iter().map(|byte| format!("{byte:02x}")).collect::<Vec<_>>().concat()
 }
 
@@ -37,7 +39,10 @@ pub fn write_session(sandbox: &Sandbox, relative: &str, id: &str, rows: &[Value]
         json!({"type": "meta", "meta": {"id": id, "cwd": sandbox.path("project"), "alias": id}});
     let lines: Vec<_> = [&meta].into_iter().chain(rows).map(|row| row.to_string() + "\n").collect();
     sandbox.write(
-        &format!("state/sessions/{}", relative.replace('#', &project_hash(sandbox))),
+        &format!(
+            "state/sessions/{}",
+            relative.replace('#', &folder_name(&sandbox.path("project")))
+        ),
         lines.concat(),
     )
 }
@@ -49,6 +54,17 @@ pub fn copied(sandbox: &Sandbox, zot: &mut FakeHost, words: &str) -> String {
     fs::read_to_string(&out)
         .inspect(|_| fs::remove_file(&out).expect("a removable file"))
         .unwrap_or(reply)
+}
+
+/// Waits for something that happens in the background.
+pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    for _ in 0..1500 {
+        if holds() {
+            return;
+        }
+        thread::sleep(Duration::from_millis(20));
+    }
+    panic!("never happened: {what}");
 }
 
 impl<'a> Session<'a> {
@@ -75,11 +91,15 @@ impl<'a> Session<'a> {
     }
 
     pub fn save(&self, row: impl std::fmt::Display) {
-        let mut file = File::options().append(true).open(&self.file).expect("the session file");
-        writeln!(file, "{row}").expect("a writable session file");
+        // Where there is no file, zot saves nothing.
+        if self.file.is_file() {
+            let mut file = File::options().append(true).open(&self.file).expect("the session file");
+            writeln!(file, "{row}").expect("a writable session file");
+        }
     }
 
     pub fn prompt(&mut self, prompt: &str) {
+        self.event("user_prompt_submit", json!({"text": prompt}));
         self.save(text("user", prompt));
         self.event("turn_start", json!({"step": 1}));
     }

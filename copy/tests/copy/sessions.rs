@@ -1,5 +1,8 @@
 //! Finding the session's file, and reading it.
 
+use std::fs;
+use std::path::Path;
+
 use fake_zot::{FakeHost, Sandbox};
 use serde_json::json;
 
@@ -88,7 +91,13 @@ fn a_host_without_ids_never_gets_another_sessions_answer() {
     write_session(&sandbox, "#/a.jsonl", "a", &[text("assistant", "Another window's.")]);
     let mut zot = FakeHost::start(&sandbox, PROGRAM);
     zot.send(&json!({"type": "event", "event": "session_start"}));
-    assert!(copied(&sandbox, &mut zot, "").starts_with("nothing to copy"));
+    for what in ["", "turn", "all"] {
+        let reply = copied(&sandbox, &mut zot, what).replace('\n', " ");
+        assert!(
+            reply.contains("does not say which session") && reply.contains("zot-copy in a shell"),
+            "{reply}"
+        );
+    }
 }
 
 #[cfg(target_os = "linux")]
@@ -100,8 +109,146 @@ fn a_host_without_ids_is_followed_by_the_file_that_it_has_open() -> std::io::Res
     let mut zot = FakeHost::start(&sandbox, PROGRAM);
     zot.send(&json!({"type": "event", "event": "session_start"}));
     for (file, answer) in files.iter().zip(["a", "b"]) {
-        let _open = std::fs::File::options().append(true).open(file)?;
+        let _open = fs::File::options().append(true).open(file)?;
         assert_eq!(copied(&sandbox, &mut zot, ""), answer);
     }
     Ok(())
+}
+
+#[test]
+fn a_file_that_is_gone_or_unreadable_leaves_the_events() -> std::io::Result<()> {
+    let breakages: [fn(&Path) -> std::io::Result<()>; 2] =
+        [|file| fs::remove_file(file), |file| fs::write(file, "")];
+    for (spoil, is_empty) in breakages.into_iter().flat_map(|spoil| [(spoil, true), (spoil, false)])
+    {
+        let sandbox = Sandbox::default();
+        let mut session = Session::start(&sandbox);
+        if !is_empty {
+            session.exchange("first", "One.");
+        }
+        spoil(&std::mem::take(&mut session.file))?;
+        session.exchange("second", "Two.");
+        assert_eq!(session.copied("all 1"), "## User\n\nsecond\n\n## Assistant\n\nTwo.");
+        assert_eq!(session.copied("2") == "One.", !is_empty);
+    }
+    Ok(())
+}
+
+/// Windows does not let a second zot delete the file.
+#[cfg(unix)]
+#[test]
+fn the_empty_file_that_a_second_window_deletes_still_tells_a_btw_from_the_answer()
+-> std::io::Result<()> {
+    use std::io::Write;
+    let sandbox = Sandbox::default();
+    let mut session = Session::start(&sandbox);
+    let mut open = fs::File::options().append(true).open(&session.file)?;
+    fs::remove_file(&session.file)?;
+    writeln!(open, "{}", text("user", "hi"))?;
+    session.event("turn_start", json!({"step": 1}));
+    writeln!(open, "{}", text("assistant", "Main."))?;
+    session.announce("Main.", "end");
+    session.event("turn_start", json!({"step": 1}));
+    session.announce("Aside.", "end");
+    assert_eq!([session.copied(""), session.copied("btw")], ["Main.", "Aside."]);
+    #[cfg(target_os = "linux")]
+    assert_eq!(Session::resume(&sandbox, session.file, session.id).copied(""), "Main.");
+    Ok(())
+}
+
+#[test]
+fn without_a_file_events_do_not_search_the_other_sessions_again() {
+    let sandbox = Sandbox::default();
+    let mut session = Session::resume(&sandbox, "none".into(), "late");
+    // Any search would find this file, and the answer would be saved as interrupted.
+    session.file = write_session(&sandbox, "#/other-name.jsonl", "late", &[]);
+    session.prompt("hi");
+    session.say("Par", "aborted");
+    assert!(!sandbox.path("state/copy-marks").exists());
+    assert_eq!(session.copied("turn"), "Par");
+}
+
+#[test]
+fn nothing_from_before_a_clear_is_copied() {
+    let wip = |active, since: &str, baseline| json!({"type": "wip", "wip": {"active": active, "since": since, "baselineTurn": baseline}});
+    let (never, today) = ("0001-01-01T00:00:00Z", "2026-11-01T09:06:00Z");
+    for (row, is_clear) in [
+        (wip(false, never, 0), true),
+        (wip(true, today, 0), true),
+        (wip(true, today, 1), false),
+        (wip(false, today, 0), false),
+    ] {
+        let sandbox = Sandbox::default();
+        let mut session = Session::start(&sandbox);
+        session.exchange("first", "One.");
+        session.save(&row);
+        assert_eq!(session.copied("all").starts_with("nothing to copy"), is_clear, "{row}");
+        session.exchange("second", "Two.");
+        let reply = session.reply("all");
+        let (copied, opening) = if is_clear {
+            ("1 prompt and 1 answer", "second")
+        } else {
+            ("2 prompts and 2 answers", "first")
+        };
+        assert!(
+            reply.starts_with(&format!("wrote {copied}"))
+                && reply.ends_with(&format!("\"{opening}\"")),
+            "{reply}"
+        );
+    }
+}
+
+#[test]
+fn a_second_question_about_the_same_system_prompt_is_a_clear_unless_the_model_changed() {
+    let sandbox = Sandbox::default();
+    let mut session = Session::start(&sandbox);
+    let exchange = |session: &mut Session, system_prompt: &str| {
+        session.save(text("user", "prompt"));
+        let intercept = json!({"type": "event_intercept", "id": "i", "event": "before_agent_start", "system_prompt": system_prompt});
+        assert_eq!(
+            session.zot.send(&intercept).0,
+            [json!({"type": "event_intercept_response", "id": "i"})]
+        );
+        session.event("turn_start", json!({"step": 1}));
+        session.say("Answer.", "end");
+        session.copied("all").matches("Answer.").count()
+    };
+    assert_eq!([exchange(&mut session, "A"), exchange(&mut session, "B")], [1, 2]);
+    session.save(json!({"type": "meta", "meta": {"id": session.id, "model": "another"}}));
+    assert_eq!([exchange(&mut session, "B"), exchange(&mut session, "B")], [3, 1]);
+    assert_eq!(exchange(&mut Session::resume(&sandbox, session.file, session.id), "B"), 2);
+}
+
+#[test]
+fn a_skill_appears_as_its_name_and_the_request() {
+    let skill = |name: &str| {
+        format!(
+            "Use the following skill for this request. Follow its instructions.\n\n# Skill: {name}\n\nAbout.\n\n---\n\nLong.\n\n---\n\nText."
+        )
+    };
+    let asking = |request: &str| format!("\n\n---\n\nUser request:\n{request}");
+    let pinned = format!(
+        "Pinned skills for this conversation. Apply these.\n\n{}\n\n{}",
+        skill("a"),
+        skill("b")
+    );
+    for (prompt, shown) in [
+        (skill("dev:fix"), "/skill:dev:fix"),
+        (skill("fix") + &asking("bug\n12"), "/skill:fix bug\n12"),
+        (pinned.clone() + &asking("hello"), "Pinned skills: a, b\n\nhello"),
+        (pinned + &asking(&(skill("c") + &asking("go"))), "Pinned skills: a, b\n\n/skill:c go"),
+        (
+            "Pinned skills for this conversation. Why?".into(),
+            "Pinned skills for this conversation. Why?",
+        ),
+    ] {
+        let sandbox = Sandbox::default();
+        let mut session = Session::start(&sandbox);
+        session.exchange(&prompt, "One.");
+        session.exchange("[auto-swarm update] 1 sub-agent(s) finished", "Two.");
+        assert_eq!(
+            session.copied("all"),
+            format!("## User\n\n{shown}\n\n## Assistant\n\nOne.\n\n## Assistant\n\nTwo.")
+        );
+    }
 }

@@ -5,7 +5,7 @@ use std::time::SystemTime;
 use fake_zot::Sandbox;
 
 use crate::PROGRAM;
-use crate::session::{text, write_session};
+use crate::session::{folder_name, text, write_session};
 
 /// Status, output and remarks.
 fn run(command: &mut Command, words: &str) -> (i32, String, String) {
@@ -70,4 +70,25 @@ fn a_path_need_not_be_utf_8() -> std::io::Result<()> {
     assert!(sandbox.command(PROGRAM).arg("file").arg(name).output()?.status.success());
     assert_eq!(std::fs::read(sandbox.path("project").join(name))?, b"A.");
     Ok(())
+}
+
+#[test]
+fn the_shell_speaks_of_zot_copy() {
+    let (status, help, _) = piped("", "help");
+    insta::assert_snapshot!(help);
+    assert_eq!((status, piped("", "--help").1), (0, help));
+    let (status, _, usage) = piped("", "pdf");
+    assert!(status == 2 && usage.contains("usage: zot-copy [N]"), "{usage}");
+    assert_eq!(piped("", "file out.md jira").0, 2);
+    assert!(piped("hi", "--stdin").2.ends_with("Use zot-copy file\n"));
+}
+
+#[test]
+fn only_windows_finds_a_session_under_another_letter_case() {
+    let sandbox = Sandbox::default();
+    let project = sandbox.path("PROJECT");
+    let meta = serde_json::json!({"type": "meta", "meta": {"id": "a", "cwd": project}});
+    let relative = format!("state/sessions/{}/a.jsonl", folder_name(&project));
+    sandbox.write(&relative, format!("{meta}\n{}\n", text("assistant", "Found.")));
+    assert_eq!(run(&mut sandbox.command(PROGRAM), "file -").1 == "Found.", cfg!(windows));
 }

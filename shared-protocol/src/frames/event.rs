@@ -21,6 +21,13 @@ pub struct Event {
 pub enum EventKind {
     SessionStart,
     SessionEnd,
+    /// Sent when the user enters a prompt. A `queued` one reaches the model at a later step.
+    UserPromptSubmit {
+        #[serde(default, deserialize_with = "null_as_default")]
+        text: String,
+        #[serde(default)]
+        queued: bool,
+    },
     TurnStart {
         /// Restarts at 1 for each prompt, except one that was queued during a turn.
         #[serde(default)]

@@ -1,32 +1,33 @@
-//! What events told and no session file holds, within a budget.
+//! The conversation as events told it, within a budget.
 
 use std::collections::VecDeque;
 
-use super::Entry;
+use super::entry::Entry;
 
-const MOST_BYTES: usize = 8 << 20;
-const MOST_ENTRIES: usize = 4096;
+const MAX_BYTES: usize = 8 << 20;
+const MAX_ENTRIES: usize = 4096;
 
+/// Oldest first.
 #[derive(Default)]
-pub(super) struct Unfiled {
+pub struct History {
     pub entries: VecDeque<Entry>,
-    pub has_forgotten: bool,
+    /// Whether older entries were dropped.
+    pub is_truncated: bool,
     bytes: usize,
 }
 
-impl Unfiled {
+impl History {
     pub fn push(&mut self, entry: Entry) {
         let size = |entry: &Entry| match entry {
             Entry::Prompt(text) => text.len(),
-            Entry::Said(said) => said.text.len(),
+            Entry::Text(text) => text.markdown.len(),
         };
         self.bytes += size(&entry);
         self.entries.push_back(entry);
         // An answer and the prompt after it stay, whatever their size.
-        while self.entries.len() > MOST_ENTRIES || self.bytes > MOST_BYTES && self.entries.len() > 2
-        {
+        while self.entries.len() > MAX_ENTRIES || self.bytes > MAX_BYTES && self.entries.len() > 2 {
             self.bytes -= self.entries.pop_front().as_ref().map_or(0, size);
-            self.has_forgotten = true;
+            self.is_truncated = true;
         }
     }
 }

@@ -1,0 +1,338 @@
+//! The tracker against a simple model of zot, which knows who sent what, over every order.
+
+use std::collections::HashMap;
+use std::convert::identity;
+
+use shared_protocol::Stop::{self, Aborted, End, Error, Length, ToolUse};
+
+use super::*;
+
+/// What one attempt of the model writes, and what other extensions do to it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Writes {
+    Nothing,
+    Text,
+    Rewritten,
+    Blocked,
+    /// Text and a call of a tool that the provider runs, which the row does not show as narration.
+    ProviderTool,
+}
+use Writes::{Blocked, Nothing, ProviderTool, Rewritten, Text as Plain};
+
+/// The attempts of a run. One after an error is a retry, and one after an answer is for a
+/// queued prompt.
+type Run = &'static [(Writes, Stop)];
+
+const RETRY: Run = &[(Plain, Error), (Plain, End)];
+/// Followed by an empty `/btw` reply, this looks like `RETRY` beside a `/btw` that fails.
+const TWO_FAILURES: Run = &[(Plain, Error), (Plain, Error)];
+const TURNS: &[Run] = &[
+    &[(Plain, End)],
+    &[(Plain, Length)],
+    &[(Plain, Aborted)],
+    &[(Plain, Error)],
+    &[(Nothing, Error)],
+    &[(Nothing, End)],
+    &[(Rewritten, End)],
+    &[(Rewritten, Aborted)],
+    &[(Blocked, End)],
+    RETRY,
+    &[(Nothing, Error), (Plain, End)],
+    &[(Plain, Error), (Nothing, Error)],
+    &[(Plain, ToolUse), (Plain, End)],
+    &[(ProviderTool, ToolUse), (Plain, Aborted)],
+    &[(Blocked, ToolUse), (Rewritten, End)],
+    &[(Plain, End), (Plain, End)],
+    &[(Plain, End), (Plain, Aborted)],
+];
+/// Turns that can look like one of those.
+const RIVALS: &[Run] = &[&[(Blocked, Aborted)], &[(Blocked, ToolUse), (Blocked, End)]];
+const ASIDES: &[Run] =
+    &[&[], &[(Plain, End)], &[(Plain, Error)], &[(Nothing, Error)], &[(Nothing, End)]];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Act {
+    SavePrompt,
+    Start(u32),
+    SaveText,
+    SendMessage,
+    SendStop,
+}
+
+/// One thing that zot does, and for which attempt.
+#[derive(Clone, Copy, Debug)]
+struct Step {
+    act: Act,
+    is_btw: bool,
+    attempt: usize,
+    writes: Writes,
+    stop: Stop,
+}
+
+/// The steps of `run`, grouped where zot does them within microseconds. Bit N of `overtaken` puts
+/// the Nth attempt's stop before its message, as older hosts can.
+fn bursts(run: Run, is_btw: bool, overtaken: usize) -> Vec<Vec<Step>> {
+    let mut bursts = Vec::new();
+    for (attempt, &(writes, stop)) in run.iter().enumerate() {
+        let number = u32::try_from(attempt + 1).expect("a short run");
+        let start = match attempt.checked_sub(1).map(|before| run[before].1) {
+            Some(Error) => vec![],
+            Some(ToolUse) => vec![Act::Start(number)],
+            _ => vec![Act::SavePrompt, Act::Start(number)],
+        };
+        let mut end = vec![Act::SaveText, Act::SendMessage, Act::SendStop];
+        end.swap(1, 1 + (overtaken >> attempt & 1));
+        let happens = |act: &Act| match act {
+            Act::SavePrompt => !is_btw,
+            Act::SaveText => !is_btw && writes != Nothing,
+            Act::SendMessage => !matches!(writes, Nothing | Blocked),
+            _ => true,
+        };
+        for acts in [start, end] {
+            let step = |act| Step { act, is_btw, attempt, writes, stop };
+            bursts.push(acts.into_iter().filter(happens).map(step).collect());
+        }
+    }
+    bursts
+}
+
+type Grouping = fn(Vec<Vec<Step>>) -> Vec<Vec<Step>>;
+
+fn singly(bursts: Vec<Vec<Step>>) -> Vec<Vec<Step>> {
+    bursts.into_iter().flatten().map(|step| vec![step]).collect()
+}
+
+fn interleavings(one: &[Vec<Step>], other: &[Vec<Step>]) -> Vec<Vec<Step>> {
+    if one.is_empty() || other.is_empty() {
+        return vec![[one, other].concat().concat()];
+    }
+    let starting_with = |first: &[Vec<Step>], second| {
+        let rests = interleavings(&first[1..], second).into_iter();
+        rests.map(|rest| [first[0].clone(), rest].concat()).collect::<Vec<_>>()
+    };
+    [starting_with(one, other), starting_with(other, one)].concat()
+}
+
+/// The text of a message. One that no row has is named by its place, so that the name gives away
+/// no more than zot does.
+fn shown(order: &[Step], message: usize) -> String {
+    match order[message] {
+        Step { is_btw: false, writes: Plain | ProviderTool, attempt, .. } => {
+            format!("text {attempt}")
+        }
+        _ => format!("message at {message}"),
+    }
+}
+
+/// What `/copy turn` and `/copy N` choose from, and what `/copy btw` gives.
+#[derive(Debug, PartialEq)]
+struct View {
+    /// Each text of the main conversation, and its ending if it is an answer.
+    texts: Vec<(String, Option<Ending>)>,
+    btw: Option<String>,
+}
+
+fn truth(order: &[Step]) -> View {
+    let mut view = View { texts: Vec::new(), btw: None };
+    for (index, step) in order.iter().enumerate().filter(|(_, step)| step.act == Act::SendMessage) {
+        let ending = match step.stop {
+            End => Some(Ending::Finished),
+            Length => Some(Ending::Length),
+            _ => None,
+        };
+        if step.is_btw {
+            view.btw = ending.map(|_| shown(order, index));
+        } else {
+            view.texts.push((shown(order, index), ending));
+        }
+    }
+    view
+}
+
+fn row(step: &Step) -> Option<Message> {
+    let role = match step.act {
+        Act::SavePrompt => Role::Prompt,
+        Act::SaveText if step.stop == ToolUse && step.writes != ProviderTool => Role::Narration,
+        Act::SaveText => Role::Answer,
+        _ => return None,
+    };
+    Some(Message {
+        role,
+        text: format!("text {}", step.attempt),
+        time: String::new(),
+        ends_in_provider_tool: step.writes == ProviderTool,
+    })
+}
+
+fn event(order: &[Step], index: usize) -> Option<EventKind> {
+    match order[index].act {
+        Act::Start(step) => Some(EventKind::TurnStart { step }),
+        Act::SendMessage => Some(EventKind::AssistantMessage { text: shown(order, index) }),
+        Act::SendStop => Some(EventKind::TurnEnd { stop: order[index].stop }),
+        Act::SavePrompt | Act::SaveText => None,
+    }
+}
+
+/// All that the tracker is told.
+fn input(order: &[Step]) -> String {
+    let line = |(index, step)| {
+        format!("{:?}{:?}", row(step).map(|row| (row.role as u8, row.text)), event(order, index))
+    };
+    order.iter().enumerate().map(line).collect()
+}
+
+/// What the tracker makes of `order`. One that `is_behind` finds all rows in the file at once.
+fn tracked(order: &[Step], in_order: bool, is_behind: bool) -> View {
+    let (mut tracker, mut saved) = (Tracker::default(), HashMap::new());
+    for row in order.iter().filter(|_| is_behind).filter_map(row) {
+        tracker.add_row(&row);
+    }
+    for (index, step) in order.iter().enumerate() {
+        row(step).filter(|_| !is_behind).inspect(|row| tracker.add_row(row));
+        saved.extend(
+            event(order, index).into_iter().flat_map(|event| tracker.observe(event, in_order)),
+        );
+        if step.act == Act::SaveText && !is_behind {
+            let id = RowId::of(&row(step).expect("a row"));
+            assert_eq!(tracker.pending_marks()[&id], Mark::HIDDEN, "it may yet be redacted");
+        }
+    }
+    // The saved marks alone must give the same after a restart.
+    let texts = order.iter().filter_map(row).filter_map(|row| {
+        match saved.get(&RowId::of(&row)).cloned().unwrap_or_default().apply(row)? {
+            Entry::Text(Text { markdown, ending }) => {
+                Some((markdown.to_string(), Some(ending).filter(|ending| ending.is_answer())))
+            }
+            Entry::Prompt(_) => None,
+        }
+    });
+    View { texts: texts.collect(), btw: tracker.last_btw().map(|text| text.markdown.to_string()) }
+}
+
+fn describe(order: &[Step]) -> String {
+    let step = |step: &Step| {
+        let who = if step.is_btw { "btw" } else { "main" };
+        format!("{who} {:?} ({:?}, {:?})\n", step.act, step.writes, step.stop)
+    };
+    order.iter().map(step).collect()
+}
+
+/// Every order of each of `turns` beside each of `asides`.
+fn orders(turns: &[Run], asides: &[Run], in_order: bool, grouped: Grouping) -> Vec<Vec<Step>> {
+    let variants = |runs: &[Run], is_btw| -> Vec<_> {
+        let races = |run: Run| 0..if in_order { 1 } else { 1 << run.len() };
+        runs.iter()
+            .flat_map(|run| races(run).map(move |race| grouped(bursts(run, is_btw, race))))
+            .collect()
+    };
+    let (turns, asides) = (variants(turns, false), variants(asides, true));
+    turns
+        .iter()
+        .flat_map(|turn| asides.iter().flat_map(|aside| interleavings(turn, aside)))
+        .collect()
+}
+
+/// Orders can look alike to an extension. The tracker must give the truth of one of them.
+fn assert_possible(orders: &[Vec<Step>], rivals: &[Vec<Step>], in_order: bool) {
+    let mut truths: HashMap<_, Vec<_>> = HashMap::new();
+    for order in orders.iter().chain(rivals) {
+        truths.entry(input(order)).or_default().push(truth(order));
+    }
+    for order in orders {
+        let view = tracked(order, in_order, false);
+        assert!(truths[&input(order)].contains(&view), "{}{view:?}", describe(order));
+    }
+}
+
+#[test]
+fn every_order_of_whole_attempts_is_tracked_exactly() {
+    let orders = [
+        orders(TURNS, ASIDES, true, identity),
+        orders(&[TWO_FAILURES], &ASIDES[..4], true, identity),
+    ];
+    for order in orders.concat() {
+        assert_eq!(tracked(&order, true, false), truth(&order), "{}", describe(&order));
+    }
+}
+
+#[test]
+fn so_is_every_order_on_a_racing_host_as_far_as_it_can_be_told() {
+    let rivals = orders(RIVALS, ASIDES, false, identity);
+    assert_possible(&orders(TURNS, ASIDES, false, identity), &rivals, false);
+}
+
+#[test]
+fn a_btw_between_a_row_its_message_and_its_stop_loses_no_text_and_shows_no_secret() {
+    for order in orders(TURNS, ASIDES, true, singly) {
+        let texts = |view: View| view.texts.into_iter().map(|(text, _)| text).collect::<Vec<_>>();
+        let (mut tracked, mut truth) = (texts(tracked(&order, true, false)), texts(truth(&order)));
+        // Just then, a `/btw` reply cannot be told from a rewrite.
+        if order.iter().any(|step| matches!(step.writes, Rewritten | Blocked)) {
+            for texts in [&mut tracked, &mut truth] {
+                texts.retain(|text| text.starts_with("text"));
+            }
+        }
+        assert_eq!(tracked, truth, "{}", describe(&order));
+    }
+}
+
+#[test]
+fn a_btw_that_fails_or_is_empty_never_costs_a_retry_its_answer() {
+    for order in orders(&[RETRY], ASIDES, true, singly) {
+        assert_eq!(tracked(&order, true, false).texts, truth(&order).texts, "{}", describe(&order));
+    }
+}
+
+#[test]
+fn a_tracker_that_is_behind_the_file_catches_up() {
+    for order in orders(TURNS, ASIDES, true, identity) {
+        // Which of several waiting rows was rewritten or blocked cannot be told.
+        if order.iter().all(|step| !matches!(step.writes, Rewritten | Blocked)) {
+            assert_eq!(
+                tracked(&order, true, true).texts,
+                truth(&order).texts,
+                "{}",
+                describe(&order)
+            );
+        }
+    }
+}
+
+#[test]
+fn without_a_file_the_events_give_the_same_prompts_and_texts() {
+    for in_order in [true, false] {
+        for order in orders(TURNS, &[&[]], in_order, identity) {
+            let mut tracker = Tracker::default();
+            for event in (0..order.len()).filter_map(|index| event(&order, index)) {
+                tracker.observe(event, in_order);
+            }
+            let expected = order.iter().enumerate().filter_map(|(index, step)| match step.act {
+                Act::SavePrompt => Some(None),
+                Act::SendMessage => {
+                    Some(Some((shown(&order, index), matches!(step.stop, End | Length))))
+                }
+                _ => None,
+            });
+            let found = tracker.entries().0.into_iter().map(|entry| match entry {
+                Entry::Prompt(_) => None,
+                Entry::Text(text) => Some((text.markdown.to_string(), text.ending.is_answer())),
+            });
+            assert_eq!(
+                found.collect::<Vec<_>>(),
+                expected.collect::<Vec<_>>(),
+                "{}",
+                describe(&order)
+            );
+        }
+    }
+}
+
+#[test]
+fn a_host_that_never_ends_a_step_cannot_make_events_pile_up() {
+    let mut tracker = Tracker::default();
+    for _ in 0..3 * MAX_EVENTS {
+        tracker.observe(EventKind::AssistantMessage { text: "again".into() }, true);
+        assert!(tracker.events.len() <= MAX_EVENTS);
+    }
+    assert_eq!(tracker.entries().0.len(), 3 * MAX_EVENTS);
+}

@@ -1,0 +1,37 @@
+//! What the user typed, out of the prompt that zot made of it.
+
+const SKILL: &str = "Use the following skill for this request. Follow its instructions.";
+const PINNED_SKILLS: &str = "Pinned skills for this conversation.";
+const REQUEST: &str = "\n\n---\n\nUser request:\n";
+
+/// Prompts that zot writes itself. With some providers it repeats tool output in the first.
+const NOT_THE_USERS: [&str; 2] =
+    ["Tool output included the following image content:", "[auto-swarm update]"];
+
+/// `prompt` with each skill's instructions replaced by its name. `None` if the user typed nothing.
+pub fn as_typed(prompt: String) -> Option<String> {
+    if NOT_THE_USERS.iter().any(|start| prompt.starts_with(start)) {
+        return None;
+    }
+    // Pinned skills come first, and the request after them may invoke another.
+    let (pinned, rest) = match skills_and_request(&prompt, PINNED_SKILLS) {
+        Some((names, request)) => (format!("Pinned skills: {}\n\n", names.join(", ")), request),
+        None => (String::new(), prompt.as_str()),
+    };
+    Some(match skills_and_request(rest, SKILL) {
+        Some((names, request)) => {
+            format!("{pinned}/skill:{} {request}", names[0]).trim_end().into()
+        }
+        None if pinned.is_empty() => prompt,
+        None => pinned + rest,
+    })
+}
+
+/// `None` unless `prompt` starts with `opening` and names a skill.
+fn skills_and_request<'a>(prompt: &'a str, opening: &str) -> Option<(Vec<&'a str>, &'a str)> {
+    prompt.strip_prefix(opening)?;
+    let (skills, request) = prompt.split_once(REQUEST).unwrap_or((prompt, ""));
+    let name = |skill: &'a str| skill.lines().find_map(|line| line.strip_prefix("# Skill: "));
+    let names: Vec<_> = skills.split(SKILL).filter_map(name).collect();
+    (!names.is_empty()).then_some((names, request))
+}

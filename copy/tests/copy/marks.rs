@@ -1,0 +1,100 @@
+//! What is kept in `copy-marks`, and for how long.
+
+use std::fs;
+use std::path::PathBuf;
+
+use fake_zot::Sandbox;
+use serde_json::json;
+
+use crate::PROGRAM;
+use crate::session::{Session, eventually, folder_name, text, write_session};
+
+fn redact(session: &mut Session, shown: &str) {
+    session.prompt("key?");
+    session.save(text("assistant", "SECRET"));
+    session.announce(shown, "end");
+}
+
+fn folder(sandbox: &Sandbox) -> PathBuf {
+    sandbox.path("state/copy-marks").join(folder_name(&sandbox.path("project")))
+}
+
+fn stored(sandbox: &Sandbox) -> String {
+    let files = fs::read_dir(folder(sandbox)).into_iter().flatten().flatten();
+    files.filter_map(|file| fs::read_to_string(file.path()).ok()).collect()
+}
+
+#[cfg(unix)]
+#[test]
+fn only_their_owner_can_read_marks() -> std::io::Result<()> {
+    use std::os::unix::fs::MetadataExt;
+    let sandbox = Sandbox::default();
+    let file = write_session(&sandbox, "#/a.jsonl", "a", &[]);
+    // A strict umask would hide a lax mode.
+    let mut command = sandbox.command("/bin/sh");
+    command.args(["-c", "umask 0; exec \"$0\" --serve", PROGRAM]);
+    let zot = fake_zot::FakeHost::start_with(&mut command, &sandbox.hello_ack(&[]));
+    redact(&mut Session { sandbox: &sandbox, zot, file, id: "a" }, "[redacted]");
+    let modes = fs::read_dir(folder(&sandbox))?.map(|file| Ok(file?.metadata()?.mode() & 0o777));
+    assert_eq!(modes.collect::<std::io::Result<Vec<_>>>()?, [0o600]);
+    Ok(())
+}
+
+#[test]
+fn marks_that_the_disk_refuses_hold_for_this_run() {
+    let sandbox = Sandbox::default();
+    sandbox.write("state/copy-marks", "a file in the way");
+    let mut session = Session::start(&sandbox);
+    redact(&mut session, "[redacted]");
+    session.exchange("thanks", "Welcome.");
+    assert_eq!(session.copied("2"), "[redacted]");
+}
+
+#[test]
+fn a_mark_goes_with_the_last_session_that_holds_its_row() -> std::io::Result<()> {
+    let sandbox = Sandbox::default();
+    let mut parent = Session::start(&sandbox);
+    redact(&mut parent, "[shared]");
+    let fork = parent.file.with_file_name("fork.jsonl");
+    fs::write(&fork, fs::read_to_string(&parent.file)?.replace("calm-fox", "fork"))?;
+    redact(&mut parent, "[the parent's]");
+    assert!(parent.zot.shut_down().success());
+    fs::remove_file(parent.file)?;
+
+    let mut session = Session::resume(&sandbox, fork, "fork");
+    eventually("the parent's mark goes", || !stored(&sandbox).contains("[the parent's]"));
+    assert_eq!(session.copied(""), "[shared]");
+    assert!(session.zot.shut_down().success());
+    fs::remove_file(session.file)?;
+
+    let _next = Session::start(&sandbox);
+    eventually("the last mark goes", || stored(&sandbox).is_empty());
+    Ok(())
+}
+
+#[test]
+fn marks_of_version_0_1_still_apply_and_are_pruned_too() {
+    let sandbox = Sandbox::default();
+    let row = |said: &str| json!({"type": "message", "message": {"role": "assistant", "content": [{"text": said}], "time": "2026-11-01T09:00:00Z"}});
+    let file = write_session(&sandbox, "#/a.jsonl", "a", &["Whole.", "SECRET", "Par"].map(row));
+    let id = |said: &str| folder_name(format!("2026-11-01T09:00:00Z{said}").as_ref());
+    let lines = [
+        json!({"row": id("Whole."), "ending": "finished", "shown": ""}),
+        json!({"row": id("Whole."), "ending": "finished"}),
+        json!({"row": id("SECRET"), "ending": "finished", "shown": "[redacted]"}),
+        json!({"row": id("Par"), "ending": "interrupted"}),
+        json!({"row": id("gone"), "ending": "finished", "shown": "[deleted]"}),
+    ];
+    let old_file = format!("state/copy-marks/{}.jsonl", folder_name(&sandbox.path("project")));
+    let old_file = sandbox
+        .write(&old_file, lines.map(|line| format!("\n{line}")).concat() + "\n{\"row\":\"to");
+    let in_shell = || sandbox.run(PROGRAM, &["all", "file", "-"]).stdout;
+    let expected = "## Assistant\n\nWhole.\n\n## Assistant\n\n[redacted]";
+    assert_eq!(in_shell(), expected.as_bytes());
+    let mut session = Session::resume(&sandbox, file, "a");
+    assert_eq!(session.copied("all"), expected);
+    eventually("the old file is split and pruned", || {
+        !old_file.exists() && !stored(&sandbox).contains("[deleted]")
+    });
+    assert_eq!((session.copied("all"), in_shell()), (expected.into(), expected.into()));
+}
