@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+#!/bin/sh
 # Sourced by each extension's `launch`. Replaces the process with the binary that fits these
 # sources and this platform. Without one, it has cargo build one in the background, and returns
 # with `get_status` defined.
@@ -7,51 +7,46 @@
 # if it was published, and in `built`, which git ignores, if it was built here.
 # shellcheck disable=SC2154,SC2034
 
-# Runs the function $1 on each file and folder that the binary is built from, until it fails.
-each_source() {
-    visit=$1
+# The usual start runs no other program, since each would take as long as the binary itself. The
+# stamp sets $binary to the one that was last found to fit, and $watched to what it was built from.
+# It holds while it is newer than all of them, and only in this $place: a home may be shared.
+stamp=built/stamp
+newline='
+'
+# shellcheck disable=SC3028,SC3013
+has_valid_stamp() {
+    host=${HOSTNAME-} binary=''
+    [ -n "$host" ] || read -r host </proc/sys/kernel/hostname
+    place="$version $host $PWD"
+    command . ./$stamp && [ "$stamped_in" = "$place" ] && [ -x "$binary" ] && [ -s "$binary" ] ||
+        return
+    for path in "$binary" $watched; do [ $stamp -nt "$path" ] || return; done
+}
+
+# Lists of paths have one on each line.
+IFS=$newline
+if has_valid_stamp 2>/dev/null && [ "${1-}" = --serve ]; then exec "./$binary" "$@"; fi
+unset IFS
+
+# Prints each file and folder that the binary is built from.
+list_sources() {
     walk Cargo.toml src .workspace/Cargo.lock .workspace/Cargo.toml .workspace/shared-protocol
 }
 
 walk() {
     for path; do
-        case $path in
-            */tests.rs | */tests | */snapshots) ;;
-            *.rs) "$visit" "$path" || return ;;
-            *) "$visit" "$path" && { [ ! -d "$path" ] || walk "$path"/*; } || return ;;
-        esac
+        case $path in */tests.rs | */tests | */snapshots) continue ;; esac
+        [ ! -e "$path" ] || printf '%s\n' "$path"
+        [ ! -d "$path" ] || walk "$path"/*
     done
-}
-
-is_unchanged() {
-    # shellcheck disable=SC3013
-    [ "$stamp" -nt "$1" ]
-}
-
-# The usual start runs no other program, since each would take as long as the binary itself.
-# A stamp names the binary that was last found to fit, and holds until a source changes.
-# Machines may share a home folder, so each kind has its own. bash, macOS's sh, sets HOSTTYPE.
-# shellcheck disable=SC3028
-machine=${HOSTTYPE-}
-[ -n "$machine" ] || read -r machine 2>/dev/null </proc/sys/kernel/arch || machine=$(uname -m)
-stamp=built/stamp-$machine
-if [ "${1-}" = --serve ] && read -r binary owner 2>/dev/null <"$stamp" &&
-    [ "$owner" = "$version $PWD" ] && [ -x "$binary" ] && [ -s "$binary" ] &&
-    is_unchanged "$binary" && each_source is_unchanged; then
-    exec "./$binary" "$@"
-fi
-
-add_file() {
-    [ ! -f "$1" ] || files=$files$1$IFS
 }
 
 # Prints a checksum of the sources' names and contents.
 fingerprint() (
-    # Names are in the same order everywhere, and only a line break separates them.
-    LC_ALL=C files='' IFS='
-'
-    each_source add_file
-    set -f
+    # So that the order is the same everywhere.
+    LC_ALL=C
+    IFS=$newline files=''
+    for path in $(list_sources); do [ -d "$path" ] || files=$files$path$newline; done
     # shellcheck disable=SC2086
     sums=$(cksum $files </dev/null) && sum=$(printf '%s\n' "$sums" | cksum) && echo "${sum%% *}"
 )
@@ -76,11 +71,19 @@ find_binary() {
     return 1
 }
 
-# The second fingerprint notices a change that came before the stamp, but after the first.
+assignment() {
+    value=$(printf '%s\n' "$2" | sed "s/'/'\\\\''/g") && printf "%s='%s'\n" "$1" "$value"
+}
+
 write_stamp() {
-    mkdir -p built && printf '%s\n' "$binary $version $PWD" >"$stamp-$$" &&
-        [ "$(fingerprint)" = "$sources" ] && mv -f "$stamp-$$" "$stamp" && return
-    rm -f "$stamp-$$"
+    draft=$stamp-$$
+    mkdir -p built && {
+        assignment stamped_in "$place" && assignment watched "$(list_sources)" &&
+            assignment binary "$binary"
+    } >"$draft" &&
+        # A source may have changed since `find_binary`, and so be older than the stamp.
+        [ "$(fingerprint)" = "$sources" ] && mv -f "$draft" $stamp && return
+    rm -f "$draft"
 }
 
 # A link to the builder's process id: making one is atomic.

@@ -16,7 +16,7 @@ use crate::support::{
 const LIMIT: Duration = Duration::from_mins(1);
 const BUILT: &str = "did not run: built. Run /reload-ext to start it.";
 /// A source, deep down, whose text the stand-in's binary prints.
-const SOURCE: &str = "src/a/b/c/d/two words.rs";
+const SOURCE: &str = "src/a/b/c/d/it's $here.rs";
 
 /// Counts its runs, waits while there is a file `hold`, and fails if there is a file `fail`.
 const CARGO: &str = r#"#!/bin/sh
@@ -177,11 +177,22 @@ fn a_published_binary_is_checked_once_and_again_only_after_a_change() {
     installed.build();
     fs::rename(installed.folder.join("built"), installed.folder.join("bin")).expect("a folder");
     installed.settle("first");
-    installed.assert_runs("first", &installed.path_with(&["uname"]));
+    installed.assert_runs("first", "");
 
     installed.write(SOURCE, "second");
     installed.build();
     installed.assert_runs("second", PLAIN_PATH);
+}
+
+#[test]
+fn a_stamp_that_is_cut_short_is_not_trusted() {
+    let installed = Installed::new();
+    installed.build();
+    installed.settle("first");
+    let stamp = fs::read_to_string(installed.folder.join("built/stamp")).expect("a stamp");
+    installed.write("built/stamp", &stamp[..stamp.len() / 2]);
+    installed.assert_runs("first", PLAIN_PATH);
+    assert_eq!(fs::read_to_string(installed.folder.join("built/stamp")).ok(), Some(stamp));
 }
 
 #[test]
