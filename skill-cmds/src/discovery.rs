@@ -16,9 +16,10 @@ use shared_protocol::disk::FileError;
 use self::exclusions::Exclusions;
 use self::extensions::Extensions;
 use self::plugins::Plugins;
+use self::walk::Found;
 use crate::parallel;
 use crate::places::Places;
-use crate::skill::Skill;
+use crate::skill::{Root, Skill};
 
 pub struct Discovery {
     /// In order of precedence, shadowed ones too.
@@ -32,17 +33,25 @@ pub struct Discovery {
 pub fn discover(places: &Places) -> Discovery {
     let Extensions { names, roots: of_extensions } = Extensions::load(places);
     let project_folders = roots::project_folders(places);
-    let Plugins { roots: of_plugins, unreadable } = Plugins::load(places, &project_folders);
-    let roots = [
-        of_extensions,
-        roots::of_zot(places),
-        roots::beyond_zot(places, &project_folders),
-        of_plugins,
-    ];
-    let roots: Vec<_> = roots.into_iter().flatten().map(Arc::new).collect();
     let exclusions = Exclusions::load(places);
     let mut skills = Vec::new();
-    parallel::extend(&mut skills, &roots, |root, skills| walk::walk(root, &exclusions, skills));
+    let mut search = |roots: Vec<Root>| {
+        let roots: Vec<_> = roots.into_iter().map(Arc::new).collect();
+        let (mut found, mut plugins) = (Vec::new(), Vec::new());
+        parallel::extend(&mut found, &roots, |root, found| walk::walk(root, &exclusions, found));
+        skills.reserve(found.len());
+        for item in found {
+            match item {
+                Found::Skill(skill) => skills.push(skill),
+                Found::Plugin(folder) => plugins.push(folder),
+            }
+        }
+        plugins
+    };
+    let roots = [of_extensions, roots::of_zot(places), roots::beyond_zot(places, &project_folders)];
+    let in_place = search(roots.into_iter().flatten().collect());
+    let Plugins { roots, unreadable } = Plugins::load(places, &project_folders, in_place);
+    search(roots);
     shadow(&mut skills);
     Discovery { skills, extensions: names, unreadable }
 }

@@ -6,7 +6,9 @@ use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 /// Fewer are read sooner than threads start.
-const MIN_ITEMS: usize = 32;
+const MIN_ITEMS_TO_START: usize = 24;
+/// Fewer are read sooner than running threads wake.
+const MIN_ITEMS: usize = 8;
 const THREADS: usize = 4;
 
 /// `None` where the system refuses more threads.
@@ -19,7 +21,8 @@ pub fn extend<T: Sync, U: Send>(
     items: &[T],
     visit: impl Fn(&T, &mut Vec<U>) + Sync,
 ) {
-    let Some(pool) = (items.len() >= MIN_ITEMS).then(|| POOL.as_ref()).flatten() else {
+    let min_items = if LazyLock::get(&POOL).is_some() { MIN_ITEMS } else { MIN_ITEMS_TO_START };
+    let Some(pool) = (items.len() >= min_items).then(|| POOL.as_ref()).flatten() else {
         return items.iter().for_each(|item| visit(item, found));
     };
     let add = |mut part, item| {

@@ -14,8 +14,10 @@ use shared_protocol::disk::{self, FileError};
 use self::placeholders::{Filler, TooLarge};
 use self::positions::Positions;
 use crate::frontmatter::{Document, Value};
-use crate::skill::{Kind, Root, Skill, Source};
+use crate::skill::{Kind, PLUGIN_FOLDER, Root, Skill, Source};
 
+/// A prompt has the form that zot's own `/skill:` gives it, which the copy extension recognises.
+const OPENING: &str = "Use the following skill for this request. Follow its instructions.";
 const RULE: &str = "---";
 
 #[derive(Debug, thiserror::Error)]
@@ -67,7 +69,8 @@ impl Invocation {
         let filled = filler.fill_all(&parts)?;
         let request = filler.left_something_out().then(|| format!("User request:\n{}", self.typed));
 
-        let (mut paragraphs, title) = self.opening();
+        let title = format!("# Skill: {}", self.name);
+        let mut paragraphs = vec![OPENING.into(), self.whereabouts()];
         paragraphs.extend(notes::all(&parts, &mut filler, &self.project)?);
         paragraphs.extend([title, entries.description.text(), RULE.into(), filled]);
         paragraphs.extend(request.into_iter().flat_map(|request| [RULE.into(), request]));
@@ -75,25 +78,18 @@ impl Invocation {
         Ok(paragraphs.join("\n\n"))
     }
 
-    /// The first paragraphs and the title. For a skill they are those of zot's own `/skill:`.
-    fn opening(&self) -> (Vec<String>, String) {
-        let (opening, place, title) = match self.root.kind {
-            Kind::Skill => (
-                "Use the following skill for this request. Follow its instructions.",
-                format!("Skill directory: {}", self.folder().display()),
-                format!("# Skill: {}", self.name),
-            ),
-            Kind::CommandFile => (
-                "The user ran the following slash command. Follow its instructions.",
-                format!("Command file: {}", self.file.display()),
-                format!("# Command: {}", self.name),
-            ),
+    /// Where the instructions come from, so that the model finds the files that they mention.
+    fn whereabouts(&self) -> String {
+        let own = match self.root.kind {
+            Kind::Skill => format!("Skill directory: {}", self.folder().display()),
+            Kind::CommandFile => format!("Command file: {}", self.file.display()),
         };
-        let mut paragraphs = vec![opening.into(), place];
-        if let Source::Plugin(plugin) = &self.root.source {
-            paragraphs.push(format!("Plugin directory: {}", plugin.folder.display()));
+        match &self.root.source {
+            Source::Plugin(plugin) => {
+                format!("{own}\nPlugin directory: {}", plugin.folder.display())
+            }
+            _ => own,
         }
-        (paragraphs, title)
     }
 
     fn folder(&self) -> &Path {
@@ -103,19 +99,16 @@ impl Invocation {
     /// Claude Code's variables that have a value here.
     fn variables(&self) -> Vec<(&'static str, String)> {
         let package = self.root.source.package();
-        // A plugin may also have been cloned into a folder of skills.
-        let cloned_plugin = || {
+        // A plugin may also lie in a folder of skills.
+        let in_place = || {
             let mut folders =
                 self.folder().ancestors().take_while(|folder| folder.starts_with(&self.root.path));
-            folders.find(|folder| folder.join(".claude-plugin").is_dir())
+            folders.find(|folder| folder.join(PLUGIN_FOLDER).is_dir())
         };
         let folders = [
             ("{CLAUDE_SKILL_DIR}", Some(self.folder())),
             ("{CLAUDE_PROJECT_DIR}", Some(&*self.project)),
-            (
-                "{CLAUDE_PLUGIN_ROOT}",
-                package.map(|package| &*package.folder).or_else(cloned_plugin),
-            ),
+            ("{CLAUDE_PLUGIN_ROOT}", package.map(|package| &*package.folder).or_else(in_place)),
             ("{CLAUDE_PLUGIN_DATA}", package.and_then(|package| package.data.as_deref())),
         ];
         let folders = folders

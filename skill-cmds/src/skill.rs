@@ -8,6 +8,8 @@ use std::sync::Arc;
 use crate::frontmatter::{Marker, Obstacle};
 
 pub const SKILL_FILE: &str = "SKILL.md";
+/// Where a plugin or a marketplace of Claude Code keeps its manifest.
+pub const PLUGIN_FOLDER: &str = ".claude-plugin";
 
 pub struct Skill {
     /// What zot's `skill` tool calls it. A command file's is `folder:stem`, and both kinds start

@@ -16,7 +16,7 @@ use self::components::Definition;
 use super::roots::ProjectFolder;
 use crate::alias::kebab;
 use crate::places::Places;
-use crate::skill::{Package, Root};
+use crate::skill::{Kind, PLUGIN_FOLDER, Package, Root};
 
 /// The settings that an organisation imposes, which beat all others.
 const MANAGED_SETTINGS: &str = if cfg!(windows) {
@@ -64,47 +64,50 @@ struct Marketplace {
 }
 
 impl Plugins {
-    pub fn load(places: &Places, project_folders: &[ProjectFolder]) -> Self {
+    /// `in_place` are plugins that lie in a folder of skills, and need no installation.
+    pub fn load(
+        places: &Places,
+        project_folders: &[ProjectFolder],
+        in_place: Vec<PathBuf>,
+    ) -> Self {
         let mut found = Self::default();
         let Some(claude) = places.claude() else { return found };
         let home =
             places.variable("CLAUDE_CODE_PLUGIN_CACHE_DIR").unwrap_or(claude.join("plugins"));
         let Installed { mut plugins } = found.read(&home.join("installed_plugins.json"));
-        if plugins.is_empty() {
+        if plugins.is_empty() && in_place.is_empty() {
             return found;
         }
         plugins.sort_keys();
         let switches = found.switches(&claude, project_folders);
+        for folder in in_place {
+            let manifest = found.manifest(&folder);
+            let name = folder.file_name().unwrap_or_default().to_string_lossy();
+            let id = format!("{}@skills-dir", manifest.name.as_str().unwrap_or(&name));
+            let roots = Plugin { id: &id, folder, manifest, entry: None }.roots(&switches, &home);
+            // Its skills have been found already, with the others around it.
+            found.roots.extend(roots.into_iter().filter(|root| root.kind == Kind::CommandFile));
+        }
         let known: Value = found.read(&home.join("known_marketplaces.json"));
         let real_folders: Vec<_> =
             project_folders.iter().filter_map(|folder| folder.path.canonicalize().ok()).collect();
         let mut marketplaces = HashMap::new();
         for (id, installations) in &plugins {
-            let switch = switches.get(id).map(|switch| *switch != false);
-            let installed =
-                install_path(installations, &real_folders).filter(|_| switch != Some(false));
-            let Some(folder) = installed.map(|path| disk::expand(&path, &home)) else { continue };
-            let (name, market) = id.rsplit_once('@').unwrap_or((id, ""));
+            let Some(folder) = install_path(installations, &real_folders) else { continue };
+            let folder = disk::expand(&folder, &home);
+            let (name, market) = split_id(id);
             let marketplace: &Marketplace = marketplaces
                 .entry(market)
                 .or_insert_with(|| found.read(&marketplace_file(&home, market, &known)));
             let entry = marketplace.plugins.iter().find(|entry| entry.name == name);
-            let manifest: Definition =
-                found.read(&folder.join(".claude-plugin").join("plugin.json"));
-            let by_default =
-                entry.and_then(Definition::default_enabled).or(manifest.default_enabled());
-            if switch.or(by_default) == Some(false) {
-                continue;
-            }
-            let is_kept = |c: char| c.is_ascii_alphanumeric() || c == '_';
-            let package = Package {
-                prefix: kebab(manifest.name.as_str().unwrap_or(name)),
-                folder,
-                data: Some(home.join("data").join(id.replace(|c| !is_kept(c), "-"))),
-            };
-            found.roots.extend(components::roots(&Arc::new(package), &manifest, entry));
+            let manifest = found.manifest(&folder);
+            found.roots.extend(Plugin { id, folder, manifest, entry }.roots(&switches, &home));
         }
         found
+    }
+
+    fn manifest(&mut self, folder: &Path) -> Definition {
+        self.read(&folder.join(PLUGIN_FOLDER).join("plugin.json"))
     }
 
     /// `enabledPlugins` of all settings files. Later files win: the user's, the project's shared
@@ -134,6 +137,37 @@ impl Plugins {
     }
 }
 
+struct Plugin<'a> {
+    /// `NAME@MARKETPLACE`.
+    id: &'a str,
+    folder: PathBuf,
+    manifest: Definition,
+    /// In its marketplace.
+    entry: Option<&'a Definition>,
+}
+
+impl Plugin<'_> {
+    /// None if it is switched off. `home` is the folder of all plugins.
+    fn roots(self, switches: &Map<String, Value>, home: &Path) -> Vec<Root> {
+        let Self { id, folder, manifest, entry } = self;
+        let by_default = entry.and_then(Definition::default_enabled).or(manifest.default_enabled());
+        if switches.get(id).map(|switch| *switch != false).or(by_default) == Some(false) {
+            return Vec::new();
+        }
+        let is_kept = |c: char| c.is_ascii_alphanumeric() || c == '_';
+        let package = Package {
+            prefix: kebab(manifest.name.as_str().unwrap_or(split_id(id).0)),
+            folder,
+            data: Some(home.join("data").join(id.replace(|c| !is_kept(c), "-"))),
+        };
+        components::roots(&Arc::new(package), &manifest, entry)
+    }
+}
+
+fn split_id(id: &str) -> (&str, &str) {
+    id.rsplit_once('@').unwrap_or((id, ""))
+}
+
 /// The installation for the nearest of the project's folders, else the user's.
 fn install_path(installations: &Value, real_folders: &[PathBuf]) -> Option<PathBuf> {
     let all = installations.as_array().map_or(std::slice::from_ref(installations), Vec::as_slice);
@@ -158,6 +192,6 @@ fn marketplace_file(home: &Path, market: &str, known: &Value) -> PathBuf {
     if location.is_file() {
         location
     } else {
-        location.join(".claude-plugin").join("marketplace.json")
+        location.join(PLUGIN_FOLDER).join("marketplace.json")
     }
 }

@@ -11,10 +11,17 @@ use std::sync::Arc;
 use super::exclusions::Exclusions;
 use super::file::{self, Location};
 use crate::parallel;
-use crate::skill::{Kind, Root, SKILL_FILE, Skill, Source, Unloadable};
+use crate::skill::{Kind, PLUGIN_FOLDER, Root, SKILL_FILE, Skill, Source, Unloadable};
 
-enum Found {
+pub(super) enum Found {
     Skill(Skill),
+    /// A plugin of Claude Code that lies directly in a folder of skills.
+    Plugin(PathBuf),
+}
+
+/// What a descent comes across.
+enum Step {
+    Found(Found),
     LinkedFolder(Location),
 }
 
@@ -25,7 +32,7 @@ struct Walk<'a> {
     descents: HashSet<PathBuf>,
 }
 
-pub(super) fn walk(root: &Arc<Root>, exclusions: &Exclusions, skills: &mut Vec<Skill>) {
+pub(super) fn walk(root: &Arc<Root>, exclusions: &Exclusions, found: &mut Vec<Found>) {
     // Most roots do not exist, and this is the quickest way to learn that.
     let Ok(metadata) = root.path.metadata() else { return };
     let Ok(real) = root.path.canonicalize() else { return };
@@ -33,7 +40,7 @@ pub(super) fn walk(root: &Arc<Root>, exclusions: &Exclusions, skills: &mut Vec<S
     let mut walk = Walk { root, exclusions, descents: HashSet::new() };
     if !metadata.is_dir() {
         if top.path.file_name().is_some_and(|name| walk.wants(name)) {
-            skills.extend(walk.load(top, metadata.is_file()));
+            found.extend(walk.load(top, metadata.is_file()).map(Found::Skill));
         }
         return;
     }
@@ -42,14 +49,14 @@ pub(super) fn walk(root: &Arc<Root>, exclusions: &Exclusions, skills: &mut Vec<S
         if walk.has_visited(&folder.real) {
             continue;
         }
-        let mut found = Vec::new();
-        walk.descend(&folder, &mut found);
+        let mut steps = Vec::new();
+        walk.descend(&folder, &mut steps);
         walk.descents.insert(folder.real);
-        skills.reserve(found.len());
-        for item in found {
-            match item {
-                Found::Skill(skill) => skills.push(skill),
-                Found::LinkedFolder(folder) => pending.push_back(folder),
+        found.reserve(steps.len());
+        for step in steps {
+            match step {
+                Step::Found(item) => found.push(item),
+                Step::LinkedFolder(folder) => pending.push_back(folder),
             }
         }
     }
@@ -77,13 +84,13 @@ impl Walk<'_> {
         }
     }
 
-    fn descend(&self, folder: &Location, found: &mut Vec<Found>) {
+    fn descend(&self, folder: &Location, steps: &mut Vec<Step>) {
         if self.excludes(folder) || self.descents.contains(&folder.real) {
             return;
         }
         match self.entries(&folder.path) {
             Ok(entries) => {
-                parallel::extend(found, &entries, |entry, found| self.visit(folder, entry, found));
+                parallel::extend(steps, &entries, |entry, steps| self.visit(folder, entry, steps));
             }
             Err(cause) => {
                 let file = child(
@@ -91,17 +98,19 @@ impl Walk<'_> {
                     if self.root.kind == Kind::Skill { SKILL_FILE } else { "*.md" }.as_ref(),
                 );
                 let reason = Unloadable::Unreadable(cause.to_string());
-                found.push(Found::Skill(file::unloadable(self.root, file, reason)));
+                steps.push(Step::Found(Found::Skill(file::unloadable(self.root, file, reason))));
             }
         }
     }
 
-    /// Folders, links and wanted files, sorted by name.
+    /// Folders, links, wanted files and the mark of a plugin, sorted by name.
     fn entries(&self, folder: &Path) -> io::Result<Vec<(OsString, FileType)>> {
         let entries = fs::read_dir(folder)?.flatten();
         let mut entries: Vec<_> = entries
             .filter_map(|entry| Some((entry.file_name(), entry.file_type().ok()?)))
-            .filter(|(name, kind)| !is_hidden(name) && (!kind.is_file() || self.wants(name)))
+            .filter(|(name, kind)| {
+                (!is_hidden(name) || name == PLUGIN_FOLDER) && (!kind.is_file() || self.wants(name))
+            })
             .collect();
         // Unlike zot, Claude Code takes what lies below a skill for that skill's own material.
         if matches!((self.root.kind, &self.root.source), (Kind::Skill, Source::Plugin(_)))
@@ -113,15 +122,17 @@ impl Walk<'_> {
         Ok(entries)
     }
 
-    fn visit(
-        &self,
-        parent: &Location,
-        (name, kind): &(OsString, FileType),
-        found: &mut Vec<Found>,
-    ) {
+    fn visit(&self, parent: &Location, (name, kind): &(OsString, FileType), steps: &mut Vec<Step>) {
+        if name == PLUGIN_FOLDER {
+            let is_in_place = self.root.kind == Kind::Skill
+                && self.root.source.package().is_none()
+                && parent.path.parent() == Some(&self.root.path);
+            return steps
+                .extend(is_in_place.then(|| Step::Found(Found::Plugin(parent.path.clone()))));
+        }
         let mut entry = child(parent, name);
         if kind.is_dir() {
-            return self.descend(&entry, found);
+            return self.descend(&entry, steps);
         }
         let mut is_file = kind.is_file();
         if kind.is_symlink()
@@ -129,12 +140,12 @@ impl Walk<'_> {
         {
             entry.real = real;
             if entry.real.is_dir() {
-                return found.push(Found::LinkedFolder(entry));
+                return steps.push(Step::LinkedFolder(entry));
             }
             is_file = entry.real.is_file();
         }
         if self.wants(name) {
-            found.extend(self.load(entry, is_file).map(Found::Skill));
+            steps.extend(self.load(entry, is_file).map(Found::Skill).map(Step::Found));
         }
     }
 

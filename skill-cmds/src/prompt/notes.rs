@@ -1,5 +1,5 @@
 //! What the model is told to do where Claude Code would have done it. All is found in the file's
-//! own text, so nothing that the user typed can add a command or a file.
+//! own text, so a `!` or an `@` that the user typed stays text.
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::Path;

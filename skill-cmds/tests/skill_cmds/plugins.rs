@@ -171,3 +171,25 @@ fn a_damaged_file_of_claude_code_is_reported_and_harms_no_other() {
         zot.command("/skill-cmds").text().starts_with("Claude Code's plugins may be incomplete")
     );
 }
+
+#[test]
+fn a_plugin_in_a_folder_of_skills_needs_no_installation() {
+    let sandbox = Sandbox::default();
+    let folder = "home/.claude/skills/kit";
+    write(&sandbox, &format!("{folder}/.claude-plugin/plugin.json"), &json!({"name": "kit"}));
+    sandbox.write(&format!("{folder}/commands/go.md"), "Go.");
+    sandbox.write(
+        &format!("{folder}/skills/a/SKILL.md"),
+        format!("---\nname: think\n{MARKED}\n---\n${{CLAUDE_PLUGIN_ROOT}}"),
+    );
+    assert_eq!(listed(&sandbox), ["kit:go: go", "think: think"]);
+    assert!(
+        prompt(&sandbox, &mut start(&sandbox), "/think").ends_with(&format!("\n$ROOT/{folder}"))
+    );
+    write(
+        &sandbox,
+        "home/.claude/settings.json",
+        &json!({"enabledPlugins": {"kit@skills-dir": false}}),
+    );
+    assert_eq!(listed(&sandbox), ["think: think"]);
+}
