@@ -2,50 +2,51 @@
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use shared_protocol::screen::{self, count};
+use shared_protocol::screen;
 
 use crate::notebook::{Note, Notebook};
 use crate::row::{Author, Row};
-use crate::search::Query;
-use crate::store::RELATIVE_PATH;
+use crate::search::{self, Filter};
 
-/// The notes that hold `words`: pinned ones first, then oldest first.
-pub fn select<'a>(notebook: &'a Notebook, words: &str) -> Vec<&'a Note> {
-    select_some(notebook, words, usize::MAX)
+/// Below this width, a list leaves the times out to make room for the texts.
+const MIN_WIDTH_FOR_TIME: usize = 60;
+
+/// Pinned notes, then the others, each in the order of `notes`.
+pub fn pinned_first<'a>(
+    notes: impl Iterator<Item = &'a Note> + Clone,
+) -> impl Iterator<Item = &'a Note> {
+    notes.clone().filter(|note| note.pinned).chain(notes.filter(|note| !note.pinned))
 }
 
-/// As [`select`], but the search ends at the first `most`.
-pub fn select_some<'a>(notebook: &'a Notebook, words: &str, most: usize) -> Vec<&'a Note> {
-    let mut notes: Vec<_> = Query::new(words).select(notebook).take(most).collect();
-    notes.sort_by_key(|note| !note.pinned);
-    notes
+/// The order of the list in zot.
+pub fn newest_first(notebook: &Notebook) -> impl Iterator<Item = &Note> {
+    pinned_first(notebook.notes().iter().rev())
+}
+
+/// A test for whether a note holds all the `words`.
+pub fn holds<'a>(notebook: &'a Notebook, words: &str) -> impl FnMut(&&Note) -> bool + use<'a> {
+    let mut filter = Filter::new(words);
+    move |note| filter.is_empty() || filter.matches(&notebook.text(note))
+}
+
+/// The notes that have most to do with `words`, best first.
+pub fn nearest<'a>(notebook: &'a Notebook, words: &str) -> impl Iterator<Item = &'a Note> {
+    let notes = notebook.notes();
+    let ranked = search::rank(words, notes.iter().map(|note| notebook.text(note)));
+    ranked.into_iter().map(|index| &notes[index])
 }
 
 /// What stands in place of an empty list.
 pub fn nothing_found(words: &str) -> String {
-    if words.trim().is_empty() {
-        "(scratchpad is empty)".into()
-    } else {
-        format!("(no note holds \"{}\")", screen::fit(words, 40))
+    match words.trim() {
+        "" => "(scratchpad is empty)".into(),
+        words => format!("(no note holds \"{}\")", screen::fit(words, 40)),
     }
 }
 
-/// Tells of lines that are not notes, if there are any.
-pub fn stray_warning(notebook: &Notebook) -> Option<String> {
-    let first = notebook.first_stray_line()?;
-    Some(match notebook.stray_count() {
-        1 => format!("line {first} of {RELATIVE_PATH} is not a note"),
-        many => format!("{many} lines of {RELATIVE_PATH} are not notes, first {first}"),
-    })
-}
-
-pub fn strays_kept(strays: usize) -> Option<String> {
-    (strays > 0).then(|| format!("kept {} of {RELATIVE_PATH} with no note", count(strays, "line")))
-}
-
 /// What marks a note in every listing, for the user and for the model.
-pub fn marks(row: &Row) -> &'static str {
-    match (row.pinned, row.by) {
+pub fn marks(note: &Note, row: &Row) -> &'static str {
+    match (note.pinned, row.by) {
         (true, Author::Model) => "[pinned] [model] ",
         (true, Author::User) => "[pinned] ",
         (false, Author::Model) => "[model] ",
@@ -54,30 +55,41 @@ pub fn marks(row: &Row) -> &'static str {
 }
 
 /// Lays out the notes of one notebook in columns.
-pub struct Layout {
+pub struct Layout<'a> {
+    notebook: &'a Notebook,
     zone: TimeZone,
     number_width: usize,
+    width: usize,
 }
 
-impl Layout {
-    pub fn of(notebook: &Notebook) -> Self {
-        Self { zone: TimeZone::system(), number_width: notebook.highest_number().to_string().len() }
+impl<'a> Layout<'a> {
+    pub fn new(notebook: &'a Notebook, width: usize) -> Self {
+        let number_width = notebook.highest_number().to_string().len();
+        Self { notebook, zone: TimeZone::system(), number_width, width }
     }
 
-    /// What stands before the text: `#12 2026-04-19 15:00 [pinned] `.
-    pub fn lead(&self, note: &Note, row: &Row) -> String {
-        let time =
-            row.at.and_then(|at| at.parse::<Timestamp>().ok()).map(|at| self.zone.to_datetime(at));
-        let time = time.map(|time| time.strftime("%Y-%m-%d %H:%M").to_string()).unwrap_or_default();
-        format!("#{:<width$} {time:16} {}", note.number, marks(row), width = self.number_width)
+    /// The line above a note that is shown by itself: `#12 2026-04-19 15:00 [pinned]`.
+    pub fn header(&self, note: &Note) -> String {
+        let row = self.notebook.row(note);
+        let parts = [&format!("#{}", note.number), &self.time(&row), marks(note, &row).trim_end()];
+        parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
     }
 
-    /// The whole note within `width` columns. Further lines are indented, so that no text can
-    /// pass for another note.
-    pub fn lines(&self, note: &Note, row: &Row, width: usize) -> Vec<String> {
-        let lead = self.lead(note, row);
+    /// As much of the note as one line holds.
+    pub fn line(&self, note: &Note) -> String {
+        let row = self.notebook.row(note);
+        let lead = self.lead(note, &row);
+        let text = screen::fit(&row.text, self.width.saturating_sub(lead.len()));
+        lead + &text
+    }
+
+    /// The whole note. Further lines are indented, so that no text can pass for another note.
+    pub fn lines(&self, note: &Note) -> Vec<String> {
+        let row = self.notebook.row(note);
+        let lead = self.lead(note, &row);
         let indent = " ".repeat(lead.len());
-        let mut lines: Vec<_> = screen::wrap(&row.text, width.saturating_sub(lead.len())).collect();
+        let mut lines: Vec<_> =
+            screen::wrap(&row.text, self.width.saturating_sub(lead.len())).collect();
         if lines.is_empty() {
             lines.push(String::new());
         }
@@ -85,5 +97,18 @@ impl Layout {
             line.insert_str(0, if index == 0 { &lead } else { &indent });
         }
         lines
+    }
+
+    /// What stands before the text in a list.
+    fn lead(&self, note: &Note, row: &Row) -> String {
+        let has_time = self.width >= MIN_WIDTH_FOR_TIME;
+        let time = if has_time { format!("{:16} ", self.time(row)) } else { String::new() };
+        format!("#{:<width$} {time}{}", note.number, marks(note, row), width = self.number_width)
+    }
+
+    fn time(&self, row: &Row) -> String {
+        let time = row.at.and_then(|at| at.parse::<Timestamp>().ok());
+        let local = time.map(|time| self.zone.to_datetime(time).strftime("%Y-%m-%d %H:%M"));
+        local.map(|local| local.to_string()).unwrap_or_default()
     }
 }

@@ -1,9 +1,10 @@
 //! The content of a notes file: its lines, and the number that each note answers to.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
+use serde_json::Value;
 use shared_protocol::disk::without_bom;
 
 use crate::error::Error;
@@ -22,20 +23,39 @@ pub struct Notebook {
 pub struct Note {
     pub number: Number,
     pub pinned: bool,
-    /// Whether the line itself holds this number.
-    stamped: bool,
+    /// A merge repeated the line, and the repeat has a pin.
+    pinned_by_repeat: bool,
+    source: NumberSource,
     line: Range<usize>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum NumberSource {
+    /// The line holds the note's number.
+    Written,
+    /// The line holds no number.
+    Counted,
+    /// The line holds a number that an earlier line holds too.
+    Moved,
+}
+
 /// A line on its way into a new file.
-pub struct Line<'a> {
+#[derive(Clone)]
+pub struct Entry<'a> {
     /// `None` for a line that is not a note.
     pub number: Option<Number>,
+    pub pinned: bool,
     pub bytes: Cow<'a, [u8]>,
 }
 
 impl Notebook {
     pub fn parse(bytes: Vec<u8>) -> Self {
+        Self::parse_after(bytes, 0)
+    }
+
+    /// Numbers up to `retired` may have belonged to removed notes, so a row that another program
+    /// has appended without a number gets a higher one.
+    pub fn parse_after(bytes: Vec<u8>, retired: Number) -> Self {
         let (mut notes, mut strays) = (Vec::new(), Vec::new());
         let mut start = 0;
         for end in memchr::memchr_iter(b'\n', &bytes).chain([bytes.len()]) {
@@ -43,22 +63,48 @@ impl Notebook {
             let line = end - without_bom(&bytes[start..end]).len()..end;
             start = end + 1;
             if let Some(Row { number, pinned, .. }) = Row::parse(&bytes[line.clone()]) {
+                let source = number.map_or(NumberSource::Counted, |_| NumberSource::Written);
                 notes.push(Note {
                     number: number.unwrap_or(0),
                     pinned,
-                    stamped: number.is_some(),
+                    pinned_by_repeat: false,
+                    source,
                     line,
                 });
             } else if !bytes[line.clone()].trim_ascii().is_empty() {
                 strays.push(line);
             }
         }
-        assign_numbers(&mut notes);
+        let mut notebook = Self { bytes, notes, strays };
+        notebook.assign_numbers(retired);
+        notebook
+    }
+
+    /// The file that holds `entries`, whose numbers must differ. Nothing is parsed again.
+    pub fn of(entries: &[Entry]) -> Self {
+        let mut bytes = Vec::with_capacity(entries.iter().map(|entry| entry.bytes.len() + 1).sum());
+        let (mut notes, mut strays) = (Vec::with_capacity(entries.len()), Vec::new());
+        for entry in entries {
+            let line = bytes.len()..bytes.len() + entry.bytes.len();
+            bytes.extend_from_slice(&entry.bytes);
+            bytes.push(b'\n');
+            let (pinned, source) = (entry.pinned, NumberSource::Written);
+            match entry.number {
+                Some(number) => {
+                    notes.push(Note { number, pinned, pinned_by_repeat: false, source, line });
+                }
+                None => strays.push(line),
+            }
+        }
         Self { bytes, notes, strays }
     }
 
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
+    }
+
+    pub fn into_bytes(self) -> Vec<u8> {
+        self.bytes
     }
 
     /// Oldest first.
@@ -76,13 +122,18 @@ impl Notebook {
         Some(memchr::memchr_iter(b'\n', &self.bytes[..stray.start]).count() + 1)
     }
 
-    /// Whether the file ends inside a line that is not a note.
-    pub fn is_torn(&self) -> bool {
-        self.strays.last().is_some_and(|stray| stray.end == self.bytes.len())
+    /// Whether the last note is another program's. Ours always have a number.
+    pub fn ends_unnumbered(&self) -> bool {
+        self.notes.last().is_some_and(|note| note.source == NumberSource::Counted)
     }
 
     pub fn highest_number(&self) -> Number {
         self.notes.iter().map(|note| note.number).max().unwrap_or(0)
+    }
+
+    /// The notes that lost their number to an earlier line.
+    pub fn moved(&self) -> impl Iterator<Item = &Note> {
+        self.notes.iter().filter(|note| note.source == NumberSource::Moved)
     }
 
     pub fn note(&self, number: Number) -> Result<&Note, Error> {
@@ -93,36 +144,102 @@ impl Notebook {
         Row::parse(&self.bytes[note.line.clone()]).expect("the line was read as a note before")
     }
 
+    pub fn text(&self, note: &Note) -> Cow<'_, str> {
+        self.row(note).text
+    }
+
+    pub fn fingerprints(&self) -> impl Iterator<Item = u64> {
+        self.notes.iter().map(|note| self.row(note).fingerprint())
+    }
+
     /// The note's line with its number written in, so that it keeps it wherever it goes.
-    pub fn line(&self, note: &Note) -> Line<'_> {
-        let mut line =
-            Line { number: Some(note.number), bytes: self.bytes[note.line.clone()].into() };
-        if !note.stamped {
-            line.renumber(note.number);
+    pub fn entry(&self, note: &Note) -> Entry<'_> {
+        let bytes = self.bytes[note.line.clone()].into();
+        let mut entry = Entry { number: Some(note.number), pinned: note.pinned, bytes };
+        if note.source != NumberSource::Written {
+            entry.renumber(note.number);
         }
-        line
+        if note.pinned_by_repeat {
+            entry.pin(true);
+        }
+        entry
     }
 
     /// Every line that is not blank, in order.
-    pub fn lines(&self) -> Vec<Line<'_>> {
+    pub fn entries(&self) -> Vec<Entry<'_>> {
         let mut strays = self.strays.iter().peekable();
-        let stray_line =
-            |stray: &Range<usize>| Line { number: None, bytes: self.bytes[stray.clone()].into() };
-        let mut lines = Vec::with_capacity(self.notes.len() + self.strays.len());
+        let stray_entry = |stray: &Range<usize>| Entry {
+            number: None,
+            pinned: false,
+            bytes: self.bytes[stray.clone()].into(),
+        };
+        let mut entries = Vec::with_capacity(self.notes.len() + self.strays.len());
         for note in &self.notes {
-            lines.extend(
-                std::iter::from_fn(|| strays.next_if(|stray| stray.start < note.line.start))
-                    .map(stray_line),
-            );
-            lines.push(self.line(note));
+            while let Some(stray) = strays.next_if(|stray| stray.start < note.line.start) {
+                entries.push(stray_entry(stray));
+            }
+            entries.push(self.entry(note));
         }
-        lines.extend(strays.map(stray_line));
-        lines
+        entries.extend(strays.map(stray_entry));
+        entries
+    }
+
+    /// A note has the number in its line, unless an earlier line claims it too, as after a merge.
+    /// Any other note gets the next free one, which in the original's files is its position.
+    fn assign_numbers(&mut self, retired: Number) {
+        let is_written = |note: &Note| note.source == NumberSource::Written;
+        if self.notes.iter().all(is_written) && self.notes.is_sorted_by(|a, b| a.number < b.number)
+        {
+            return;
+        }
+        let mut claimed = HashSet::new();
+        for note in &mut self.notes {
+            if is_written(note) && !claimed.insert(note.number) {
+                note.source = NumberSource::Moved;
+            }
+        }
+        if self.moved().next().is_some() {
+            self.drop_repeats();
+        }
+        let (mut highest, mut floor) = (0, 0);
+        for note in &mut self.notes {
+            match note.source {
+                NumberSource::Written => floor = retired,
+                NumberSource::Counted => note.number = highest.max(floor) + 1,
+                // Every clone must arrive at the same number, so `retired` has no say here.
+                NumberSource::Moved => note.number = highest + 1,
+            }
+            while !is_written(note) && claimed.contains(&note.number) {
+                note.number += 1;
+            }
+            highest = highest.max(note.number);
+        }
+    }
+
+    /// Where two branches changed neighbouring lines, git's merge keeps both versions of each.
+    /// Versions that have the same time and text are one note, which is pinned if either is.
+    fn drop_repeats(&mut self) {
+        let fingerprints: Vec<_> = self.fingerprints().collect();
+        let is_moved = |index: &usize| self.notes[*index].source == NumberSource::Moved;
+        let (moved, settled): (Vec<_>, Vec<_>) = (0..self.notes.len()).partition(is_moved);
+        let mut firsts: HashMap<_, _> =
+            settled.into_iter().map(|index| (fingerprints[index], index)).collect();
+        let mut repeats = HashSet::new();
+        for index in moved {
+            let first = *firsts.entry(fingerprints[index]).or_insert(index);
+            if first != index {
+                if self.notes[index].pinned {
+                    (self.notes[first].pinned, self.notes[first].pinned_by_repeat) = (true, true);
+                }
+                repeats.insert(self.notes[index].line.start);
+            }
+        }
+        self.notes.retain(|note| !repeats.contains(&note.line.start));
     }
 }
 
-impl Line<'_> {
-    pub fn set(&mut self, key: &str, value: Option<serde_json::Value>) {
+impl Entry<'_> {
+    pub fn set(&mut self, key: &str, value: Option<Value>) {
         self.bytes = row::with_field(&self.bytes, key, value).into();
     }
 
@@ -130,37 +247,10 @@ impl Line<'_> {
         self.number = Some(number);
         self.set("number", Some(number.into()));
     }
-}
 
-/// The content of a file that holds `lines`.
-pub fn join(lines: &[Line]) -> Vec<u8> {
-    let mut bytes = Vec::with_capacity(lines.iter().map(|line| line.bytes.len() + 1).sum());
-    for line in lines {
-        bytes.extend_from_slice(&line.bytes);
-        bytes.push(b'\n');
-    }
-    bytes
-}
-
-/// A note has the number in its line, unless an earlier line claims it too (after a merge, say).
-/// Any other note gets the next free one, which in the original's files is its position.
-fn assign_numbers(notes: &mut [Note]) {
-    if notes.iter().all(|note| note.stamped) && notes.is_sorted_by(|a, b| a.number < b.number) {
-        return;
-    }
-    let mut claimed = HashSet::new();
-    for note in notes.iter_mut().filter(|note| note.stamped) {
-        note.stamped = claimed.insert(note.number);
-    }
-    let mut highest = 0;
-    for note in notes {
-        if !note.stamped {
-            note.number = highest + 1;
-            while claimed.contains(&note.number) {
-                note.number += 1;
-            }
-        }
-        highest = highest.max(note.number);
+    pub fn pin(&mut self, pinned: bool) {
+        self.pinned = pinned;
+        self.set("pinned", pinned.then_some(true.into()));
     }
 }
 
@@ -169,18 +259,36 @@ mod tests {
     use super::*;
 
     /// 0 stands for a row without a number.
-    fn numbers(written: &[u64]) -> Vec<Number> {
-        let rows = written.iter().map(|number| format!("{{\"text\":\"x\",\"number\":{number}}}\n"));
-        let notebook = Notebook::parse(rows.collect::<Vec<_>>().concat().into());
+    fn numbers(written: &[u64], retired: Number) -> Vec<Number> {
+        let row = |(index, number)| format!("{{\"text\":\"{index}\",\"number\":{number}}}\n");
+        let rows: String = written.iter().enumerate().map(row).collect();
+        let notebook = Notebook::parse_after(rows.into(), retired);
         notebook.notes().iter().map(|note| note.number).collect()
     }
 
     #[test]
     fn numbers_are_unique_and_written_ones_hold() {
-        assert_eq!(numbers(&[0, 0, 0]), [1, 2, 3]);
-        assert_eq!(numbers(&[0, 5, 0]), [1, 5, 6]);
-        assert_eq!(numbers(&[1, 0, 2, 3]), [1, 4, 2, 3]);
-        assert_eq!(numbers(&[3, 1, 2]), [3, 1, 2]);
-        assert_eq!(numbers(&[1, 2, 3, 2, 3]), [1, 2, 3, 4, 5]);
+        assert_eq!(numbers(&[0, 0, 0], 0), [1, 2, 3]);
+        assert_eq!(numbers(&[0, 5, 0], 0), [1, 5, 6]);
+        assert_eq!(numbers(&[1, 0, 2, 3], 0), [1, 4, 2, 3]);
+        assert_eq!(numbers(&[3, 1, 2], 0), [3, 1, 2]);
+        assert_eq!(numbers(&[1, 2, 3, 2, 3], 0), [1, 2, 3, 4, 5]);
+    }
+
+    #[test]
+    fn only_appended_rows_skip_retired_numbers() {
+        assert_eq!(numbers(&[1, 0, 0], 7), [1, 8, 9]);
+        assert_eq!(numbers(&[0, 0], 7), [1, 2]);
+        assert_eq!(numbers(&[1, 1], 7), [1, 2]);
+    }
+
+    #[test]
+    fn a_line_that_a_merge_repeated_is_one_note_and_keeps_its_pin() {
+        let (plain, pinned) =
+            (r#"{"text":"a","number":1}"#, r#"{"text":"a","number":1,"pinned":true}"#);
+        for rows in [[plain, pinned], [pinned, plain]] {
+            let notebook = Notebook::parse(rows.join("\n").into());
+            assert_eq!(Notebook::of(&notebook.entries()).bytes(), format!("{pinned}\n").as_bytes());
+        }
     }
 }

@@ -1,11 +1,24 @@
-//! What the user can ask for, from zot or from the shell, and carrying it out.
+//! What the user or the model can ask for, and what they get.
+
+use std::path::PathBuf;
+use std::rc::Rc;
 
 use crate::change::Change;
 use crate::error::Error;
-use crate::listing;
-use crate::notebook::Notebook;
-use crate::row::{Author, NoteText, Number};
-use crate::store::{Changed, Store};
+use crate::for_model::Page;
+use crate::note_text::NoteText;
+use crate::notebook::{Note, Notebook};
+use crate::notice::Notice;
+use crate::row::Number;
+use crate::store::{Changed, Purged, Shared};
+
+/// Whose notes a request is for.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Scope {
+    /// Those that belong to this folder.
+    Project(PathBuf),
+    Global,
+}
 
 #[derive(Debug, PartialEq)]
 pub enum Request {
@@ -13,44 +26,42 @@ pub enum Request {
     /// The notes that hold these words; all notes for none.
     List(String),
     Show(Number),
+    /// A note's bare text, for an editor.
+    Text(Number),
     Change(Change),
     Undo,
+    Recover,
+    Purge,
+    Share,
+    Where,
+    /// The model's: its reads cover the global notes too.
+    ReadNotes(Page),
+    WriteNote {
+        text: NoteText,
+        replaces: Option<Number>,
+    },
+    PinnedSection,
 }
 
-pub enum Outcome {
-    Noted(Number),
-    Listed { notebook: Notebook, words: String },
-    Shown { notebook: Notebook, number: Number },
+/// A request that fails has notices too: "no such note" is often explained by a loss.
+pub struct Outcome {
+    pub answer: Result<Answer, Error>,
+    pub notices: Vec<Notice>,
+}
+
+pub enum Answer {
+    Listed { notebook: Rc<Notebook>, words: String },
+    Shown { notebook: Rc<Notebook>, note: Note },
+    Text(String),
+    Path(PathBuf),
+    Done(Done),
+}
+
+/// An answer that is only a message.
+pub enum Done {
+    Noted { number: Number, text: NoteText },
+    AlreadyNoted(Number),
     Changed(Changed),
-}
-
-impl Request {
-    pub fn run(self, store: &Store) -> Result<Outcome, Error> {
-        Ok(match self {
-            Self::Add(text) => Outcome::Noted(store.add(&text, Author::User)?),
-            Self::List(words) => Outcome::Listed { notebook: store.read()?, words },
-            Self::Show(number) => Outcome::Shown { notebook: store.read()?, number },
-            Self::Change(change) => Outcome::Changed(store.apply(&change)?),
-            Self::Undo => Outcome::Changed(store.undo()?),
-        })
-    }
-}
-
-pub fn noted(number: Number) -> String {
-    format!("noted (#{number})")
-}
-
-impl Changed {
-    /// `undo` is how this user would ask for it.
-    pub fn report(&self, undo: &str) -> String {
-        let hint = if self.undoable { format!("; {undo} takes it back") } else { String::new() };
-        let strays =
-            listing::strays_kept(self.strays).map(|kept| format!("\n{kept}")).unwrap_or_default();
-        format!("{}{hint}{strays}", self.summary)
-    }
-}
-
-/// `7`, or `#7` as listings show it.
-pub fn parse_number(word: &str) -> Result<Number, Error> {
-    word.strip_prefix('#').unwrap_or(word).parse().map_err(|_| Error::NotANumber(word.into()))
+    Purged(Purged),
+    Shared(Shared),
 }

@@ -2,17 +2,17 @@
 
 use std::borrow::Cow;
 use std::fmt;
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde::de::{IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::error::Error;
-
 pub type Number = u64;
 
-pub const TEXT_LIMIT: usize = 64 << 10;
+/// Leaves room to count on from any number that a file holds, in JavaScript too.
+pub const MAX_NUMBER: Number = (1 << 53) - 1;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -26,24 +26,6 @@ impl Author {
     #[expect(clippy::trivially_copy_pass_by_ref, reason = "serde passes a reference")]
     fn is_user(&self) -> bool {
         *self == Self::User
-    }
-}
-
-/// Text that may become a note.
-#[derive(Debug, PartialEq)]
-pub struct NoteText(String);
-
-impl NoteText {
-    pub fn new(text: &str) -> Result<Self, Error> {
-        match text.trim() {
-            "" => Err(Error::Blank),
-            text if text.len() > TEXT_LIMIT => Err(Error::TooLong),
-            text => Ok(Self(text.into())),
-        }
-    }
-
-    pub fn as_str(&self) -> &str {
-        &self.0
     }
 }
 
@@ -94,14 +76,22 @@ impl<'a> Row<'a> {
         json.end().ok().and(row)
     }
 
+    /// Equal for rows with the same time and text. Such rows are one note, even where a merge has
+    /// changed its number or its pin. It is never stored.
+    pub fn fingerprint(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        (self.at, &self.text).hash(&mut hasher);
+        hasher.finish()
+    }
+
+    /// With its newline.
     pub fn to_line(&self) -> Vec<u8> {
-        serde_json::to_vec(self).expect("a row has only string keys")
+        (serde_json::to_string(self).expect("a row has only string keys") + "\n").into()
     }
 }
 
-/// The bound leaves room to count on from any number that a file holds.
 fn number(json: &str) -> Option<Number> {
-    json.parse().ok().filter(|number| (1..1 << 53).contains(number))
+    json.parse().ok().filter(|number| (1..=MAX_NUMBER).contains(number))
 }
 
 struct RowVisitor;

@@ -1,144 +1,130 @@
 //! The adapter for the shell.
 
+mod editor;
+
 use std::io::{self, IsTerminal};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
-use serde_json::json;
-use shared_protocol::{Failure, cli, screen};
+use clap::Parser;
+use serde::Serialize;
+use shared_protocol::{Failure, cli, disk, screen};
 
-use crate::change::Change;
+use self::editor::Editor;
 use crate::error::Error;
 use crate::listing::{self, Layout};
-use crate::notebook::Notebook;
-use crate::request::{Outcome, Request, noted, parse_number};
-use crate::row::{NoteText, Number, TEXT_LIMIT};
-use crate::store::Store;
+use crate::note_text::MAX_TEXT_BYTES;
+use crate::notebook::{Note, Notebook};
+use crate::report::{PromptSupport, Reader, Wording};
+use crate::request::{Answer, Request, Scope};
+use crate::row::{Author, Number};
+use crate::session::Session;
+use crate::store::Actor;
+use crate::verb::{self, Verb};
 
-/// The notes of the current folder, in .zot/scratchpad-notes.jsonl
+/// The notes of the current project, in .zot/scratchpad-notes.jsonl
 #[derive(Parser)]
 #[command(version, after_help = "Exit status: 0 done, 1 failed or nothing found, 2 bad usage.")]
 struct Arguments {
+    /// Use the notes for every project
+    #[arg(long, global = true)]
+    global: bool,
     #[command(subcommand)]
     verb: Verb,
 }
 
-#[derive(Subcommand)]
-enum Verb {
-    /// Add a note; - reads it from standard input
-    Add {
-        #[arg(required = true, allow_hyphen_values = true)]
-        text: Vec<String>,
-    },
-    /// Print all notes, pinned ones first
-    #[command(alias = "browse")]
-    List {
-        /// As a JSON array
-        #[arg(long)]
-        json: bool,
-    },
-    /// Print the notes that hold all the words, in any letter case
-    Find {
-        #[arg(required = true)]
-        words: Vec<String>,
-        /// As a JSON array
-        #[arg(long)]
-        json: bool,
-    },
-    /// Print the text of one note
-    Show {
-        #[arg(value_parser = parse_number)]
-        number: Number,
-    },
-    /// Replace a note's text; - reads it from standard input
-    Edit {
-        #[arg(value_parser = parse_number)]
-        number: Number,
-        #[arg(required = true, allow_hyphen_values = true)]
-        text: Vec<String>,
-    },
-    /// Remove notes
-    Rm {
-        #[arg(required = true, value_parser = parse_number)]
-        numbers: Vec<Number>,
-    },
-    /// List a note first and put it into the system prompt
-    Pin {
-        #[arg(value_parser = parse_number)]
-        number: Number,
-    },
-    /// Make a pinned note an ordinary one
-    Unpin {
-        #[arg(value_parser = parse_number)]
-        number: Number,
-    },
-    /// Remove all notes
-    Clear,
-    /// Take back the last clear, removal or edit
-    Undo,
+struct Shell {
+    session: Session,
+    state_dir: PathBuf,
+    scope: Scope,
 }
 
-pub fn run() -> ExitCode {
-    cli::finish("zot-scratchpad", carry_out(Arguments::parse().verb))
+pub fn main() -> ExitCode {
+    cli::finish("zot-scratchpad", carry_out(Arguments::parse()))
 }
 
-fn carry_out(verb: Verb) -> Result<String, Failure> {
+fn carry_out(Arguments { global, mut verb }: Arguments) -> Result<String, Failure> {
+    if let Verb::Add { text } | Verb::Edit { text, .. } = &mut verb
+        && *text == ["-"]
+    {
+        // CRLF and the whitespace around a text do not count towards the limit.
+        text[0] = cli::read_input(3 * MAX_TEXT_BYTES)?.ok_or(Error::TooLong)?;
+    }
     let as_json = matches!(verb, Verb::List { json: true } | Verb::Find { json: true, .. });
-    let request = match verb {
-        Verb::Add { text } => Request::Add(note_text(&text)?),
-        Verb::List { .. } => Request::List(String::new()),
-        Verb::Find { words, .. } => Request::List(words.join(" ")),
-        Verb::Show { number } => Request::Show(number),
-        Verb::Edit { number, text } => Request::Change(Change::Edit(number, note_text(&text)?)),
-        Verb::Rm { numbers } => Request::Change(Change::Remove(numbers.into_iter().collect())),
-        Verb::Pin { number } => Request::Change(Change::Pin(number, true)),
-        Verb::Unpin { number } => Request::Change(Change::Pin(number, false)),
-        Verb::Clear => Request::Change(Change::Clear),
-        Verb::Undo => Request::Undo,
-    };
-    match request.run(&Store::of(&cli::current_folder()?))? {
-        Outcome::Noted(number) => Ok(noted(number) + "\n"),
-        Outcome::Changed(changed) => Ok(changed.report("`zot-scratchpad undo`") + "\n"),
-        Outcome::Shown { notebook, number } => {
-            let text = notebook.row(notebook.note(number)?).text;
-            Ok(if io::stdout().is_terminal() { screen::inert(&text) } else { text.into() } + "\n")
-        }
-        Outcome::Listed { notebook, words } => {
-            listing::stray_warning(&notebook).into_iter().for_each(cli::log);
-            if as_json { json_list(&notebook, &words) } else { list(&notebook, &words) }
-        }
+    let scope = if global { Scope::Global } else { Scope::Project(cli::current_folder()?) };
+    let state_dir = std::path::absolute(disk::state_dir())?;
+    let mut shell = Shell { session: Session::new(Actor::Shell), state_dir, scope };
+    match verb.into_request()? {
+        Request::Text(number) => shell.edit(number),
+        request => shell.run(request).and_then(|answer| shell.print(answer, as_json)),
     }
 }
 
-fn note_text(words: &[String]) -> Result<NoteText, Failure> {
-    const ROOM_FOR_WHITESPACE: usize = 1024;
-    if words != ["-"] {
-        return Ok(NoteText::new(&words.join(" "))?);
+impl Shell {
+    fn wording(&self) -> Wording<'_> {
+        Wording { reader: Reader::Shell, scope: &self.scope, prompt: PromptSupport::Asks }
     }
-    let text = cli::read_input(TEXT_LIMIT + ROOM_FOR_WHITESPACE)?.ok_or(Error::TooLong)?;
-    Ok(NoteText::new(&text)?)
+
+    /// Notices go to standard error, so that they never mix with what a script reads.
+    fn run(&mut self, request: Request) -> Result<Answer, Failure> {
+        let outcome = self.session.run(&self.state_dir, &self.scope, request);
+        self.wording().notices(&outcome.notices).into_iter().for_each(cli::log);
+        Ok(outcome.answer?)
+    }
+
+    fn edit(&mut self, number: Number) -> Result<String, Failure> {
+        let Answer::Shown { notebook, note } = self.run(Request::Show(number))? else {
+            unreachable!("`Show` is answered with the note")
+        };
+        let old = notebook.text(&note).into_owned();
+        let editor = Editor::open(&old)?;
+        let saved = editor.text().and_then(|new| self.run(verb::edit(number, &new, Some(old))?));
+        self.print(saved.map_err(|failure| editor.keep_after(&failure))?, false)
+    }
+
+    /// Streams a list, and gives any other answer as the text to print.
+    fn print(&self, answer: Answer, as_json: bool) -> Result<String, Failure> {
+        let text = match answer {
+            Answer::Listed { notebook, words } => return list(&notebook, &words, as_json),
+            Answer::Shown { notebook, note } => notebook.text(&note).into(),
+            Answer::Text(text) => text,
+            Answer::Path(path) => path.display().to_string(),
+            Answer::Done(done) => self.wording().done(&done),
+        };
+        Ok(if io::stdout().is_terminal() { screen::inert(&text) } else { text } + "\n")
+    }
 }
 
-fn list(notebook: &Notebook, words: &str) -> Result<String, Failure> {
-    let layout = Layout::of(notebook);
-    let mut output = String::new();
-    for note in listing::select(notebook, words) {
-        for line in layout.lines(note, &notebook.row(note), usize::MAX) {
-            output.extend([&line, "\n"]);
-        }
+/// Oldest first, since a terminal shows the end of a long list.
+fn list(notebook: &Notebook, words: &str, as_json: bool) -> Result<String, Failure> {
+    let notes = listing::pinned_first(notebook.notes().iter());
+    let mut notes = notes.filter(listing::holds(notebook, words)).peekable();
+    if as_json {
+        cli::print_json_array(notes.map(|note| JsonNote::of(notebook, note)))?;
+    } else if notes.peek().is_some() {
+        let layout = Layout::new(notebook, usize::MAX);
+        let mut lines = notes.flat_map(|note| layout.lines(note));
+        cli::print(|output| lines.try_for_each(|line| writeln!(output, "{line}")))?;
+    } else if words.is_empty() {
+        return Ok(listing::nothing_found(words) + "\n");
+    } else {
+        return Err(listing::nothing_found(words).into());
     }
-    match (output.is_empty(), words.is_empty()) {
-        (true, true) => Ok(listing::nothing_found(words) + "\n"),
-        (true, false) => Err(listing::nothing_found(words).into()),
-        (false, _) => Ok(output),
-    }
-}
-
-fn json_list(notebook: &Notebook, words: &str) -> Result<String, Failure> {
-    let entries = listing::select(notebook, words).into_iter().map(|note| {
-        let row = notebook.row(note);
-        json!({"number": note.number, "at": row.at, "text": row.text, "pinned": row.pinned, "by": row.by})
-    });
-    cli::print_json_array(entries)?;
     Ok(String::new())
+}
+
+#[derive(Serialize)]
+struct JsonNote<'a> {
+    number: Number,
+    at: Option<&'a str>,
+    text: std::borrow::Cow<'a, str>,
+    pinned: bool,
+    by: Author,
+}
+
+impl<'a> JsonNote<'a> {
+    fn of(notebook: &'a Notebook, note: &Note) -> Self {
+        let row = notebook.row(note);
+        Self { number: note.number, at: row.at, text: row.text, pinned: note.pinned, by: row.by }
+    }
 }

@@ -1,209 +1,232 @@
-//! The notes file on disk. Nothing is cached: every command sees what other processes wrote.
+//! One notes file on disk, with its backup. Every call sees what other processes wrote.
 
+mod archive;
+mod backup;
+mod cache;
 mod counter;
-mod gitignore;
-mod undo_log;
+mod folders;
+mod git;
+mod location;
+mod notes_file;
+mod steps;
+mod transaction;
+mod work_folder;
 
-use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::rc::Rc;
 
-use shared_protocol::disk::{self, Access, Draft, FileError, Lock};
-
-use self::counter::Counter;
-use self::undo_log::UndoLog;
-use crate::change::{Change, Rewrite};
+use self::archive::Archive;
+pub use self::backup::Purged;
+use self::backup::{Backup, News};
+pub use self::cache::Cache;
+pub use self::git::Shared;
+pub use self::location::Location;
+pub use self::steps::Actor;
+use self::steps::StepFile;
+use self::transaction::{Files, Transaction};
+use crate::change::{Change, Rewrite, StepKind};
 use crate::error::Error;
+use crate::note_text::NoteText;
 use crate::notebook::Notebook;
-use crate::row::{Author, NoteText, Number, Row};
+use crate::notice::Notice;
+use crate::row::{Author, Number, Row};
+use crate::{restore, search};
 
-pub use self::counter::Version;
+pub struct Store<'a> {
+    files: Files<'a>,
+    actor: Actor,
+}
 
-const FILE_NAME: &str = "scratchpad-notes.jsonl";
-/// How messages name the file.
-pub const RELATIVE_PATH: &str = ".zot/scratchpad-notes.jsonl";
-
-pub struct Store {
-    dot_zot: PathBuf,
-    /// The file itself, past any links.
-    file: PathBuf,
-    /// Holds the lock, the counter and the undo steps. It lies beside the real file, so projects
-    /// that link to one file share one lock.
-    state: PathBuf,
+pub enum Added {
+    New(Number),
+    /// This note has the text already.
+    Known(Number),
 }
 
 /// What a change did.
 pub struct Changed {
     pub summary: String,
-    pub undoable: bool,
-    /// Lines that are not notes and are still in the file.
-    pub strays: usize,
+    pub is_undoable: bool,
+    pub affects_pins: bool,
+    /// For an undo of somebody else's change, who that was.
+    pub made_by: Option<Actor>,
+    /// The notes afterwards.
+    pub notebook: Rc<Notebook>,
 }
 
-impl Store {
-    pub fn of(project: &Path) -> Self {
-        let dot_zot = project.join(".zot");
-        let file = disk::follow_links(&dot_zot.join(FILE_NAME));
-        Self { state: file.with_added_extension("state"), dot_zot, file }
+impl<'a> Store<'a> {
+    /// `home` is scratchpad's folder within zot's state folder.
+    pub fn new(location: Location, home: &Path, actor: Actor, cache: &'a mut Cache) -> Self {
+        let archive = Archive::of(home, &location);
+        Self { files: Files { location, archive, cache, notices: Vec::new() }, actor }
     }
 
-    /// Differs after any write to the file.
-    pub fn version(&self) -> Option<Version> {
-        Version::of(&self.file)
+    pub fn location(&self) -> &Location {
+        &self.files.location
     }
 
-    /// Creates nothing, and works in a read-only folder.
-    pub fn read(&self) -> Result<Notebook, Error> {
-        // Windows cannot replace a file that is being read. Elsewhere a reader sees the old file
-        // or the new, and need only wait for an append that it has caught half done.
-        if !cfg!(windows) {
-            let notebook = self.read_unlocked()?;
-            if !notebook.is_torn() {
-                return Ok(notebook);
-            }
+    pub fn read(&mut self) -> Result<Rc<Notebook>, Error> {
+        self.files.read()
+    }
+
+    /// Returns once the note is synced. The model cannot add a text that is there already.
+    pub fn add(&mut self, text: &NoteText, by: Author) -> Result<Added, Error> {
+        let mut transaction = self.files.begin()?;
+        if by == Author::Model
+            && let Some(known) = same_notes(&*transaction.notebook()?, text).next()
+        {
+            return Ok(Added::Known(known));
         }
-        let _lock = Lock::acquire(&self.state.join("lock")).ok();
-        self.read_unlocked()
-    }
-
-    /// Returns once the note is synced.
-    pub fn add(&self, text: &NoteText, by: Author) -> Result<Number, Error> {
-        let _lock = self.lock()?;
-        let number = 1 + match self.counter().highest() {
-            Some(highest) => highest,
-            None => self.read_unlocked()?.highest_number(),
-        };
+        let number = transaction.highest() + 1;
         let at = format!("{:.3}", jiff::Timestamp::now());
-        let row = Row {
-            at: Some(&at),
-            text: text.as_str().into(),
-            number: Some(number),
-            pinned: false,
-            by,
-        };
-        self.append(&row.to_line()).map_err(|cause| self.cannot_write(cause))?;
-        self.counter().save(number);
-        Ok(number)
+        let text = text.as_str().into();
+        let row = Row { at: Some(&at), text, number: Some(number), pinned: false, by };
+        transaction.append(&row.to_line())?;
+        Ok(Added::New(number))
     }
 
-    pub fn apply(&self, change: &Change) -> Result<Changed, Error> {
-        // Without a file there is nothing to change, and no reason to create one.
-        let lock = self.file.exists().then(|| self.lock()).transpose()?;
-        let notebook = if lock.is_some() { self.read_unlocked()? } else { Notebook::default() };
-        let (rewrite, step) = change.apply(&notebook, self.highest(&notebook))?;
-        if rewrite.content != notebook.bytes() {
-            // The step goes first: a kill between the two leaves a step that undoes nothing.
-            let saved = step.as_ref().map(|step| self.undo_log().push(step)).transpose()?;
-            self.replace(&rewrite)
-                .inspect_err(|_| saved.iter().for_each(undo_log::Entry::discard))?;
+    pub fn apply(&mut self, change: &Change) -> Result<Changed, Error> {
+        if !self.location().version()?.exists() {
+            // Without a file there is nothing to change, and no reason to create one.
+            let notebook = self.read()?;
+            return Ok(Changed::nothing(change.apply(&notebook, 0)?.0, notebook));
         }
-        let strays = if *change == Change::Clear { 0 } else { notebook.stray_count() };
-        Ok(Changed { summary: rewrite.summary, undoable: step.is_some(), strays })
+        let mut transaction = self.files.begin()?;
+        let old = transaction.notebook()?;
+        let (rewrite, step) = change.apply(&old, transaction.highest())?;
+        if rewrite.notebook.bytes() == old.bytes() {
+            return Ok(Changed::nothing(rewrite, old));
+        }
+        if *change == Change::Clear {
+            transaction.name_folder();
+        }
+        // The step goes first: a kill between the two leaves a step that undoes nothing.
+        let steps = transaction.backup.steps();
+        let mut saved = step.map(|step| steps.push(&step, self.actor, true)).transpose()?;
+        let changed = commit(&mut transaction, rewrite)
+            .inspect_err(|_| saved.iter().for_each(StepFile::discard))?;
+        if let Some(saved) = &mut saved {
+            saved.set_pending(false);
+            transaction.backup.steps().trim();
+        }
+        Ok(Changed { is_undoable: saved.is_some(), ..changed })
     }
 
-    pub fn undo(&self) -> Result<Changed, Error> {
-        if !self.state.exists() {
-            return Err(Error::NothingToUndo);
+    /// A window takes back its own changes first. Otherwise the newest comes first.
+    pub fn undo(&mut self) -> Result<Changed, Error> {
+        let actor = self.actor;
+        let mut transaction = self.begin_if_used()?.ok_or(Error::NothingToUndo)?;
+        let old = transaction.notebook()?;
+        let mut files = transaction.backup.steps().list()?;
+        files.retain(|file| file.kind != StepKind::Loss);
+        if actor != Actor::Shell {
+            files.sort_by_key(|file| file.actor == actor);
         }
-        let _lock = self.lock()?;
-        let notebook = self.read_unlocked()?;
-        for entry in self.undo_log().entries()?.iter().rev() {
-            if let Some(rewrite) = entry.read()?.undo(&notebook, self.highest(&notebook)) {
-                self.replace(&rewrite)?;
-                entry.discard();
-                return Ok(Changed {
-                    summary: rewrite.summary,
-                    undoable: false,
-                    strays: notebook.stray_count(),
-                });
+        for mut file in files.into_iter().rev() {
+            let Some(rewrite) = restore::undo(file.read()?, &old, transaction.highest()) else {
+                file.discard();
+                continue;
+            };
+            file.set_pending(true);
+            let changed =
+                commit(&mut transaction, rewrite).inspect_err(|_| file.set_pending(false))?;
+            if transaction.is_safe() {
+                file.discard();
             }
-            entry.discard();
+            let made_by = Some(file.actor).filter(|&maker| maker != actor);
+            return Ok(Changed { made_by, ..changed });
         }
         Err(Error::NothingToUndo)
     }
 
-    fn counter(&self) -> Counter<'_> {
-        Counter { path: self.state.join("counter"), notes_file: &self.file }
-    }
-
-    fn undo_log(&self) -> UndoLog<'_> {
-        UndoLog { folder: &self.state }
-    }
-
-    fn highest(&self, notebook: &Notebook) -> Number {
-        self.counter().highest().unwrap_or(0).max(notebook.highest_number())
-    }
-
-    fn read_unlocked(&self) -> Result<Notebook, Error> {
-        let mut bytes = Vec::new();
-        match disk::open_regular(&self.file).and_then(|mut file| file.read_to_end(&mut bytes)) {
-            Err(cause)
-                if cause.kind() == ErrorKind::NotFound
-                    && self.dot_zot.parent().is_some_and(Path::is_dir) =>
-            {
-                Ok(Notebook::default())
-            }
-            Err(cause) => Err(FileError::new("read", &self.file, cause).into()),
-            Ok(_) => Ok(Notebook::parse(bytes)),
+    /// Brings back the notes that other programs removed or changed.
+    pub fn recover(&mut self) -> Result<Changed, Error> {
+        let mut transaction = self.begin_if_used()?.ok_or(Error::NothingToRecover)?;
+        let (old, backup) = (transaction.notebook()?, transaction.backup.clone());
+        if !transaction.is_copied {
+            // Better the cause of that failure than "nothing to recover".
+            backup.catch_up(&old, &[])?;
         }
+        let rewrite = restore::recover(&backup.losses(&old)?, &old, transaction.highest());
+        let changed = commit(&mut transaction, rewrite.ok_or(Error::NothingToRecover)?)?;
+        // A loss that stays has nothing left to bring back.
+        let _ =
+            if transaction.is_safe() { backup.forget_losses() } else { backup.forget_loss_news() };
+        Ok(changed)
     }
 
-    /// Readies the folders for a write, and keeps other writers out.
-    fn lock(&self) -> Result<Lock, Error> {
-        create_folder(&self.dot_zot)?;
-        create_folder(&self.state)?;
-        let lock =
-            Lock::acquire(&self.state.join("lock")).map_err(|cause| self.cannot_write(cause))?;
-        gitignore::hide_folder(&self.state)?;
-        gitignore::hide_file(&self.dot_zot, FILE_NAME)?;
-        Ok(lock)
+    /// Erases every text that is not in the notes file. It fails rather than leave any.
+    pub fn purge(&mut self) -> Result<Purged, Error> {
+        let Files { location, archive, .. } = &self.files;
+        // These are empty by then, unless a failure kept us from using them or taking them over.
+        let mut others = archive.orphans(location);
+        others.push(Backup { folder: location.work_folder() });
+        others.extend(archive.exists().then(|| archive.backup.clone()));
+        let Some(mut transaction) = self.begin_if_used()? else { return Ok(Purged::default()) };
+        let notebook = transaction.notebook()?;
+        let purged = transaction.backup.purge(&notebook)?;
+        others.iter().filter(|other| **other != transaction.backup).try_for_each(Backup::erase)?;
+        Ok(purged)
     }
 
-    fn append(&self, line: &[u8]) -> io::Result<()> {
-        let mut file = File::options().read(true).append(true).create(true).open(&self.file)?;
-        let old_size = file.metadata()?.len();
-        let mut last_byte = [b'\n'];
-        if old_size > 0 {
-            file.seek(SeekFrom::End(-1))?;
-            file.read_exact(&mut last_byte)?;
+    pub fn share(&mut self) -> Result<Shared, Error> {
+        let project = git::shareable(self.location())?.to_owned();
+        let mut transaction = self.files.begin()?;
+        // If each clone wrote the numbers in by itself, every line would differ in a merge.
+        let numbered = Notebook::of(&transaction.notebook()?.entries());
+        let highest = transaction.highest();
+        transaction.replace(numbered, highest)?;
+        Ok(git::share(&project)?)
+    }
+
+    /// How many notes `recover` would bring back.
+    pub fn lost_count(&mut self) -> Result<usize, Error> {
+        self.read()?;
+        Ok(self.files.archive.backup.lost_count())
+    }
+
+    /// What the calls had to report, after what other programs have done. The user is told that
+    /// only once, but what the model reads may never reach them.
+    pub fn into_notices(self, is_for_user: bool) -> Vec<Notice> {
+        let backup = &self.files.archive.backup;
+        let News { lost, moves } = backup.news();
+        let mut notices = Vec::new();
+        notices.extend((lost > 0).then_some(Notice::Lost(lost)));
+        notices.extend((!moves.is_empty()).then_some(Notice::Moved(moves)));
+        if is_for_user && !notices.is_empty() {
+            // At worst it is told again.
+            let _ = backup.set_news(&News::default());
         }
-        // An unfinished last line must not swallow the new one.
-        let separator: &[u8] = if last_byte == [b'\n'] { b"" } else { b"\n" };
-        file.write_all(&[separator, line, b"\n"].concat())
-            .and_then(|()| file.sync_data())
-            .inspect_err(|_| {
-                // Should this fail too, the torn line that stays is harmless.
-                let _ = File::options()
-                    .write(true)
-                    .open(&self.file)
-                    .and_then(|file| file.set_len(old_size));
-            })?;
-        if old_size == 0 { disk::sync_folder_of(&self.file) } else { Ok(()) }
+        notices.extend(self.files.notices);
+        notices
     }
 
-    fn replace(&self, rewrite: &Rewrite) -> Result<(), Error> {
-        self.undo_log().sweep_drafts();
-        Draft::within(&self.state, self.file.clone(), Access::Usual)
-            .and_then(|draft| draft.fill(&rewrite.content)?.commit().map(drop))
-            .map_err(|cause| self.cannot_write(cause))?;
-        self.counter().save(rewrite.highest);
-        Ok(())
-    }
-
-    fn cannot_write(&self, cause: io::Error) -> Error {
-        FileError::new("write", &self.file, cause).into()
+    /// Creates nothing where no note was ever kept.
+    fn begin_if_used(&mut self) -> Result<Option<Transaction<'_, 'a>>, Error> {
+        let Files { location, archive, .. } = &self.files;
+        let is_used =
+            location.version()?.exists() || archive.exists() || location.work_folder().exists();
+        is_used.then(|| self.files.begin()).transpose()
     }
 }
 
-/// Never creates the folders above: a deleted project must not come back.
-fn create_folder(path: &Path) -> Result<(), FileError> {
-    match fs::create_dir(path) {
-        Ok(()) => disk::sync_folder_of(path),
-        Err(_) if path.is_dir() => Ok(()),
-        Err(cause) if cause.kind() == ErrorKind::AlreadyExists => {
-            Err(io::Error::other("a file is in its place"))
-        }
-        Err(cause) => Err(cause),
+impl Changed {
+    fn nothing(Rewrite { summary, affects_pins, .. }: Rewrite, notebook: Rc<Notebook>) -> Self {
+        Self { summary, is_undoable: false, affects_pins, made_by: None, notebook }
     }
-    .map_err(|cause| FileError::new("create the folder", path, cause))
+}
+
+fn commit(
+    transaction: &mut Transaction,
+    Rewrite { notebook, highest, summary, affects_pins }: Rewrite,
+) -> Result<Changed, Error> {
+    let notebook = transaction.replace(notebook, highest)?;
+    Ok(Changed { summary, is_undoable: false, affects_pins, made_by: None, notebook })
+}
+
+/// The notes that have `text`, whatever its spacing and letter case.
+pub fn same_notes(notebook: &Notebook, text: &NoteText) -> impl Iterator<Item = Number> {
+    let notes = notebook.notes().iter();
+    let same = notes.filter(|note| search::same_text(&notebook.text(note), text.as_str()));
+    same.map(|note| note.number)
 }

@@ -1,17 +1,21 @@
 use fake_zot::{FakeHost, Sandbox};
 use serde_json::{Value, json};
 
-use crate::{NOTES, PROGRAM, numbered, start, summary, with_notes};
+use crate::{NOTES, PROGRAM, numbered, say, start, summary, with_notes};
 
 #[test]
 fn a_whole_conversation() {
     let sandbox = with_notes(["staging is flaky #ci", "Über\nzwei Zeilen"]);
-    let mut zot = start(&sandbox);
+    let mut zot = FakeHost::start(&sandbox, PROGRAM);
+    zot.start_turn();
     for line in [
         "/notes",
         "/notes pin 2",
         "/notes FIND über ZEILEN",
         "/notes find nowhere",
+        "/notes find flaky staging server",
+        "/notes edit 2",
+        "/notes 2",
         "/notes edit #1 staging is\nfixed",
         "/notes show 1",
         "/notes insert 1",
@@ -25,6 +29,13 @@ fn a_whole_conversation() {
         "/note",
         "/notes pin x",
         "/notes what",
+        "/notes rm",
+        "/notes clear 3",
+        "/notes add",
+        "/notes where",
+        "/notes recover",
+        "/notes purge",
+        "/notes share",
         "/notes help",
         "/other",
     ] {
@@ -45,7 +56,7 @@ fn a_new_row_is_one_that_the_original_reads() {
     zot.command("/clear-notes");
     zot.command("/notes undo");
     assert!(!sandbox.path("project/.zot").exists());
-    assert_eq!(zot.command("/note rm 1\n  \"two\"").text(), "noted (#1)");
+    assert_eq!(zot.command("/note rm 1\n  \"two\"").text(), "noted (#1): rm 1⏎  \"two\"");
     let row: Value = serde_json::from_str(&sandbox.read(NOTES)).expect("one JSON line");
     assert_eq!(row["text"], "rm 1\n  \"two\"");
     let shape = row["at"].as_str().expect("a time").replace(|c: char| c.is_ascii_digit(), "0");
@@ -56,7 +67,8 @@ fn a_new_row_is_one_that_the_original_reads() {
 fn a_note_holds_64_kib_and_no_more() {
     let sandbox = Sandbox::default();
     let mut zot = start(&sandbox);
-    assert_eq!(zot.command(&format!("/note {}", "x".repeat(65_536))).text(), "noted (#1)");
+    let reply = zot.command(&format!("/note {}", "x".repeat(65_536))).text();
+    assert_eq!(reply, format!("noted (#1): {}…", "x".repeat(43)));
     assert!(
         zot.command(&format!("/note {}", "x".repeat(65_537)))
             .text()
@@ -76,27 +88,15 @@ fn times_are_local_and_escapes_are_inert() {
 }
 
 #[test]
-fn notes_follow_cd_also_across_a_reload() {
-    let sandbox = Sandbox::default();
-    let meta = json!({"type": "meta", "meta": {"id": "s", "cwd": sandbox.path("home")}});
-    let session = sandbox.write("state/session.jsonl", meta.to_string());
-    let mut zot = start(&sandbox);
-    zot.send(&json!({"type": "event", "event": "session_start", "cwd": sandbox.path("home")}));
-    zot.command("/note moved");
-    let mut reloaded = sandbox.extension(PROGRAM);
-    let mut zot =
-        FakeHost::start_with(reloaded.env("ZOT_SESSION_FILE", session), &sandbox.hello_ack(&[]));
-    assert_eq!(zot.command("/note reloaded").text(), "noted (#2)");
-    assert!(!sandbox.path("project/.zot").exists());
-}
-
-#[test]
 fn numbers_outlast_removals_and_restarts() {
     let sandbox = numbered(4);
     start(&sandbox).command("/notes rm 1, 4");
-    assert_eq!(start(&sandbox).command("/note new").text(), "noted (#5)");
+    assert_eq!(start(&sandbox).command("/note new").text(), "noted (#5): new");
     assert_eq!(summary(&sandbox), ["2 note 2", "3 note 3", "5 new"]);
-    assert_eq!(start(&sandbox).command("/notes undo").text(), "restored #1, #4");
+    assert_eq!(
+        start(&sandbox).command("/notes undo").text(),
+        "restored #1, #4 (a change made in another window or an earlier zot)"
+    );
     assert_eq!(summary(&sandbox), ["1 note 1", "2 note 2", "3 note 3", "4 note 4", "5 new"]);
 }
 
@@ -106,7 +106,7 @@ fn undo_of_a_clear_keeps_newer_notes_and_survives_a_second_clear() {
     let mut zot = start(&sandbox);
     zot.command("/clear-notes");
     zot.command("/clear-notes");
-    assert_eq!(zot.command("/note new").text(), "noted (#1)");
+    assert_eq!(zot.command("/note new").text(), "noted (#1): new");
     assert_eq!(zot.command("/notes undo").text(), "restored #1, #2; the newer #1 is now #3");
     assert_eq!(summary(&sandbox), ["1 note 1", "2 note 2", "3 new"]);
     assert_eq!(zot.command("/notes undo").text(), "error: nothing to undo");
@@ -125,9 +125,70 @@ fn undo_reaches_back_fifty_steps() {
 fn a_hundred_thousand_notes_stay_within_the_limits() {
     let sandbox = numbered(100_000);
     let mut zot = start(&sandbox);
-    assert_eq!(zot.command("/note last").text(), "noted (#100001)");
-    assert!(zot.command("/notes").text().lines().count() <= 16);
-    assert!(zot.tool("read_notes", &json!({})).text().len() <= 16_000);
+    assert_eq!(zot.command("/note last").text(), "noted (#100001): last");
+    let panel = zot.command("/notes").text();
+    assert!(panel.starts_with("── 1 of 100001 notes\n▸ #100001 "), "{panel}");
+    assert_eq!(panel.lines().count(), 13);
+    let reply = zot.tool("read_notes", &json!({})).text();
+    assert!(reply.starts_with("100001. [") && (15_000..=16_000).contains(&reply.len()));
     zot.command("/notes rm 99998");
     assert_eq!(zot.command("/notes find 99999").text(), "#99999  2026-04-19 13:00 note 99999");
+}
+
+#[test]
+fn a_number_is_not_given_twice_whatever_else_writes_the_file() {
+    let sandbox = numbered(2);
+    say(&sandbox, "rm 2");
+    sandbox.write(NOTES, sandbox.read(NOTES) + "\n");
+    assert_eq!(say(&sandbox, "add c"), "noted (#3)");
+    say(&sandbox, "rm 3");
+    sandbox.write(NOTES, sandbox.read(NOTES) + "{\"text\":\"theirs\"}\n");
+    assert_eq!(say(&sandbox, "add d"), "noted (#5)");
+    assert_eq!(summary(&sandbox), ["1 note 1", "4 theirs", "5 d"]);
+}
+
+#[test]
+fn a_window_undoes_its_own_change_first_and_the_shell_the_newest() {
+    let sandbox = numbered(5);
+    let (mut mine, mut other) = (start(&sandbox), start(&sandbox));
+    mine.command("/notes rm 1");
+    say(&sandbox, "rm 2");
+    other.command("/notes rm 3");
+    other.command("/notes rm 4");
+    assert_eq!(mine.command("/notes undo").text(), "restored #1");
+    let theirs = "(a change made in another window or an earlier zot)";
+    assert_eq!(say(&sandbox, "undo"), format!("restored #4 {theirs}"));
+    assert_eq!(mine.command("/notes undo").text(), format!("restored #3 {theirs}"));
+    assert_eq!(mine.command("/notes undo").text(), "restored #2 (a change made in the shell)");
+}
+
+#[test]
+fn what_people_type_is_understood() {
+    let sandbox = numbered(9);
+    let mut zot = start(&sandbox);
+    for (line, reply) in [
+        ("/notes add --json  -x\ny", "noted (#10): --json  -x⏎y"),
+        ("/notes #9", "#9 2026-04-19 13:00\nnote 9"),
+        ("/notes rm 5", "removed #5;"),
+        ("/notes rm 4-7", "removed #4, #6, #7;"),
+        ("/notes rm 1 4-7", "error: there is no note from #4 to #7"),
+        ("/notes rm 3-1", "error: \"3-1\" is not a note's number"),
+        ("/notes pin 1 #2,3", "pinned #1, #2, #3\n"),
+        ("/notes unpin 2-99999999999", "unpinned 5 notes\n"),
+        ("/notes edit 2 -- a  b", "edited #2;"),
+        ("/notes 2", "#2 2026-04-19 13:00\n-- a  b"),
+        ("/notes clear", "scratchpad cleared (6 notes);"),
+    ] {
+        let text = zot.command(line).text();
+        assert!(text.starts_with(reply), "{line}: {text}");
+    }
+}
+
+#[test]
+fn help_is_one_message_on_a_small_screen() {
+    let sandbox = Sandbox::default();
+    let mut zot = FakeHost::start(&sandbox, PROGRAM);
+    zot.start_turn();
+    let help = zot.command("/notes help").text();
+    assert!(!zot.has_panel() && help.lines().all(|line| line.starts_with("/note")), "{help}");
 }

@@ -1,14 +1,17 @@
 //! Races, kills and random runs, with real processes.
 
 use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::Write;
+use std::path::PathBuf;
 use std::thread;
 use std::time::Duration;
 
 use fake_zot::Sandbox;
 use serde_json::json;
-use shared_protocol::disk::Lock;
+use shared_protocol::disk::{self, Draft, Lock};
 
-use crate::{listed, numbered, start, summary};
+use crate::{NOTES, clean, files_in, listed, numbered, say, start, summary};
 
 #[test]
 fn five_racing_adders_and_rewriters_lose_nothing() {
@@ -18,7 +21,8 @@ fn five_racing_adders_and_rewriters_lose_nothing() {
         let mut kept = Vec::new();
         for round in 0..30 {
             let reply = zot.command(&format!("/note {name}/{round}")).text();
-            let number = reply.strip_prefix("noted (#").expect("noted").trim_end_matches(')');
+            let number = reply.strip_prefix("noted (#").and_then(|rest| rest.split(')').next());
+            let number = number.expect("noted");
             match round % 3 {
                 0 => kept.push(format!("{number} {name}/{round}")),
                 1 => assert!(
@@ -66,7 +70,14 @@ fn a_kill_during_rewrites_loses_nothing() {
     let sandbox = numbered(500);
     let expected = summary(&sandbox);
     let mut random = fastrand::Rng::with_seed(3);
-    for _ in 0..25 {
+    let is_unfinished = |file: &PathBuf| {
+        let name = file.to_string_lossy();
+        name.contains(Draft::PREFIX) || name.ends_with(".pending")
+    };
+    let (mut kills, mut kills_inside_a_write) = (0, 0);
+    while kills_inside_a_write < 10 {
+        kills += 1;
+        assert!(kills < 500, "only {kills_inside_a_write} kills landed inside a write");
         let mut zot = start(&sandbox);
         for (name, args) in
             [("notes", "rm 7"), ("notes", "undo"), ("clear-notes", ""), ("notes", "undo")]
@@ -79,11 +90,39 @@ fn a_kill_during_rewrites_loses_nothing() {
         }
         thread::sleep(Duration::from_micros(random.u64(..60_000)));
         drop(zot);
+        kills_inside_a_write += usize::from(files_in(&sandbox.path("")).iter().any(is_unfinished));
         // The kill fell before or after a whole change, and undo takes back a change that landed.
         assert!([500, 499, 0].contains(&listed(&sandbox).len()));
         start(&sandbox).command("/notes undo");
         assert_eq!(summary(&sandbox), expected);
+        say(&sandbox, "purge");
+        assert_eq!(files_in(&sandbox.path("")).into_iter().find(is_unfinished), None);
     }
+}
+
+#[test]
+fn lines_that_another_program_appends_during_rewrites_stay() {
+    let sandbox = numbered(1);
+    let mut zot = start(&sandbox);
+    thread::scope(|scope| {
+        let appender = scope.spawn(|| {
+            for index in 0..300 {
+                let open = || File::options().append(true).open(sandbox.path(NOTES));
+                let mut file = disk::retry_while_held(open).expect("the notes");
+                // As a program would that loses the processor just here.
+                thread::sleep(Duration::from_millis(1));
+                let line = format!("{{\"text\":\"theirs {index}\"}}\n");
+                file.write_all(line.as_bytes()).expect("a write");
+                drop(file);
+                thread::sleep(Duration::from_millis(1));
+            }
+        });
+        for round in (0..).take_while(|_| !appender.is_finished()) {
+            let reply = zot.command(&format!("/notes edit 1 round {round}")).text();
+            assert_eq!(reply, "edited #1; /notes undo takes it back");
+        }
+    });
+    assert_eq!(listed(&sandbox).len(), 301);
 }
 
 #[test]
@@ -96,7 +135,7 @@ fn a_lock_held_too_long_is_an_error_and_does_not_stop_readers() {
     assert!(zot.command("/note b").text().ends_with("another process has held its lock for 4 s"));
     assert_eq!(summary(&sandbox), ["1 a"]);
     drop(lock);
-    assert_eq!(zot.command("/note b").text(), "noted (#2)");
+    assert_eq!(zot.command("/note b").text(), "noted (#2): b");
 }
 
 #[derive(Default)]
@@ -155,7 +194,16 @@ fn a_random_run_matches_a_simple_model() {
                     format!("/note {text}")
                 }
             };
-        windows[random.usize(..2)].command(&line);
+        // A window would take back its own change first; the shell keeps to the model's order.
+        if line == "/notes undo" {
+            say(&sandbox, "undo");
+        } else {
+            windows[random.usize(..2)].command(&line);
+        }
+        if round % 9 == 8 && sandbox.path(NOTES).exists() {
+            clean(&sandbox);
+            say(&sandbox, "recover");
+        }
         let found = listed(&sandbox).into_iter().filter_map(|note| {
             Some((
                 note["number"].as_u64()?,

@@ -4,7 +4,7 @@ use std::fs;
 
 use fake_zot::Sandbox;
 
-use crate::{NOTES, numbered, start, summary};
+use crate::{NOTES, clean, numbered, say, start, summary};
 
 fn holding(content: impl AsRef<[u8]>) -> Sandbox {
     let sandbox = Sandbox::default();
@@ -16,7 +16,7 @@ fn holding(content: impl AsRef<[u8]>) -> Sandbox {
 fn a_file_saved_by_an_editor_reads_as_a_clean_one() {
     let sandbox = holding("\u{feff}{\"text\":\"a\"}\r\n\r\n  \r\n{ \"text\": \"b\" }");
     let mut zot = start(&sandbox);
-    assert_eq!(zot.command("/notes").text(), "#1                  a\n#2                  b");
+    assert_eq!(zot.command("/notes").text(), "#2                  b\n#1                  a");
     zot.command("/note c");
     zot.command("/notes edit 1 A");
     assert_eq!(summary(&sandbox), ["1 A", "2 b", "3 c"]);
@@ -34,9 +34,9 @@ fn damaged_lines_and_unknown_fields_are_reported_and_survive_everything() {
     assert!(
         zot.command("/notes")
             .text()
-            .ends_with("b\nline 2 of .zot/scratchpad-notes.jsonl is not a note")
+            .ends_with("a\nline 2 of .zot/scratchpad-notes.jsonl is not a note")
     );
-    assert!(zot.command("/notes edit 1 A").text().contains("kept 1 line"));
+    assert!(zot.command("/notes edit 1 A").text().ends_with("is not a note"));
     zot.command("/notes rm 2");
     assert!(zot.command("/clear-notes").text().contains("1 note and 1 other line"));
     zot.command("/notes undo");
@@ -49,7 +49,7 @@ fn adding_leaves_earlier_bytes_alone_and_a_torn_line_swallows_nothing() {
     let sandbox = numbered(200);
     let before = sandbox.read(NOTES) + "{\"at\":\"2026";
     sandbox.write(NOTES, &before);
-    assert_eq!(start(&sandbox).command("/note new").text(), "noted (#201)");
+    assert_eq!(start(&sandbox).command("/note new").text(), "noted (#201): new");
     assert!(sandbox.read(NOTES).starts_with(&before));
     assert_eq!(summary(&sandbox)[200], "201 new");
 }
@@ -60,7 +60,7 @@ fn a_note_that_another_program_appended_is_counted() {
     let mut zot = start(&sandbox);
     zot.command("/note ours");
     sandbox.write(NOTES, sandbox.read(NOTES) + "{\"text\":\"theirs\"}\n");
-    assert_eq!(zot.command("/note ours again").text(), "noted (#3)");
+    assert_eq!(zot.command("/note ours again").text(), "noted (#3): ours again");
 }
 
 #[test]
@@ -70,8 +70,9 @@ fn a_failed_write_names_its_cause() {
     sandbox.write("project/.zot", "");
     assert!(zot.command("/note x").text().ends_with(".zot: a file is in its place"));
     fs::remove_dir_all(sandbox.path("project")).expect("a removable project");
-    assert!(zot.command("/note x").text().starts_with("error: cannot create the folder"));
-    assert!(zot.command("/notes").text().starts_with("error: cannot read"));
+    for line in ["/note x", "/notes", "/clear-notes"] {
+        assert!(zot.command(line).text().starts_with("error: cannot open the project"), "{line}");
+    }
     assert!(!sandbox.path("project").exists());
 }
 
@@ -92,22 +93,6 @@ fn a_write_that_fails_half_way_leaves_the_file_as_it_was() {
     }
 }
 
-#[cfg(unix)]
-#[test]
-fn a_rewrite_goes_through_a_link_and_keeps_the_mode() -> std::io::Result<()> {
-    use std::os::unix::fs::{PermissionsExt, symlink};
-    let sandbox = Sandbox::default();
-    let real = sandbox.write("home/notes.jsonl", "{\"text\":\"a\"}\n");
-    fs::set_permissions(&real, fs::Permissions::from_mode(0o640))?;
-    fs::create_dir(sandbox.path("project/.zot"))?;
-    symlink("../../home/notes.jsonl", sandbox.path(NOTES))?;
-    start(&sandbox).command("/notes edit 1 b");
-    assert!(sandbox.path(NOTES).is_symlink());
-    assert_eq!(sandbox.read("home/notes.jsonl"), "{\"text\":\"b\",\"number\":1}\n");
-    assert_eq!(fs::metadata(real)?.permissions().mode() & 0o777, 0o640);
-    Ok(())
-}
-
 #[test]
 fn an_existing_gitignore_gains_one_rule_and_a_choice_to_share_holds() {
     let sandbox = Sandbox::default();
@@ -125,26 +110,33 @@ fn an_existing_gitignore_gains_one_rule_and_a_choice_to_share_holds() {
 }
 
 #[test]
-#[ignore = "needs git"]
-fn git_stages_skills_but_no_notes_until_the_user_shares_them() {
+fn clearing_a_file_that_cannot_be_examined_is_an_error() -> std::io::Result<()> {
     let sandbox = Sandbox::default();
-    let git = |args: &[&str]| {
-        let output =
-            sandbox.command("git").env("PATH", env!("PATH")).args(args).output().expect("git runs");
-        assert!(output.status.success(), "{output:?}");
-        String::from_utf8_lossy(&output.stdout).into_owned()
-    };
-    git(&["init"]);
-    sandbox.write("project/.zot/skills/a/SKILL.md", "a");
-    let mut zot = start(&sandbox);
-    zot.command("/note staging is flaky");
-    zot.command("/notes edit 1 staging is fine");
-    git(&["add", "-A"]);
-    assert_eq!(git(&["status", "--porcelain"]), "A  .zot/skills/a/SKILL.md\n");
-    git(&["add", "-f", ".zot/scratchpad-notes.jsonl"]);
-    zot.command("/note shared");
-    assert_eq!(
-        git(&["status", "--porcelain"]),
-        "AM .zot/scratchpad-notes.jsonl\nA  .zot/skills/a/SKILL.md\n"
-    );
+    fs::create_dir_all(sandbox.path(NOTES))?;
+    assert!(start(&sandbox).command("/clear-notes").text().starts_with("error: cannot read"));
+    Ok(())
+}
+
+/// The files in `format-1` are what version 0.1.0 left after a clear, an edit and a removal.
+#[test]
+fn notes_undo_steps_and_the_last_number_of_format_1_open_whole() {
+    let sandbox = holding(include_bytes!("format-1/scratchpad-notes.jsonl"));
+    for (name, content) in [
+        ("counter", include_str!("format-1/counter")),
+        ("1.clear", include_str!("format-1/1.clear")),
+        ("2.edit", include_str!("format-1/2.edit")),
+        ("3.remove", include_str!("format-1/3.remove")),
+    ] {
+        sandbox.write(&format!("{NOTES}.state/{name}"), content);
+    }
+    assert_eq!(summary(&sandbox), ["1 kept", "2 after the edit"]);
+    assert_eq!(say(&sandbox, "add new"), "noted (#4)");
+    // From here on, none of it depends on the work tree.
+    clean(&sandbox);
+    say(&sandbox, "recover");
+    assert_eq!(say(&sandbox, "undo"), "restored #3 (a change made by an earlier version)");
+    say(&sandbox, "undo");
+    assert_eq!(summary(&sandbox), ["1 kept", "2 before the edit", "3 removed", "4 new"]);
+    assert!(say(&sandbox, "undo").starts_with("restored #1, #2; 2 newer notes now count from #5"));
+    assert_eq!(summary(&sandbox)[..3], ["5 kept", "1 cleared one", "2 cleared two"]);
 }

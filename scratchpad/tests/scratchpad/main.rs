@@ -2,11 +2,22 @@
 
 mod commands;
 mod durability;
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+mod faults;
 mod file;
+#[cfg(unix)]
+mod git;
+mod global;
+#[cfg(unix)]
+mod links;
 mod model;
 mod panel;
+mod recovery;
 mod shell;
+mod traces;
 
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::process::Output;
 
 use fake_zot::{FakeHost, Sandbox};
@@ -15,8 +26,47 @@ use serde_json::{Value, json};
 const PROGRAM: &str = env!("CARGO_BIN_EXE_zot-scratchpad");
 const NOTES: &str = "project/.zot/scratchpad-notes.jsonl";
 
+/// A zot that has had a turn, on a screen so wide that no path in a reply is wrapped.
 fn start(sandbox: &Sandbox) -> FakeHost {
-    FakeHost::start(sandbox, PROGRAM)
+    let mut zot = FakeHost::start(sandbox, PROGRAM);
+    zot.start_turn();
+    zot.resize(400, 24);
+    zot
+}
+
+/// Has zot ask for the system prompt, and gives what was added to it.
+fn system_prompt(zot: &mut FakeHost) -> String {
+    let request = json!({"type": "event_intercept", "id": "p", "event": "before_agent_start", "system_prompt": "Base."});
+    zot.send(&request).0[0]["system_prompt"].as_str().unwrap_or_default().into()
+}
+
+/// Runs a verb in the shell, and gives its notices and then its output.
+fn say(sandbox: &Sandbox, line: &str) -> String {
+    say_in(sandbox, "project", line)
+}
+
+fn say_in(sandbox: &Sandbox, folder: &str, line: &str) -> String {
+    let mut command = sandbox.command(PROGRAM);
+    command.current_dir(sandbox.path(folder)).env("PATH", env!("PATH")).args(line.split(' '));
+    let output = command.output().expect("the program runs");
+    let text = String::from_utf8_lossy(&[output.stderr, output.stdout].concat()).into_owned();
+    sandbox.redact(text.trim_end())
+}
+
+fn files_in(folder: &Path) -> Vec<PathBuf> {
+    let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    paths.flat_map(|path| if path.is_dir() { files_in(&path) } else { vec![path] }).collect()
+}
+
+/// Whether any file in the project or the state folder holds `text`.
+fn is_on_disk(sandbox: &Sandbox, text: &str) -> bool {
+    let files = ["project", "state"].into_iter().flat_map(|name| files_in(&sandbox.path(name)));
+    files.flat_map(fs::read).any(|bytes| String::from_utf8_lossy(&bytes).contains(text))
+}
+
+/// Does what `git clean` does to notes that are ignored.
+fn clean(sandbox: &Sandbox) {
+    fs::remove_dir_all(sandbox.path("project/.zot")).expect("a removable folder");
 }
 
 fn run(sandbox: &Sandbox, args: &[&str]) -> Output {

@@ -1,4 +1,4 @@
-use crate::{numbered, run, start, summary, with_notes};
+use crate::{clean, numbered, run, say, start, summary, with_notes};
 
 #[test]
 fn moving_filtering_reading_pinning_and_deleting() {
@@ -6,6 +6,7 @@ fn moving_filtering_reading_pinning_and_deleting() {
     let sandbox =
         with_notes((1..=30).map(|n| if n == 21 { long.clone() } else { format!("note {n}") }));
     let mut zot = start(&sandbox);
+    zot.resize(80, 24);
     let mut screens = vec![zot.command("/notes").text()];
     for keys in [
         "pagedown down",
@@ -13,8 +14,10 @@ fn moving_filtering_reading_pinning_and_deleting() {
         "enter enter",
         "left p",
         "d",
+        "y",
         "u",
         "/ backspace backspace",
+        "esc",
     ] {
         screens.push(zot.screen_after(keys));
     }
@@ -27,7 +30,7 @@ fn inserting_closes_the_panel_and_fills_the_editor() {
     let mut zot = start(&sandbox);
     zot.command("/notes browse");
     zot.key("G");
-    assert_eq!(zot.key("i").inserted(), Some("note 2"));
+    assert_eq!(zot.key("i").inserted(), Some("note 1"));
     assert!(!zot.has_panel());
     assert_eq!(zot.command("/notes insert 2").0[0]["insert"], "note 2");
 }
@@ -37,9 +40,10 @@ fn a_stale_panel_does_not_delete_another_windows_note() {
     let sandbox = numbered(1);
     let mut zot = start(&sandbox);
     zot.command("/notes browse");
+    zot.key("d");
     run(&sandbox, &["clear"]);
     run(&sandbox, &["add", "theirs"]);
-    assert!(zot.key("d").text().contains("changed elsewhere"));
+    assert!(zot.key("y").text().contains("changed elsewhere"));
     assert_eq!(summary(&sandbox), ["1 theirs"]);
 }
 
@@ -49,4 +53,54 @@ fn a_note_too_long_for_a_message_opens_for_reading() {
     let mut zot = start(&sandbox);
     assert!(zot.command("/notes show 2").text().starts_with("── #2 2026-04-19 13:00\n  line"));
     assert!(zot.key("end").text().contains("\n  the end\n"));
+}
+
+#[test]
+fn a_prompt_typed_into_the_panel_deletes_nothing() {
+    let sandbox = numbered(40);
+    let mut zot = start(&sandbox);
+    zot.command("/notes");
+    zot.screen_after("a d d o c s d enter delete n");
+    assert_eq!(zot.key("esc").text(), "");
+    assert_eq!(summary(&sandbox).len(), 40);
+}
+
+#[test]
+fn the_next_key_shows_what_happened_elsewhere() {
+    let sandbox = numbered(2);
+    let mut zot = start(&sandbox);
+    zot.command("/notes browse");
+    say(&sandbox, "add theirs");
+    assert!(zot.key("up").text().lines().nth(1).is_some_and(|line| line.ends_with("theirs")));
+    clean(&sandbox);
+    assert!(zot.key("down").text().contains("(scratchpad is empty)\n  3 notes are gone"));
+    assert!(zot.key("esc").text().starts_with("3 notes are gone"));
+}
+
+#[test]
+fn editing_puts_the_command_and_the_text_into_the_editor() {
+    let sandbox = with_notes(["two  spaces\nand a line"]);
+    let mut zot = start(&sandbox);
+    let command = Some("/notes edit 1 two  spaces\nand a line");
+    assert_eq!(zot.command("/notes edit 1").inserted(), command);
+    zot.command("/notes browse");
+    assert_eq!(zot.key("e").inserted(), command);
+}
+
+#[test]
+fn a_long_search_opens_filtered_and_a_tag_stays_whole() {
+    let sandbox = with_notes(["a #ci", "b #circle"].repeat(20));
+    let mut zot = start(&sandbox);
+    assert!(zot.command("/notes find #ci").text().starts_with("── 1 of 20 notes · /#ci"));
+    assert!(zot.screen_after("/ backspace").contains("1 of 40 notes"));
+}
+
+#[test]
+fn the_panel_fits_small_and_large_screens() {
+    let sandbox = numbered(60);
+    let mut zot = start(&sandbox);
+    zot.command("/notes");
+    assert_eq!(zot.resize(160, 50).text().lines().count(), 39);
+    let small = [zot.resize(60, 15).text(), zot.screen_after("d"), zot.screen_after("y")];
+    insta::assert_snapshot!(small.join("\n\n"));
 }

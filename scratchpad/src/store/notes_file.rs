@@ -1,0 +1,161 @@
+//! Reading and writing the notes file, which other programs may append to without our lock.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::thread;
+use std::time::{Duration, Instant, UNIX_EPOCH};
+
+use shared_protocol::disk::{self, Access, Draft, Replaced};
+
+use super::counter::Version;
+use crate::notebook::Notebook;
+use crate::row::Number;
+
+/// The file's content, and its version from just before that was read.
+#[derive(Clone, Default)]
+pub struct Snapshot {
+    pub notebook: Rc<Notebook>,
+    pub version: Version,
+}
+
+/// A file that does not exist is an empty one.
+pub fn read(path: &Path, retired: Number) -> io::Result<Snapshot> {
+    let mut file = match disk::retry_while_held(|| disk::open_regular(path)) {
+        Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(Snapshot::default()),
+        file => file?,
+    };
+    let version = Version::of(&file.metadata()?);
+    let mut bytes = Vec::new();
+    file.read_to_end(&mut bytes)?;
+    if !matches!(bytes.last(), None | Some(b'\n' | b'}')) {
+        // We may have caught an append half done.
+        thread::sleep(Duration::from_millis(2));
+        file.read_to_end(&mut bytes)?;
+    }
+    Ok(Snapshot { notebook: Notebook::parse_after(bytes, retired).into(), version })
+}
+
+/// Returns once `lines` are synced, with the bytes that it added.
+pub fn append(path: &Path, lines: &[u8]) -> io::Result<Vec<u8>> {
+    let open = || File::options().read(true).append(true).create(true).open(path);
+    let mut file = disk::retry_while_held(open)?;
+    let old_size = file.metadata()?.len();
+    let mut last_byte = [b'\n'];
+    if old_size > 0 {
+        file.seek(SeekFrom::End(-1))?;
+        file.read_exact(&mut last_byte)?;
+    }
+    // An unfinished last line must not swallow the new one.
+    let separator: &[u8] = if last_byte == [b'\n'] { b"" } else { b"\n" };
+    let added = [separator, lines].concat();
+    file.write_all(&added)
+        .and_then(|()| disk::sync_file(&file))
+        .and_then(|()| if old_size == 0 { disk::sync_folder_of(path) } else { Ok(()) })
+        .inspect_err(|_| {
+            // Should this fail too, the line that stays does no harm.
+            let _ = take_back(path, old_size, &added);
+        })?;
+    Ok(added)
+}
+
+/// Cuts off a failed append, unless another program's line would go with it.
+fn take_back(path: &Path, old_size: u64, added: &[u8]) -> io::Result<()> {
+    let mut file = File::options().read(true).write(true).open(path)?;
+    if added.starts_with(&read_from(&mut file, old_size)?) {
+        file.set_len(old_size)
+    } else {
+        Ok(())
+    }
+}
+
+fn read_from(file: &mut File, offset: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    file.seek(SeekFrom::Start(offset))?;
+    file.read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// Gives the file `content`, followed by whatever has been appended to it since `old` was read.
+/// After an `Err` the file is as it was. The draft is made in `work_folder`.
+pub fn replace(
+    path: &Path,
+    work_folder: &Path,
+    old: &Snapshot,
+    content: &[u8],
+) -> io::Result<Replaced> {
+    let mut draft = Draft::within(work_folder, path.into(), Access::Usual)?.fill(content)?;
+    let now = Version::at(path)?;
+    if now.inode != old.version.inode || now.size < old.version.size {
+        return Err(io::Error::other("another program has just replaced it; try again"));
+    }
+    if !now.exists() {
+        return draft.commit();
+    }
+    let mut old_file = OldFile::hold(path, work_folder, old.notebook.bytes().len() as u64)?;
+    let appended = old_file.new_bytes()?;
+    draft = draft.fill(&appended)?;
+    let modified = UNIX_EPOCH + Duration::from_nanos_u128(now.modified);
+    let is_fresh = modified.elapsed().is_ok_and(|age| age < Duration::from_secs(2));
+    let has_company = !appended.is_empty() || is_fresh && old.notebook.ends_unnumbered();
+    old_file.release(path);
+    let replaced = draft.commit()?;
+    Ok(old_file.forward_to(path, has_company).map_or_else(Replaced::NotSynced, |()| replaced))
+}
+
+/// The file that is being replaced. A program that opened it before the rename still writes here.
+struct OldFile {
+    file: Option<File>,
+    /// How much of it has been read.
+    offset: u64,
+    second_name: PathBuf,
+}
+
+impl OldFile {
+    fn hold(path: &Path, work_folder: &Path, offset: u64) -> io::Result<Self> {
+        let file = Some(disk::retry_while_held(|| File::open(path))?);
+        Ok(Self { file, offset, second_name: work_folder.join(format!("{}old", Draft::PREFIX)) })
+    }
+
+    /// Windows cannot replace an open file, so there it is kept by a hard link instead.
+    fn release(&mut self, path: &Path) {
+        if cfg!(windows) {
+            self.file = None;
+            // Some file systems have no hard links.
+            let _ = fs::hard_link(path, &self.second_name);
+        }
+    }
+
+    fn new_bytes(&mut self) -> io::Result<Vec<u8>> {
+        self.file = self.file.take().or_else(|| File::open(&self.second_name).ok());
+        let Some(file) = &mut self.file else { return Ok(Vec::new()) };
+        let bytes = read_from(file, self.offset)?;
+        self.offset += bytes.len() as u64;
+        Ok(bytes)
+    }
+
+    /// Appends late lines to the new file. If another program is known to be at work, it may be
+    /// just between opening and writing, so we wait until the old file has been quiet for a while.
+    fn forward_to(mut self, path: &Path, mut has_company: bool) -> io::Result<()> {
+        const QUIET: Duration = Duration::from_millis(30);
+        const MAX_WAIT: Duration = Duration::from_secs(2);
+        let deadline = Instant::now() + MAX_WAIT;
+        let mut late = self.new_bytes()?;
+        has_company |= !late.is_empty();
+        while has_company && Instant::now() < deadline {
+            thread::sleep(QUIET);
+            let more = self.new_bytes()?;
+            has_company = !more.is_empty();
+            late.extend(more);
+        }
+        if late.is_empty() { Ok(()) } else { append(path, &late).map(drop) }
+    }
+}
+
+impl Drop for OldFile {
+    fn drop(&mut self) {
+        // Only Windows has it, and the next writer removes one that stays.
+        let _ = fs::remove_file(&self.second_name);
+    }
+}

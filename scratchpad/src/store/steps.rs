@@ -1,0 +1,141 @@
+//! The steps that can be brought back, a file each: `7.remove.shell`, `8.loss`.
+//!
+//! A name holds the serial number, the kind, and who made the change. It ends in `.pending` while
+//! the notes file is being replaced, so that a step that a kill left behind
+//! can still be undone, but does not count as proof that the user removed those notes.
+
+use std::fs;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use shared_protocol::disk::{self, Access, FileError, Replaced};
+
+use super::folders;
+use crate::change::{Step, StepKind};
+
+/// Of undo steps, and of losses.
+const MAX_STEPS: usize = 50;
+const PENDING: &str = "pending";
+const KINDS: [(StepKind, &str); 4] = [
+    (StepKind::Edit, "edit"),
+    (StepKind::Remove, "remove"),
+    (StepKind::Clear, "clear"),
+    (StepKind::Loss, "loss"),
+];
+
+/// Who made a change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Actor {
+    /// One run of the extension.
+    Window(u64),
+    Shell,
+    /// Another program, or a version that did not record it.
+    Unknown,
+}
+
+/// Only for use under the backup's lock.
+pub struct Steps<'a>(pub &'a Path);
+
+pub struct StepFile {
+    serial: u64,
+    pub kind: StepKind,
+    pub actor: Actor,
+    pub is_pending: bool,
+    path: PathBuf,
+}
+
+impl Steps<'_> {
+    /// Oldest first.
+    pub fn list(&self) -> Result<Vec<StepFile>, FileError> {
+        let entries = folders::list(self.0)?;
+        let mut files: Vec<_> =
+            entries.iter().filter_map(|file| StepFile::at(file.path())).collect();
+        files.sort_by_key(|file| file.serial);
+        Ok(files)
+    }
+
+    /// Returns once the step is synced, since it is about to be the only copy of its rows.
+    pub fn push(&self, step: &Step, actor: Actor, is_pending: bool) -> Result<StepFile, FileError> {
+        let serial = self.list()?.last().map_or(1, |last| last.serial.saturating_add(1));
+        let mut file =
+            StepFile { serial, kind: step.kind, actor, is_pending, path: PathBuf::new() };
+        file.path = self.0.join(file.name());
+        file.write(&step.rows).inspect_err(|_| file.discard())?;
+        Ok(file)
+    }
+
+    /// Drops the oldest steps beyond the limit. Undo steps never push out a loss.
+    pub fn trim(&self) {
+        let is_loss = |file: &StepFile| file.kind == StepKind::Loss;
+        let (losses, changes): (Vec<_>, Vec<_>) =
+            self.list().unwrap_or_default().into_iter().partition(is_loss);
+        for files in [losses, changes] {
+            let mut settled = files.iter().rev().filter(|file| !file.is_pending);
+            let oldest_kept = settled.nth(MAX_STEPS - 1).map_or(0, |file| file.serial);
+            files.iter().filter(|file| file.serial < oldest_kept).for_each(StepFile::discard);
+        }
+    }
+}
+
+impl StepFile {
+    pub fn at(path: PathBuf) -> Option<Self> {
+        let name = path.file_name()?.to_str()?;
+        let mut parts = name.split('.');
+        let (serial, kind) = (parts.next()?.parse().ok()?, parts.next()?);
+        let (kind, _) = KINDS.into_iter().find(|&(_, known)| known == kind)?;
+        let actor = match parts.next() {
+            Some("shell") => Actor::Shell,
+            id => id.and_then(|id| id.parse().ok()).map_or(Actor::Unknown, Actor::Window),
+        };
+        Some(Self { serial, kind, actor, is_pending: name.ends_with(PENDING), path })
+    }
+
+    fn name(&self) -> String {
+        let kind = KINDS.into_iter().find(|&(kind, _)| kind == self.kind);
+        let actor = match self.actor {
+            Actor::Window(id) => Some(id.to_string()),
+            Actor::Shell => Some("shell".into()),
+            Actor::Unknown => None,
+        };
+        let parts = [
+            Some(self.serial.to_string()),
+            kind.map(|(_, name)| name.into()),
+            actor,
+            self.is_pending.then(|| PENDING.into()),
+        ];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(".")
+    }
+
+    pub fn read(&self) -> Result<Step, FileError> {
+        let mut rows = Vec::new();
+        disk::open_regular(&self.path)
+            .and_then(|mut file| file.read_to_end(&mut rows))
+            .map_err(|cause| FileError::new("read", &self.path, cause))?;
+        Ok(Step { kind: self.kind, rows })
+    }
+
+    pub fn write(&self, rows: &[u8]) -> Result<(), FileError> {
+        let synced = disk::replace(&self.path, rows, Access::Owner).and_then(|replaced| {
+            if let Replaced::NotSynced(cause) = replaced { Err(cause) } else { io::Result::Ok(()) }
+        });
+        synced.map_err(|cause| FileError::new("write", &self.path, cause))
+    }
+
+    /// If the rename fails, the step keeps its old name and can be undone all the same.
+    pub fn set_pending(&mut self, is_pending: bool) {
+        self.is_pending = is_pending;
+        let path = self.path.with_file_name(self.name());
+        if disk::retry_while_held(|| fs::rename(&self.path, &path)).is_ok() {
+            self.path = path;
+        }
+    }
+
+    pub fn remove(&self) -> Result<(), FileError> {
+        folders::remove_file(&self.path)
+    }
+
+    /// For a step that would do no harm if it stayed, as it has nothing left to bring back.
+    pub fn discard(&self) {
+        let _ = self.remove();
+    }
+}

@@ -1,0 +1,88 @@
+//! Links in `.zot`, which a user may make and a clone may bring.
+
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::{fs, io};
+
+use fake_zot::Sandbox;
+
+use crate::{NOTES, files_in, say, say_in, summary};
+
+fn link(sandbox: &Sandbox, path: &str, target: &str) {
+    let path = sandbox.path(path);
+    fs::create_dir_all(path.parent().expect("a folder")).expect("a writable sandbox");
+    symlink(sandbox.path(target), path).expect("a new link");
+}
+
+#[test]
+fn no_link_makes_us_change_create_or_read_another_file() {
+    let victim = "private line\n{\"text\":\"private row\"}\nand more\n";
+    let state = |name: &str| format!("{NOTES}.state/{name}");
+    let mut names = ["lock", "counter", ".gitignore", "1.remove", "copy.jsonl"].map(state).to_vec();
+    names.extend([NOTES.into(), format!("{NOTES}.state"), "project/.zot/.gitignore".into()]);
+    for name in &names {
+        for (target, has_state_folder) in [
+            ("home/file", true),
+            ("home/file", false),
+            ("home/empty", true),
+            ("home/missing", true),
+            ("home", true),
+        ] {
+            let sandbox = Sandbox::default();
+            sandbox.write("home/file", victim);
+            sandbox.write("home/empty", "");
+            if !has_state_folder {
+                sandbox.write("state/scratchpad", "");
+            }
+            link(&sandbox, name, target);
+            let lines =
+                ["undo", "add a", "add b", "rm 1", "undo", "undo", "recover", "list", "purge"];
+            let replies = lines.map(|line| say(&sandbox, line)).join("\n");
+            let case = format!("{name} -> {target}:\n{replies}");
+            assert_eq!(files_in(&sandbox.path("home")).len(), 2, "{case}");
+            assert_eq!(sandbox.read("home/file") + &sandbox.read("home/empty"), victim, "{case}");
+            assert!(!replies.contains("private"), "{case}");
+            if name == NOTES {
+                assert_eq!(replies.matches("which is not a notes file").count(), 9, "{case}");
+            } else {
+                assert_eq!(summary(&sandbox), ["1 a", "2 b"], "{case}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_linked_zot_folder_holds_the_notes_but_its_gitignore_is_not_ours() {
+    let sandbox = Sandbox::default();
+    sandbox.write("home/.gitignore", "theirs\n");
+    link(&sandbox, "project/.zot", "home");
+    assert_eq!(
+        say(&sandbox, "add a"),
+        "$ROOT/project/.zot is a link, so no rule hides the notes from git\nnoted (#1)"
+    );
+    assert_eq!(say(&sandbox, "add b"), "noted (#2)");
+    assert_eq!(sandbox.read("home/.gitignore"), "theirs\n");
+}
+
+#[test]
+fn a_link_to_a_notes_file_works_also_once_that_is_empty() -> io::Result<()> {
+    let sandbox = Sandbox::default();
+    let real = sandbox.write("home/notes.txt", "damaged\n{\"text\":\"a\"}\n");
+    fs::set_permissions(&real, fs::Permissions::from_mode(0o640))?;
+    link(&sandbox, NOTES, "home/notes.txt");
+    say(&sandbox, "edit 1 b");
+    assert!(sandbox.path(NOTES).is_symlink());
+    assert_eq!(sandbox.read("home/notes.txt"), "damaged\n{\"text\":\"b\",\"number\":1}\n");
+    assert_eq!(fs::metadata(real)?.permissions().mode() & 0o777, 0o640);
+    say(&sandbox, "clear");
+    assert_eq!(say(&sandbox, "add c"), "noted (#1)");
+    Ok(())
+}
+
+#[test]
+fn projects_that_link_to_one_file_share_its_undo_steps() {
+    let sandbox = Sandbox::default();
+    say(&sandbox, "add a");
+    link(&sandbox, "other/.zot/scratchpad-notes.jsonl", NOTES);
+    assert!(say_in(&sandbox, "other", "rm 1").starts_with("removed #1"));
+    assert_eq!(say(&sandbox, "undo"), "restored #1");
+}
