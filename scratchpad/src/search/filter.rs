@@ -94,6 +94,7 @@ mod tests {
             assert!(Filter::new(words).matches(text), "{words}");
         }
         assert!(!Filter::new("привет мир").matches(text));
+        assert!(Filter::new(" \n").is_empty() && !Filter::new("a").is_empty());
     }
 
     #[test]

@@ -78,8 +78,10 @@ fn is_known_to_stay(c: char) -> bool {
 fn full_fold(c: char) -> impl Iterator<Item = char> {
     let parts = once(c).nfkd().flat_map(|part| {
         let capital = part.is_uppercase();
-        let plain = once(part).default_case_fold().nfkd().filter(|&c| !is_accent(c)).map(plain);
-        plain.map(move |c| if capital { c.to_ascii_uppercase() } else { c })
+        // The standard library knows the newest letters before `caseless` does.
+        let lower = part.to_lowercase().default_case_fold().nfkd();
+        let letters = lower.filter(|&c| !is_accent(c)).map(plain);
+        letters.map(move |c| if capital { c.to_ascii_uppercase() } else { c })
     });
     parts.nfc()
 }
@@ -146,10 +148,11 @@ pub(super) mod tests {
             ("ΟΔΟΣ οδός", "οδοσ οδοσ"),
             ("İstanbul ırmak", "istanbul irmak"),
             ("Café cafe\u{301} Việt", "cafe cafe viet"),
-            ("Łódź Søren Đà", "lodz soren da"),
+            ("Łódź Søren Đà Ħal", "lodz soren da hal"),
             ("ЁЛКА", "елка"),
+            ("\u{16ea0}", "\u{16ebb}"),
             ("ＡＰＩ５ ｶﾞｽ ﬁle", "api5 ガス file"),
-            ("don’t ⚠\u{fe0f}", "don't ⚠"),
+            ("“don’t” ⚠\u{fe0f}", "\"don't\" ⚠"),
             ("שָׁלוֹם كَتَبَ", "שלום كتب"),
         ] {
             assert_eq!(fold(text), folded);

@@ -183,7 +183,11 @@ mod tests {
             ("servidoras", "los servidores"),
             ("где база?", "пароль в базе"),
             ("数据库的端口是多少？", "测试数据库监听5433"),
-            ("猫", "我的猫很好"),
+            ("猫在哪里", "我的猫很好"),
+            ("localhost:5433", "port 5433"),
+            ("«k8s».", "k8s"),
+            ("deploy", "→deploy←"),
+            ("かめの", "かめがいる"),
             ("redis", "重启redis服务"),
             ("デプロイはいつですか", "金曜日にデプロイする"),
             ("すし", "おすしがすき"),
@@ -203,7 +207,8 @@ mod tests {
             ("cat", "category"),
             ("commit", "common"),
             ("543", "5433"),
-            ("k8s", "8 s"),
+            ("k8s", "k8 8s"),
+            ("ताब", "किताब"),
             ("ete", "SOCIÉTÉS"),
             ("without", "with"),
             ("CAN", "we can"),
@@ -229,6 +234,7 @@ mod tests {
             "\"state of the build\"",
             &["a long line on the State of\nthe build, and more", "build state", "state state"],
         );
+        assert_order("red fox", &["a red, fox 1234567", "red big fox"]);
         assert_order("load .env", &["we always, always load .env", ".env load"]);
         let mut texts = vec!["one wombat was in the common room today", "wombat wombat"];
         texts.extend(["common"; 3]);
@@ -243,6 +249,12 @@ mod tests {
         assert_order("fox", &["fox fox", "fox 123", "fox 123456"]);
         assert_order("http_client.rs", &["see src/http_client.rs", "http client rs"]);
         assert_order("#db", &["we moved it all #db", "#db-old"]);
+    }
+
+    #[test]
+    fn pieces_of_words_find_a_text_only_if_it_holds_them_all() {
+        assert_eq!(rank("port base", ["support database", "support", "database"]), [0]);
+        assert_eq!(rank("ports", ["support"]), [0; 0]);
     }
 
     #[test]
