@@ -37,7 +37,7 @@ pub(super) fn fold_with_capitals<'a>(text: &'a str, buffer: &'a mut String) -> &
 fn push_with_capitals(folded: &mut String, mut text: &str) {
     let start = folded.len();
     // Most characters fold to themselves, and are copied in runs.
-    while let Some((at, c)) = text.char_indices().find(|&(_, c)| !is_known_to_stay(c)) {
+    while let Some((at, c)) = first_that_may_change(text) {
         folded.push_str(&text[..at]);
         text = &text[at + c.len_utf8()..];
         match simple_fold(c) {
@@ -71,8 +71,14 @@ fn simple_fold(c: char) -> Option<char> {
     char::from_u32(slot.load(Relaxed))
 }
 
-fn is_known_to_stay(c: char) -> bool {
-    SIMPLE_FOLDS.get(c as usize).is_some_and(|slot| slot.load(Relaxed) == u32::from(c))
+fn first_that_may_change(text: &str) -> Option<(usize, char)> {
+    // Much English has just a dash or a quote outside ASCII, so the rest is passed in blocks.
+    let (blocks, _) = text.as_bytes().as_chunks::<8>();
+    let ascii = blocks.iter().take_while(|block| block.is_ascii()).count() * 8;
+    let is_known_to_stay =
+        |c| SIMPLE_FOLDS.get(c as usize).is_some_and(|slot| slot.load(Relaxed) == u32::from(c));
+    let (at, c) = text[ascii..].char_indices().find(|&(_, c)| !is_known_to_stay(c))?;
+    Some((ascii + at, c))
 }
 
 fn full_fold(c: char) -> impl Iterator<Item = char> {
