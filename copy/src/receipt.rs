@@ -38,14 +38,17 @@ impl Receipt {
     }
 }
 
-/// The start of `parts` on one line, without our own headings or a heading's `#`.
+/// The start of `parts` on one line, without our own headings, fences and the `#` of a heading.
 pub fn opening(parts: &[Part]) -> String {
     const MAX_BYTES: usize = 1000;
-    let text = match parts.iter().find(|part| !matches!(part, Part::Heading(_))) {
-        Some(Part::Markdown(text)) => text.trim_start().trim_start_matches('#'),
-        other => other.map_or("", Part::text).trim_start(),
+    let first = parts.iter().find(|part| !matches!(part, Part::Heading(_)));
+    let is_markup = |word: &&str| {
+        matches!(first, Some(Part::Markdown(_)))
+            && (word.starts_with("```") || word.bytes().all(|byte| byte == b'#'))
     };
-    text[..text.floor_char_boundary(MAX_BYTES)].split_whitespace().collect::<Vec<_>>().join(" ")
+    let text = first.map_or("", Part::text).trim_start();
+    let words = text[..text.floor_char_boundary(MAX_BYTES)].split_whitespace();
+    words.filter(|word| !is_markup(word)).collect::<Vec<_>>().join(" ")
 }
 
 pub fn size(bytes: usize) -> String {

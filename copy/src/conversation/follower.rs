@@ -112,8 +112,8 @@ impl Follower {
 
     /// Only a `thorough` search reads all of the project's sessions.
     fn find_file(&mut self, state: &Path, project: Option<&Path>, thorough: bool) {
-        // After `/reload-ext` the project can be unknown, and then the session is inherited.
-        let project = project.unwrap_or(state);
+        // It is unknown only after `/reload-ext`, when the environment names the session.
+        let project = project.unwrap_or(Path::new(""));
         let found = match &self.id {
             SessionId::Known(id) if self.tail.is_none() => {
                 let all = thorough.then(|| locate::all(state, locate::folder_name(project)));

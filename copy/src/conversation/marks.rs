@@ -53,7 +53,8 @@ impl Writer {
             fs::remove_file(&path)
         } else {
             Rc::make_mut(&mut self.saved).insert(row.clone(), mark.clone());
-            Record { row, mark, session: Some(self.session.clone()) }.write(&self.folder)
+            let record = Record { row, mark, session: Some(self.session.clone()) };
+            record.draft(&self.folder).and_then(Draft::commit_unsynced)
         };
         written.unwrap_or_else(|cause| log(FileError::new("write", &path, cause)));
     }
@@ -63,7 +64,7 @@ impl Writer {
 pub struct Reader {
     /// `None` if it holds no marks.
     folder: Option<PathBuf>,
-    /// These come before the folder's.
+    /// These come before the folder's, and the last comes first.
     pub loaded: Vec<Rc<HashMap<RowId, Mark>>>,
 }
 
@@ -73,10 +74,11 @@ impl Reader {
         // This order finds every mark, even while another process splits the old file.
         let old = read_records(&folder.with_extension("jsonl"))?;
         let old = old.into_iter().map(|record| (record.row, record.mark)).collect();
-        let folder = fs::read_dir(&folder)
-            .map_or_else(|cause| !is_absent(&cause), |mut files| files.next().is_some())
-            .then_some(folder);
-        Ok(Self { folder, loaded: vec![Rc::new(old)] })
+        let is_empty = match fs::read_dir(&folder) {
+            Ok(mut files) => files.next().is_none(),
+            Err(cause) => is_absent(&cause),
+        };
+        Ok(Self { folder: (!is_empty).then_some(folder), loaded: vec![Rc::new(old)] })
     }
 
     pub fn get(&self, message: &Message) -> Result<Mark, FileError> {
@@ -116,9 +118,8 @@ pub fn read_records(path: &Path) -> Result<Vec<Record>, FileError> {
 }
 
 impl Record {
-    pub fn write(&self, folder: &Path) -> io::Result<()> {
+    pub fn draft(&self, folder: &Path) -> io::Result<Draft> {
         fs::create_dir_all(folder)?;
-        let draft = Draft::of(&folder.join(&self.row.0), Access::Owner)?;
-        draft.fill(&serde_json::to_vec(self)?)?.commit_unsynced()
+        Draft::of(&folder.join(&self.row.0), Access::Owner)?.fill(&serde_json::to_vec(self)?)
     }
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, thread};
 
 use shared_protocol::cli::log;
-use shared_protocol::disk;
+use shared_protocol::disk::Replaced;
 
 use super::mark::{Mark, RowId};
 use super::marks::{self, Record, read_records};
@@ -35,36 +35,29 @@ pub fn in_background(state: &Path, open_session: PathBuf) {
 
 /// Moves the marks of version 0.1 into files of their own.
 fn split(old_file: &Path) -> Outcome {
-    let folder = old_file.with_extension("");
-    for record in
-        by_row(read_records(old_file)?).values().filter(|record| record.mark != Mark::default())
-    {
-        record.write(&folder)?;
-        disk::sync_file(&fs::File::options().append(true).open(folder.join(&record.row.0))?)?;
+    let records = by_row(read_records(old_file)?);
+    for record in records.values().filter(|record| record.mark != Mark::default()) {
+        save(record, &old_file.with_extension(""))?;
     }
     Ok(fs::remove_file(old_file)?)
-}
-
-fn by_row(records: Vec<Record>) -> HashMap<RowId, Record> {
-    records.into_iter().map(|record| (record.row.clone(), record)).collect()
 }
 
 fn prune(state: &Path, folder: &Path, open_session: &Path) -> Outcome {
     let mut orphans = HashMap::new();
     for path in locate::children(folder.into()) {
-        orphans.extend(
-            by_row(read_records(&path)?).into_iter().filter(|(_, record)| is_orphan(record)),
-        );
+        orphans.extend(by_row(read_records(&path)?.into_iter().filter(is_orphan)));
+    }
+    if orphans.is_empty() {
+        return Ok(());
     }
     // A fork of a deleted session still needs its marks.
     let project = folder.file_name().unwrap_or_default().to_string_lossy().into();
-    let mut sessions =
-        locate::all(state, project).chain([open_session.into()]).filter_map(SessionFile::open);
-    while let Some(session) = (!orphans.is_empty()).then(|| sessions.next()).flatten() {
+    let paths = locate::all(state, project).chain([open_session.into()]);
+    for session in paths.filter_map(SessionFile::open) {
         for message in session.messages()? {
             if let Some(record) = orphans.remove(&RowId::of(&message?)) {
-                Record { session: Some(session.path.to_string_lossy().into()), ..record }
-                    .write(folder)?;
+                let session = Some(session.path.to_string_lossy().into());
+                save(&Record { session, ..record }, folder)?;
             }
         }
     }
@@ -72,10 +65,21 @@ fn prune(state: &Path, folder: &Path, open_session: &Path) -> Outcome {
         match record.session {
             Some(_) => fs::remove_file(folder.join(record.row.0))?,
             // Its session may still exist elsewhere, so the text goes and the row stays hidden.
-            None => Record { mark: Mark::HIDDEN, ..record }.write(folder)?,
+            None => save(&Record { mark: Mark::HIDDEN, ..record }, folder)?,
         }
     }
     Ok(())
+}
+
+fn by_row(records: impl IntoIterator<Item = Record>) -> HashMap<RowId, Record> {
+    records.into_iter().map(|record| (record.row.clone(), record)).collect()
+}
+
+fn save(record: &Record, folder: &Path) -> Outcome {
+    match record.draft(folder)?.commit()? {
+        Replaced::Synced => Ok(()),
+        Replaced::NotSynced(cause) => Err(cause.into()),
+    }
 }
 
 /// A mark that names no session matters only if it holds text.
