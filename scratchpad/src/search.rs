@@ -1,6 +1,5 @@
 //! Matching and ranking texts. Nothing here knows of notebooks or files.
 
-#[allow(dead_code)]
 mod filter;
 mod fold;
 mod query;

@@ -8,8 +8,6 @@ use super::words::{ends_tag, is_tag, starts_tag};
 /// Passes a text that holds every word somewhere, whatever its letter case and accents.
 /// A `#tag` must stand as a whole tag.
 pub struct Filter {
-    /// The folded words, as they were typed.
-    typed: String,
     words: Vec<Word>,
     buffer: String,
 }
@@ -32,6 +30,7 @@ impl Filter {
     }
 
     /// As [`Self::new`], but a tag with no space after it also passes the tags that start so.
+    /// Typing on then never passes a new text, except where a mark joins the last letter (か, が).
     pub fn while_typing(words: &str) -> Self {
         let mut typed = String::new();
         fold_into(&mut typed, words);
@@ -44,17 +43,12 @@ impl Filter {
             };
             (!word.is_empty()).then(|| Word { finder: Finder::new(word).into_owned(), kind })
         });
-        Self { words: words.collect(), typed, buffer: String::new() }
+        Self { words: words.collect(), buffer: String::new() }
     }
 
     /// Whether there are no words, so that every text passes.
     pub fn is_empty(&self) -> bool {
         self.words.is_empty()
-    }
-
-    /// If true, this filter passes only texts that `wider` passes too.
-    pub fn narrows(&self, wider: &Self) -> bool {
-        self.typed.starts_with(&wider.typed)
     }
 
     pub fn matches(&mut self, text: &str) -> bool {
@@ -119,8 +113,7 @@ mod tests {
     }
 
     #[test]
-    fn a_filter_that_narrows_another_passes_nothing_new() {
-        assert!(!Filter::while_typing("か\u{3099}").narrows(&Filter::while_typing("か")));
+    fn typing_on_passes_nothing_new() {
         let mut random = fastrand::Rng::with_seed(2);
         let mut passed = 0;
         for _ in 0..5_000 {
@@ -128,7 +121,7 @@ mod tests {
             let text = format!("{}{start}{more}{after}", random_text(&mut random, 2));
             let mut wider = Filter::while_typing(&start);
             let mut filter = Filter::while_typing(&format!("{start}{more}"));
-            if filter.narrows(&wider) && filter.matches(&text) {
+            if filter.matches(&text) {
                 assert!(wider.matches(&text), "{start:?} {more:?} {text:?}");
                 passed += 1;
             }
