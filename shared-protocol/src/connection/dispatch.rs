@@ -116,6 +116,9 @@ impl<E: Extension> Connection<E> {
             // A key can cross with the frame that closes the panel.
             Incoming::PanelKey { .. } | Incoming::Unknown => {}
         }
+        for reply in std::mem::take(&mut self.host.later) {
+            self.presenter.show(&mut self.extension, &mut self.host, reply);
+        }
     }
 
     fn event(&mut self, mut event: Event) {

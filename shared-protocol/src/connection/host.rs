@@ -7,7 +7,8 @@ use serde_json::Value;
 use super::messages::Messages;
 use super::outbox::Outbox;
 use super::project::{NoProject, Project};
-use crate::frames::{FrameTooLarge, Outgoing};
+use super::reply::Reply;
+use crate::frames::{FrameTooLarge, Level, Outgoing};
 use crate::screen::{self, Size};
 
 /// Frames sent through it leave when the handler returns.
@@ -23,6 +24,8 @@ pub struct Host {
     pub(super) main_command: String,
     /// The command that is being handled, if any.
     pub(super) command: Option<String>,
+    /// From [`Self::show_later`].
+    pub(super) later: Vec<Reply>,
     calls: u64,
 }
 
@@ -47,6 +50,11 @@ impl Host {
     /// The room that a message has right now.
     pub fn message_size(&self) -> Size {
         self.messages.room(self.screen(), self.command.as_ref().unwrap_or(&self.main_command))
+    }
+
+    /// Shows a message after the handler's own reply.
+    pub fn show_later(&mut self, level: Level, text: String) {
+        self.later.push(Reply::Message(level, text));
     }
 
     /// Works at any time. zot cannot unregister.

@@ -91,12 +91,16 @@ impl FilteredList {
     }
 
     /// Takes a character or Backspace into the filter, and gives whether that changed it.
-    /// A longer filter must never match more: only the items that still match are tested again.
+    /// An ASCII character must never make more items match: only those still shown are tested.
     pub fn type_key<M>(&mut self, key: &Key, matcher: impl FnOnce(&str) -> M) -> bool
     where
         M: FnMut(usize) -> bool,
     {
         match key {
+            // It may be an accent that joins the character before it, and so match other items.
+            Key::Rune { text } if !text.is_ascii() => {
+                self.reset(self.len, format!("{}{text}", self.filter), matcher);
+            }
             Key::Rune { text } => {
                 self.filter.push(*text);
                 let mut matches = matcher(&self.filter);
@@ -169,6 +173,19 @@ mod tests {
         }
         assert_eq!(window(&mut cursor, 2), "0 [1]");
         assert!(!cursor.navigate(&Key::Enter, 2));
+    }
+
+    #[test]
+    fn a_combining_mark_can_bring_an_item_back() {
+        let matcher = |filter: &str| {
+            let is_voiced = filter == "か\u{3099}";
+            move |item: usize| (item == 1) == is_voiced
+        };
+        let mut list = FilteredList::new(["か", "が"].len());
+        for (text, item) in [('か', 0), ('\u{3099}', 1)] {
+            list.type_key(&Key::Rune { text }, matcher);
+            assert_eq!(list.selected(), Some(item));
+        }
     }
 
     #[test]

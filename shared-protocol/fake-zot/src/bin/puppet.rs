@@ -51,10 +51,13 @@ impl Extension for Puppet {
         Panel { title: format!("{}x{}", size.width, size.height), lines, footer: long }
     }
 
-    fn panel_key(&mut self, _: &mut Host, key: Key) -> Result<Reply, Failure> {
+    fn panel_key(&mut self, host: &mut Host, key: Key) -> Result<Reply, Failure> {
         match key {
             Key::Enter => Ok(Reply::Message(Level::Success, "chosen".into())),
-            Key::Tab => Ok(Reply::Insert("inserted".into())),
+            Key::Tab => {
+                host.show_later(Level::Info, "besides".into());
+                Ok(Reply::Insert("inserted".into()))
+            }
             Key::Delete => Err("refused".into()),
             _ => Ok(Reply::Panel),
         }
