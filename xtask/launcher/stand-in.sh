@@ -30,8 +30,10 @@ echo '{"type":"ready"}'
     while sleep 1 >/dev/null; do
         get_status
         [ "$level" != error ] || { echo "$status $advice" && cat "$log"; } >&2
-        [ "$level" = "$told" ] ||
+        if [ "$level" != "$told" ]; then
+            echo '{"type":"clear_notes"}'
             printf '{"type":"notify","level":"%s","message":"%s\\n%s"}\n' "$level" "$status" "$advice"
+        fi
         told=$level
         [ "$level" = info ] || break
     done
@@ -48,7 +50,7 @@ while IFS= read -r frame; do
         *'"type":"shutdown"'* | *'"type": "shutdown"'*) break ;;
         *'"type":"command_invoked"'* | *'"type": "command_invoked"'*)
             get_status
-            # Every zot shows an error at once, below the conversation. A message it may not.
+            # An error is the one reply that every zot shows at once, below the conversation.
             printf '{"type":"command_response","id":"%s","action":"noop","error":"did not run: %s %s"}\n' \
                 "$id" "$status" "$advice"
             ;;

@@ -18,8 +18,9 @@ has_valid_stamp() {
     host=${HOSTNAME-} binary=''
     [ -n "$host" ] || read -r host </proc/sys/kernel/hostname
     place="$version $host $PWD"
-    command . ./$stamp && [ "$stamped_in" = "$place" ] && [ -x "$binary" ] && [ -s "$binary" ] ||
-        return
+    # `command` survives a damaged stamp, but in macOS's sh not a missing one.
+    [ -r $stamp ] && command . ./$stamp && [ "$stamped_in" = "$place" ] || return
+    [ -x "$binary" ] && [ -s "$binary" ] || return
     for path in "$binary" $watched; do [ $stamp -nt "$path" ] || return; done
 }
 
@@ -86,17 +87,16 @@ write_stamp() {
     rm -f "$draft"
 }
 
-# A link to the builder's process id: making one is atomic.
-lock=built/lock
-
-# After a reboot the id may belong to another program, so the command line decides.
+# A builder works in `built/work-ID`, where ID is its process id. After a reboot that id may belong
+# to another program, so the command line decides.
 is_builder() {
     { tr '\0' ' ' <"/proc/$1/cmdline" || ps -o command= -p "$1"; } 2>/dev/null |
         grep -q "launch --build $name"
 }
 
 is_building() {
-    holder=$(readlink "$lock") && is_builder "$holder"
+    for folder in built/work-*; do ! is_builder "${folder#*-}" || return 0; done
+    return 1
 }
 
 # Builds a copy of the sources, as a workspace of its own in $work.
@@ -119,13 +119,16 @@ compile() (
 # Runs as a process of its own, which outlives zot. The log stays only if the build fails.
 build() {
     trap '' HUP
-    ! holder=$(readlink "$lock") || is_builder "$holder" || rm -f "$lock"
-    ln -s $$ "$lock" || exit
-    work=built/work-$$ tried=''
-    trap 'rm -rf "$work"; [ "$(readlink "$lock")" != $$ ] || rm -f "$lock"' EXIT
+    work=built/work-$$ lock=built/lock tried=''
+    trap '[ "$(readlink $lock)" != $$ ] || rm -f $lock; rm -rf "$work"' EXIT
     trap 'exit 1' INT TERM
+    mkdir -p "$work"
+    # Several zots that start together share one build. The lock is a link to the builder's id, since
+    # making one is atomic. On a file system without links, each builds for itself.
+    ! holder=$(readlink $lock) || is_builder "$holder" || rm -f $lock
+    ln -s $$ $lock || [ ! -L $lock ] || exit
     exec >built/log 2>&1
-    for other in built/work-*; do is_builder "${other#*-}" || rm -rf "$other"; done
+    for folder in built/work-*; do is_builder "${folder#*-}" || rm -rf "$folder"; done
     # Sources that change meanwhile are built again.
     until find_binary; do
         [ "$sources" != "$tried" ] || exit 1

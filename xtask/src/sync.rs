@@ -99,16 +99,22 @@ fn links() -> Result<Vec<(PathBuf, PathBuf)>> {
 
 fn has_current_links(leaf_folder: &Path) -> Result<bool> {
     let folder = leaf_folder.join(LINKS);
-    let with_target = |place: PathBuf| {
-        let path = folder.join(&place);
-        let target = match fs::read_link(&path) {
-            // In place of a link, Git for Windows makes a file that holds the target.
-            Err(_) if cfg!(windows) => fs::read_to_string(path).map(PathBuf::from),
-            target => target,
-        };
-        (place, target.unwrap_or_default())
-    };
-    Ok(folder.is_dir() && files_below(&folder)?.into_iter().map(with_target).eq(links()?))
+    let (places, targets): (Vec<_>, Vec<_>) = links()?.into_iter().unzip();
+    let leads_to = |(place, target): (&PathBuf, PathBuf)| leads_to(&folder.join(place), &target);
+    Ok(folder.is_dir()
+        && files_below(&folder)? == places
+        && places.iter().zip(targets).all(leads_to))
+}
+
+fn leads_to(link: &Path, target: &Path) -> bool {
+    if cfg!(unix) {
+        return fs::read_link(link).is_ok_and(|found| found == target);
+    }
+    // In place of a link, Git for Windows makes a file that holds the target's path.
+    fs::read_to_string(link).is_ok_and(|text| {
+        Path::new(&text) == target
+            || fs::read_to_string(link.with_file_name(target)).is_ok_and(|real| real == text)
+    })
 }
 
 #[cfg(unix)]

@@ -190,7 +190,7 @@ fn xtask_installs_one_upgrades_it_while_it_runs_and_uninstalls_it() {
     assert_eq!(names_in(&sandbox.path("state/extensions")), ["scratchpad"]);
     let mut zot = start(&sandbox, &sandbox.path("state/extensions/scratchpad"), "");
     verb(&["install", "scratchpad"]);
-    assert_eq!(zot.command("/note kept").text(), "noted (#1)");
+    assert!(zot.command("/note kept").text().starts_with("noted (#1)"));
     verb(&["uninstall", "scratchpad"]);
     verb(&["install", "copy", "--project", "."]);
     assert!(

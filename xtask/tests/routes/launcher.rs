@@ -125,6 +125,7 @@ fn the_end_of_the_build_is_announced_unasked() {
     let installed = Installed::new();
     let mut zot = installed.start();
     eventually(LIMIT, || zot.wait_for("notify").text().find("built.\nRun /reload-ext"));
+    assert!(zot.transcript().contains("clear_notes"), "it replaces the earlier status");
     installed.assert_runs("first", PLAIN_PATH);
 }
 
@@ -217,6 +218,14 @@ fn a_lock_from_before_a_reboot_is_taken_over() {
     symlink(process::id().to_string(), installed.folder.join("built/lock")).expect("a new link");
     installed.build();
     assert_eq!(names_in(&installed.folder.join("built")).len(), 1, "only the binary stays");
+}
+
+#[test]
+fn where_no_lock_can_be_made_the_build_goes_ahead() {
+    let installed = Installed::new();
+    let ln = installed.sandbox.write("bin/ln.txt", "#!/bin/sh\nexit 1\n");
+    run(Command::new("install").arg(ln).arg(installed.sandbox.path("bin/ln")));
+    installed.build();
 }
 
 #[test]
