@@ -3,6 +3,7 @@
 //! pulldown-cmark finds the structure. Where a model means something else than the specification,
 //! `dialect` hides the misleading bytes from it; `reader` then takes the text from the original.
 
+mod byte_set;
 mod dialect;
 mod excerpts;
 mod reader;
@@ -12,6 +13,7 @@ mod tree;
 
 use std::rc::Rc;
 
+pub use self::byte_set::ByteSet;
 #[allow(unused_imports, reason = "not called yet")]
 pub use self::excerpts::{Excerpt, code_blocks, sections, tables};
 pub use self::transcript::{HEADING_LEVEL, closing_fence, demote_headings};

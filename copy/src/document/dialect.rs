@@ -26,8 +26,7 @@ pub use self::line::MARGIN;
 /// A line that is shorter than this was not wrapped to fit.
 const MIN_WRAPPED_LINE: usize = 40;
 /// No sentence ends with one of these.
-const JOINING_WORDS: [&str; 12] =
-    ["a", "an", "and", "are", "for", "is", "of", "or", "that", "the", "to", "with"];
+const JOINING_WORDS: [&str; 7] = ["a", "an", "and", "of", "or", "that", "the"];
 
 pub struct Masked<'a> {
     pub source: &'a str,
@@ -170,17 +169,18 @@ impl<'a> Masked<'a> {
     pub fn is_hard_wrap(&self, range: &Range<usize>) -> bool {
         // The copy, since a formula's lines are masked with capitals and so never join.
         let line = self.text[..range.start].rsplit('\n').next().unwrap_or_default().trim_end();
-        let next = self.text[range.end..].trim_start_matches(MARGIN).split_whitespace().next();
-        let next = next.unwrap_or_default();
+        let mut words = self.text[range.end..].trim_start_matches(MARGIN).split_whitespace();
+        let next = words.next().unwrap_or_default();
         if line.rsplit_once(' ').is_some_and(|(_, last)| JOINING_WORDS.contains(&last)) {
             return next.starts_with(|c: char| c.is_alphabetic() || "`*[\"(".contains(c))
                 && !next.ends_with([':', ')', '*']);
         }
-        // `b.` and `iii.` number a step, and `name:` starts a field.
+        // `b.` and `iii.` number a step, and `name:` or `name =` starts a field.
         let word = next.strip_suffix('.').filter(|word| word.len() > 3).unwrap_or(next);
         line.len() >= MIN_WRAPPED_LINE
             && line.ends_with(|c: char| c.is_alphanumeric() || ",;)`*".contains(c))
             && word.starts_with(char::is_lowercase)
             && word.chars().all(|c| c.is_alphabetic() || ",;-'’".contains(c))
+            && words.next() != Some("=")
     }
 }

@@ -40,7 +40,8 @@ fn a_newline_breaks_the_line_except_in_the_middle_of_a_sentence() {
         "This line is long enough to have been wrapped\nOwner: Kim",
         "This line is long enough to have been wrapped\nowner: Kim",
         "This line is long enough to have been wrapped\niii. a step",
-        "Send it to\nOwner: Kim",
+        "Send it to the\nOwner: Kim",
+        "This line is long enough to have been wrapped\nfp = a fraction",
     ]);
     check(&[
         (
@@ -124,6 +125,7 @@ fn paths_names_globs_and_products_stay_as_written() {
             "<strong>.env</strong> <strong>/copy</strong> <strong>src/**/*.ts</strong>",
         ),
         (r"**C:\dir\** *so 2*3 is*", r"<strong>C:\dir\</strong> <em>so 2*3 is</em>"),
+        (r"_*a*_ *b (*c*)* \\*d*", r"<em><em>a</em></em> <em>b (<em>c</em>)</em> \<em>d</em>"),
         ("## #12 Title", "<h2>#12 Title</h2>"),
     ]);
 }
@@ -160,6 +162,7 @@ fn a_bare_address_ends_where_the_sentence_goes_on() {
             "**www.example.com**:",
             "<strong><a href=\"http://www.example.com\">www.example.com</a></strong>:",
         ),
+        ("<https://a.example/**>", "<a href=\"https://a.example/**\">https://a.example/**</a>"),
         ("_a.b@example.com_", "<em><a href=\"mailto:a.b@example.com\">a.b@example.com</a></em>"),
         (
             "[https://a.example](https://b.example/_c_)",

@@ -22,7 +22,7 @@ pub fn find(source: &str, within: Range<usize>, at: usize) -> (usize, Option<Add
     let head = head[head.trim_end_matches(is_part).len()..].trim_start_matches(['_', '.', '-']);
     let start = at - head.len();
     let scheme = match head {
-        "http" | "https" if !is_mail => "",
+        "http" | "https" | "ftp" if !is_mail => "",
         "www" if source[at..].starts_with('.') => "http://",
         _ if is_mail && !head.is_empty() => "mailto:",
         _ => return (at, None),
@@ -30,8 +30,6 @@ pub fn find(source: &str, within: Range<usize>, at: usize) -> (usize, Option<Add
     let end = start + word_length(&source[start..within.end]);
     let word = source[start..end].trim_end_matches(['.', ',', ':', '!', '?', '*', '_', '~', '\'']);
     let length = match source[..start].chars().next_back() {
-        // The parser links this one itself.
-        Some('<') if source[end..].starts_with('>') => None,
         // `git@host:path` and `user:password@host` are no mail addresses.
         Some('/' | ':') if is_mail && !source[..start].ends_with("mailto:") => None,
         _ if is_mail && word.contains([':', '/']) => None,

@@ -92,22 +92,22 @@ pub fn mask(source: &str) -> (Vec<u8>, Vec<Address>) {
                     (line.quotes > previous.quotes).then_some(length)
                 }
                 Some((Label::Tag(_), length)) => has_details.then_some(length),
-                Some((Label::Definition(name), length)) => match definition(&text[length..]) {
-                    Some(url) if !url.is_empty() || text.len() == length => {
-                        let is_used = LazyCell::force_mut(&mut references)
-                            .remove(&normalized(&name[1..length - 2]));
-                        start = if is_used { line.end } else { start };
-                        (!is_used).then_some(length)
-                    }
-                    _ => None,
-                },
-                None => None,
+                Some((Label::Definition(name), length)) if could_define(&text[length..]) => {
+                    let is_used = LazyCell::force_mut(&mut references)
+                        .remove(&normalized(&name[1..length - 2]));
+                    // A relative address is part of a site's plumbing, and `[//]: # (…)` is a comment.
+                    let is_hidden =
+                        is_used || text[length..].trim_start().starts_with(['/', '#', '<']);
+                    start = if is_hidden { line.end } else { start };
+                    (!is_hidden).then_some(length)
+                }
+                _ => None,
             };
             if let Some(length) = is_label {
                 start += length;
                 spans.masked[line.content..start].fill(b' ');
                 spans.masked[line.content] = b'#';
-            } else if wraps_markdown(source, &line) {
+            } else if wraps_markdown(source, &line) && !previous.text(source).ends_with("]:") {
                 start += text.find('>').unwrap_or(0);
                 spans.masked[line.content..start].fill(b'x');
             }
@@ -144,11 +144,9 @@ fn wraps_markdown(source: &str, line: &Line) -> bool {
         && !Line::at(source, line.next).text(source).starts_with('<')
 }
 
-/// The address, if `rest` can follow the label of a definition. It is empty in `[//]: # (comment)`.
-fn definition(rest: &str) -> Option<&str> {
-    let (url, title) = rest.trim().split_once(' ').unwrap_or((rest.trim(), ""));
-    let is_title = title.is_empty() || title.trim_start().starts_with(['"', '\'', '(']);
-    is_title.then_some(if ["#", "<>"].contains(&url) { "" } else { url })
+/// Whether `rest` is no more than an address and a title.
+fn could_define(rest: &str) -> bool {
+    rest.split_whitespace().nth(1).is_none_or(|title| title.starts_with(['"', '\'', '(']))
 }
 
 /// All that stands in brackets, other than the labels of definitions.

@@ -4,17 +4,12 @@ use std::ops::Range;
 
 use super::addresses::{self, Address};
 use super::line::{Line, run};
+use crate::document::byte_set::ByteSet;
 
 /// How far the end of a code span is looked for.
 const MAX_CODE_SPAN: usize = 1024;
 
-const IS_SPECIAL: [bool; 256] = {
-    let (mut table, mut bytes) = ([false; 256], b"`$\\*_~]:.@".as_slice());
-    while let [byte, rest @ ..] = bytes {
-        (table[*byte as usize], bytes) = (true, rest);
-    }
-    table
-};
+const SPECIAL: ByteSet = ByteSet::new(b"`$\\*_~]<:.@");
 
 pub struct Spans<'a> {
     pub masked: Vec<u8>,
@@ -67,8 +62,8 @@ impl<'a> Spans<'a> {
             let margin = run(&bytes[line.start..], |byte| b" \t>".contains(&byte));
             at = self.formula(line.start + margin, self.formula_end);
         }
-        while at < line.end {
-            at += run(&bytes[at..line.end], |byte| !IS_SPECIAL[usize::from(byte)]);
+        while let Some(special) = SPECIAL.find(&bytes[..line.end], at) {
+            at = special;
             at = match &bytes[at..line.end] {
                 [b'`', ..] => self.code_span(at),
                 [b'$', ..] => self.dollar(at),
@@ -77,6 +72,7 @@ impl<'a> Spans<'a> {
                 [b'_', ..] => self.underscores(at),
                 [b'~', b'~', ..] => at + run(&bytes[at..], |byte| byte == b'~'),
                 [b'~', ..] => self.hide(at..at + 1, b'%'),
+                [b'<', ..] => at + autolink_length(&bytes[at..line.end]).unwrap_or(1),
                 [b']', b'(', ..] => self.destination(at + 2),
                 [b':', b'/', b'/', ..] | [b'@', _, ..] => self.address(at),
                 [b'.', _, ..] if bytes[..at].ends_with(b"www") => self.address(at),
@@ -203,7 +199,7 @@ impl<'a> Spans<'a> {
             }),
             _ => None,
         };
-        if let Some(end) = end {
+        if let Some(end) = end.filter(|&end| self.source[at..end].contains(char::is_alphanumeric)) {
             return self.formula(at, end);
         }
         self.path(at);
@@ -293,7 +289,9 @@ impl<'a> Spans<'a> {
         let (before, after) = (self.before(at), self.after(end));
         let fits = |open: &Range<usize>| open.len() == end - at || open.len().max(end - at) > 2;
         let recent = self.open.len().saturating_sub(3);
-        let opener = self.open[recent..].iter().rposition(fits).filter(|_| !before.is_whitespace());
+        let starts_word =
+            before.is_whitespace() || "([{".contains(before) && after.is_alphanumeric();
+        let opener = self.open[recent..].iter().rposition(fits).filter(|_| !starts_word);
         if let Some(index) = opener.map(|index| recent + index) {
             let open = self.open[index].clone();
             if before == '/' && self.source[open.end..].starts_with('/') {
@@ -328,7 +326,11 @@ impl<'a> Spans<'a> {
         let (before, after) = (self.before(run.start), self.after(run.end));
         let follows_operand = before.is_ascii_alphanumeric() || ")]}".contains(before);
         // Not so in `**a**/**b**`.
-        let is_in_name = "/\\_-.=".contains(before) && self.before(run.start - 1) != '*';
+        let is_in_name = match before {
+            '/' | '-' | '.' | '=' => self.before(run.start - 1) != '*',
+            '_' => self.before(run.start - 1).is_alphanumeric(),
+            _ => before == '\\' && self.masked[run.start - 1] != b'\\',
+        };
         if run.len() == 1 {
             let is_in_path = is_in_name && ("/\\_".contains(before) || !after.is_alphanumeric());
             return follows_operand && after.is_ascii() || is_in_path || self.is_extension(run.end);
@@ -357,6 +359,13 @@ impl<'a> Spans<'a> {
     fn is_extension(&self, at: usize) -> bool {
         matches!(self.rest(at).as_bytes(), [b'.', b'a'..=b'z' | b'{' | b'*', ..])
     }
+}
+
+/// Of an address in angle brackets, which the parser reads itself.
+fn autolink_length(text: &[u8]) -> Option<usize> {
+    let inner = &text[1..=run(&text[1..], |byte| !b" <>".contains(&byte))];
+    let is_address = inner.contains(&b':') || inner.contains(&b'@');
+    (is_address && text.get(inner.len() + 1) == Some(&b'>')).then_some(inner.len() + 2)
 }
 
 /// The parser wants a space outside an asterisk that has punctuation inside it, but Chinese,

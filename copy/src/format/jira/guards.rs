@@ -1,6 +1,7 @@
 //! Finds the text in a line that Jira would take for markup.
 
 use super::line::{ADDRESS, LABEL, MONOSPACE, VERBATIM, is_markup, marker};
+use crate::document::ByteSet;
 
 /// U+2060 is invisible, but it travels with a copy, so it is the last resort and never in code.
 pub const JOINER: &[u8] = "\u{2060}".as_bytes();
@@ -20,14 +21,7 @@ const ICONS: [&str; 18] = [
 const MACROS: [&str; 8] =
     ["adf", "anchor", "code", "color", "loremipsum", "noformat", "panel", "quote"];
 
-const IS_SPECIAL: [bool; 256] = {
-    let mut table = [false; 256];
-    let mut bytes = b"{}[]|(:;&\\*_-+^~?!\xf8\xf9\xfa\xfb\xfc\xfd\xfe\xff".as_slice();
-    while let [byte, rest @ ..] = bytes {
-        (table[*byte as usize], bytes) = (true, rest);
-    }
-    table
-};
+const SPECIAL: ByteSet = ByteSet::new(b"{}[]|(:;&\\*_-+^~?!\xf8\xf9\xfa\xfb\xfc\xfd\xfe\xff");
 
 /// What the writer has to do at a byte. The order is that of writing.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -70,9 +64,8 @@ impl Guards {
         }
         // A bit for each kind of effect that is open.
         let (mut effects, mut in_code) = (0_u8, false);
-        for (at, &byte) in
-            line.iter().enumerate().filter(|(_, byte)| IS_SPECIAL[usize::from(**byte)])
-        {
+        for at in SPECIAL.find_all(line) {
+            let byte = line[at];
             let kind = PAIRED.iter().position(|&it| it == written(byte));
             if is_markup(byte) {
                 in_code ^= byte == MONOSPACE;
@@ -203,7 +196,7 @@ impl Guards {
 pub fn fits_monospace(code: &[u8], in_cell: bool) -> bool {
     // Jira Cloud ends a cell at an escaped pipe too.
     let fails = |at: usize| has_no_escape(&code[at..]) || in_cell && code[at] == b'|';
-    !(0..code.len()).any(|at| IS_SPECIAL[usize::from(code[at])] && fails(at))
+    !SPECIAL.find_all(code).any(fails)
 }
 
 /// Whether the text starts with something that only a word joiner after its first byte can break.
