@@ -6,9 +6,9 @@ mod extensions;
 mod file;
 mod plugins;
 mod roots;
+mod shadowing;
 mod walk;
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use shared_protocol::disk::FileError;
@@ -52,25 +52,6 @@ pub fn discover(places: &Places) -> Discovery {
     let in_place = search(roots.into_iter().flatten().collect());
     let Plugins { roots, unreadable } = Plugins::load(places, &project_folders, in_place);
     search(roots);
-    shadow(&mut skills);
+    shadowing::apply(&mut skills);
     Discovery { skills, extensions: names, unreadable }
-}
-
-/// The first file of a kind and name hides the later ones. One that was reached twice counts once.
-fn shadow(skills: &mut Vec<Skill>) {
-    let mut firsts = HashMap::with_capacity(skills.len());
-    let mut repeats = Vec::new();
-    for (index, skill) in skills.iter().enumerate().filter(|(_, skill)| skill.head.is_ok()) {
-        let first = *firsts.entry((skill.kind(), &*skill.name)).or_insert(index);
-        if first != index {
-            repeats.push((index, first));
-        }
-    }
-    let mut is_same_file = vec![false; skills.len()];
-    for (index, first) in repeats {
-        is_same_file[index] = skills[index].real_file == skills[first].real_file;
-        skills[index].shadowed_by = Some(skills[first].file.clone());
-    }
-    let mut is_same_file = is_same_file.into_iter();
-    skills.retain(|_| is_same_file.next() == Some(false));
 }

@@ -53,7 +53,7 @@ pub enum Marker {
 pub enum Flaw {
     #[error("its frontmatter has no closing --- within 256 KiB")]
     Unclosed,
-    #[error("its marker is outside a frontmatter, which must open the file with ---")]
+    #[error("a comment or other text stands above its frontmatter, or the opening --- is missing")]
     Outside,
     #[error("its marker is indented, so it belongs to another key")]
     Indented,
@@ -98,11 +98,11 @@ impl<'a> Document<'a> {
         }
     }
 
-    /// `entries` is [`Self::frontmatter`]. A marker in the wrong place can still say no.
+    /// As [`Frontmatter::marker`] of `entries`, but also finds one in the wrong place, which can
+    /// still say no.
     pub fn marker(&self, entries: &Frontmatter) -> Marker {
-        if let Some(value) = entries.user_invocable {
-            let marker = value.flag().map(|yes| if yes { Marker::Yes } else { Marker::No });
-            return marker.unwrap_or(Marker::Void(Flaw::NoFlag));
+        if entries.user_invocable.is_some() {
+            return entries.marker();
         }
         let (searched, flaw) = match &self.split {
             Split::Closed(entries) => (&self.text[entries.clone()], Flaw::Indented),
@@ -125,6 +125,7 @@ impl<'a> Document<'a> {
 /// As for zot, the frontmatter closes at the first later line that starts with three dashes.
 fn split(text: &str) -> Split {
     let mut rest = text.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+    let has_comment = rest.starts_with("<!--");
     while let Some(comment) = rest.strip_prefix("<!--") {
         let Some((_, after)) = comment.split_once("-->") else { return Split::Unclosed };
         rest = after.trim_start();
@@ -134,8 +135,16 @@ fn split(text: &str) -> Split {
     }
     let Some(line_end) = rest.find('\n') else { return Split::Unclosed };
     let start = text.len() - rest.len() + line_end;
-    let length = memmem::find(&text.as_bytes()[start..], b"\n---");
-    length.map_or(Split::Unclosed, |length| Split::Closed(start..start + length))
+    let Some(length) = memmem::find(&text.as_bytes()[start..], b"\n---") else {
+        return Split::Unclosed;
+    };
+    // Below a comment, dashes may also be a rule in the text.
+    let first_word = || text[start..start + length].split_whitespace().next().unwrap_or_default();
+    if has_comment && !first_word().contains(':') {
+        Split::Absent
+    } else {
+        Split::Closed(start..start + length)
+    }
 }
 
 fn is_marker(key: &str) -> bool {
@@ -153,6 +162,15 @@ pub struct Frontmatter<'a> {
 }
 
 impl<'a> Frontmatter<'a> {
+    pub fn marker(&self) -> Marker {
+        match self.user_invocable.map(Value::flag) {
+            Some(Some(true)) => Marker::Yes,
+            Some(Some(false)) => Marker::No,
+            Some(None) => Marker::Void(Flaw::NoFlag),
+            None => Marker::Absent,
+        }
+    }
+
     fn parse(mut head: &'a str) -> Self {
         let continues =
             |line: &&str| line.starts_with([' ', '\t', '\r', '\n']) || line.starts_with("- ");
@@ -188,6 +206,7 @@ mod tests {
             ("---\n---\nname: a\n---\nbody", "", "name: a\n---\nbody"),
             ("---\nname: a\n", "", "---\nname: a"),
             ("# Title\n---\nname: a\n---\n", "", "# Title\n---\nname: a\n---"),
+            ("<!-- a -->\n---\nStep one\n---\nb", "", "<!-- a -->\n---\nStep one\n---\nb"),
             ("<!-- kept -->\nbody", "", "<!-- kept -->\nbody"),
         ] {
             let document = Document::decode(file.as_bytes());

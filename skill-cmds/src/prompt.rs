@@ -26,6 +26,8 @@ pub enum Error {
     File(#[from] FileError),
     #[error(transparent)]
     TooLarge(#[from] TooLarge),
+    #[error("{} holds no instructions", .0.display())]
+    Empty(PathBuf),
 }
 
 /// A command that the user has typed. The file is read only for [`Self::prompt`], so the prompt
@@ -61,6 +63,10 @@ impl Invocation {
         let bytes = disk::read_small(&self.file)?;
         let document = Document::decode(&bytes);
         let (entries, body) = (document.frontmatter(), document.body());
+        let description = entries.description.text();
+        if body.is_empty() && description.is_empty() {
+            return Err(Error::Empty(self.file.clone()));
+        }
         let parts = markup::parts(body);
         let names = entries.arguments.map(Value::names);
         let positions = Positions::new(&parts, names.as_deref(), &entries.argument_hint.text());
@@ -72,7 +78,7 @@ impl Invocation {
         let title = format!("# Skill: {}", self.name);
         let mut paragraphs = vec![OPENING.into(), self.whereabouts()];
         paragraphs.extend(notes::all(&parts, &mut filler, &self.project)?);
-        paragraphs.extend([title, entries.description.text(), RULE.into(), filled]);
+        paragraphs.extend([title, description, RULE.into(), filled]);
         paragraphs.extend(request.into_iter().flat_map(|request| [RULE.into(), request]));
         paragraphs.retain(|paragraph| !paragraph.is_empty());
         Ok(paragraphs.join("\n\n"))

@@ -4,6 +4,7 @@ mod panel;
 
 use std::collections::{HashMap, HashSet};
 use std::env;
+use std::time::Instant;
 
 use serde_json::json;
 use shared_protocol::cli::log;
@@ -22,12 +23,16 @@ use crate::request::{Context, Request, Verb};
 use crate::run::run;
 
 const OWN_COMMAND: &str = "skill-cmds";
+/// The later steps of a turn look at the disk for at most one part in this many of the time, so
+/// that they cannot pile up in front of a command where the disk is slow.
+const REST_FACTOR: u32 = 20;
 
 #[derive(Default)]
 pub struct SkillCmds {
     /// zot cannot unregister, so this only grows.
     registered: HashSet<String>,
     registered_for: Option<Places>,
+    rest_until: Option<Instant>,
     session_id: Option<String>,
     /// Commands that wait for zot's `skill` tool, by the id of the call.
     waiting: HashMap<String, Invocation>,
@@ -52,9 +57,11 @@ impl Extension for SkillCmds {
     /// zot does not wait for this, so looking at the disk holds up no turn.
     fn event(&mut self, host: &mut Host, event: Event) {
         self.session_id = event.session_id.filter(|id| !id.is_empty()).or(self.session_id.take());
-        if matches!(event.kind, EventKind::TurnStart { .. })
-            || self.registered_for != Some(places(host))
-        {
+        let is_due = match event.kind {
+            EventKind::TurnStart { step } => step <= 1 || self.rest_until < Some(Instant::now()),
+            _ => false,
+        };
+        if is_due || self.registered_for != Some(places(host)) {
             self.refresh(host);
         }
     }
@@ -138,6 +145,7 @@ impl SkillCmds {
 
     /// Registers the commands of new files. On entering a project, logs what is wrong there.
     fn refresh(&mut self, host: &mut Host) {
+        let started = Instant::now();
         let is_new = self.registered_for.replace(places(host)) != self.registered_for;
         if let Ok(Outcome { answer: Answer::Report(catalog, _), warnings }) =
             self.run(host, Request::Verb(Verb::Reload))
@@ -150,6 +158,7 @@ impl SkillCmds {
                 log(lines.join("\n"));
             }
         }
+        self.rest_until = Some(Instant::now() + started.elapsed() * REST_FACTOR);
     }
 
     /// Registers the commands that zot does not have yet.

@@ -43,16 +43,26 @@ pub(super) fn unloadable(root: &Arc<Root>, file: Location, reason: Unloadable) -
 fn named(root: &Arc<Root>, file: Location, name: String, head: Result<Head, Unloadable>) -> Skill {
     let (file, real_file, root) = (file.path, file.real, Arc::clone(root));
     let mut skill = Skill { name, file, real_file, root, head, shadowed_by: None };
-    if skill.name.is_empty() {
-        skill.name = match skill.kind() {
-            Kind::Skill => derived_name(&skill),
-            Kind::CommandFile => skill.path_name(":"),
-        };
-    }
-    if let Some(package) = skill.root.source.package() {
-        skill.name = [&package.prefix, ":", &skill.name].concat();
-    }
+    let name = Some(std::mem::take(&mut skill.name)).filter(|name| !name.is_empty());
+    skill.name = name.map_or_else(|| name_by_path(&skill), |name| with_package(&skill, name));
     skill
+}
+
+pub(super) fn name_by_path(skill: &Skill) -> String {
+    let name = match skill.kind() {
+        Kind::Skill => derived_name(skill),
+        Kind::CommandFile => skill.path_name(":"),
+    };
+    with_package(skill, name)
+}
+
+fn with_package(skill: &Skill, name: String) -> String {
+    skill
+        .root
+        .source
+        .package()
+        .map(|package| [&package.prefix, ":", &name].concat())
+        .unwrap_or(name)
 }
 
 /// What zot calls a skill whose frontmatter names none.
@@ -85,22 +95,29 @@ fn read_head(path: &Path, kind: Kind) -> io::Result<(String, Head)> {
 
 fn head(document: &Document, kind: Kind) -> (String, Head) {
     let entries = document.frontmatter();
-    let mut head = Head {
-        given_name: String::new(),
-        description: entries.description.text(),
-        argument_hint: entries.argument_hint.text(),
-        marker: document.marker(&entries),
-        obstacle: None,
-    };
+    let (description, argument_hint) = (entries.description.text(), entries.argument_hint.text());
     if kind == Kind::CommandFile {
-        if head.description.is_empty() {
-            let mut lines = document.body().lines().map(|line| line.trim_start_matches('#').trim());
-            let first = lines.find(|line| !line.is_empty()).unwrap_or_default();
-            head.description = first.chars().take(MAX_SUMMARY_CHARS).collect();
-        }
-        return (String::new(), head);
+        let description =
+            if description.is_empty() { summary(document.body()) } else { description };
+        let (given_name, marker) = (String::new(), entries.marker());
+        return (
+            String::new(),
+            Head { given_name, description, argument_hint, marker, obstacle: None },
+        );
     }
-    (head.given_name, head.obstacle) = (entries.name.text(), document.obstacle);
-    let name = if head.obstacle.is_none() { unquote(entries.name.inline) } else { "" };
-    (name.into(), head)
+    let (given_name, marker, obstacle) =
+        (entries.name.text(), document.marker(&entries), document.obstacle);
+    let name = if obstacle.is_none() { unquote(entries.name.inline) } else { "" };
+    (name.into(), Head { given_name, description, argument_hint, marker, obstacle })
+}
+
+/// The first line that says anything.
+fn summary(body: &str) -> String {
+    let mut lines = body.lines().map(|line| line.trim_start_matches('#').trim());
+    lines
+        .find(|line| !line.is_empty())
+        .unwrap_or_default()
+        .chars()
+        .take(MAX_SUMMARY_CHARS)
+        .collect()
 }

@@ -47,8 +47,7 @@ struct Installation {
     install_path: PathBuf,
     /// Where the scope is `project` or `local`.
     project_path: Option<PathBuf>,
-    #[serde(default)]
-    scope: String,
+    scope: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -174,12 +173,12 @@ fn install_path(installations: &Value, real_folders: &[PathBuf]) -> Option<PathB
     let with_distance = |installation: &Value| {
         let Installation { install_path, project_path, scope } =
             Installation::deserialize(installation).ok()?;
-        if !matches!(scope.as_str(), "project" | "local") {
+        if !matches!(scope.as_deref(), Some("project" | "local")) {
             return Some(((usize::MAX, true), install_path));
         }
         let project = project_path?.canonicalize().ok()?;
         let distance = real_folders.iter().position(|folder| *folder == project)?;
-        Some(((distance, scope != "local"), install_path))
+        Some(((distance, scope.as_deref() != Some("local")), install_path))
     };
     all.iter().filter_map(with_distance).min().map(|(_, path)| path)
 }

@@ -135,14 +135,16 @@ fn matcher<'a>(texts: &'a [String], filter: &str) -> impl FnMut(usize) -> bool +
     move |row| filter.split_whitespace().all(|word| texts[row].contains(word))
 }
 
-/// The command or name, the source and the description, in columns.
+/// The command or name, the package or other source, and the description, in columns.
 fn line(Entry { skill, command, .. }: Entry, width: usize) -> String {
     let column = |text: &str, width: usize| padded(&screen::fit(text, width), width + 2);
     let name = command
         .map_or_else(|_| format!("(off) {}", skill.label()), |command| format!("/{command}"));
     let description = skill.head.as_ref().map_or("", |head| &head.description);
-    let source = skill.root.source.to_string();
-    [&column(&name, (width / 3).min(36)), &column(&source, (width / 5).min(30)), description]
+    let source = &skill.root.source;
+    let source =
+        source.package().map_or_else(|| source.to_string(), |package| package.prefix.clone());
+    [&column(&name, (width / 3).min(36)), &column(&source, (width / 4).min(24)), description]
         .concat()
 }
 

@@ -184,7 +184,10 @@ fn command_files_need_no_marker_and_come_after_zots_skills() {
     skill(&sandbox, "home/.agents/skills/skill", MARKED);
     let roots = ["project/.zot", "state", "project/.claude", "home/.claude"];
     for (index, root) in roots.iter().enumerate() {
-        sandbox.write(&format!("{root}/commands/c{index}.md"), "\n# Do it\nNow.");
+        sandbox.write(
+            &format!("{root}/commands/c{index}.md"),
+            "\n# Do it\nAdd this:\nuser-invocable: false",
+        );
         sandbox.write(&format!("{root}/commands/skill.md"), "Too late.");
     }
     sandbox.write("state/commands/notes.txt", "No command.");

@@ -87,3 +87,16 @@ fn a_frontmatter_that_zot_misses_still_counts_and_why_names_the_cause() {
         assert!(why.ends_with(format!("zot itself misses this frontmatter: {cause}\n").as_bytes()));
     }
 }
+
+#[test]
+fn skills_of_one_name_in_one_source_are_told_apart_by_their_folders() {
+    let sandbox = Sandbox::default();
+    for folder in
+        ["project/.zot/skills/api/test", "project/.zot/skills/web/test", "state/skills/other"]
+    {
+        skill(&sandbox, folder, "name: test\nuser-invocable: true");
+    }
+    let shadowed = "test: shadowed by $ROOT/project/.zot/skills/api/test/SKILL.md";
+    assert_eq!(listed(&sandbox), ["test: test", "web-test: web-test", shadowed]);
+    assert!(prompt(&sandbox, &mut start(&sandbox), "/web-test").ends_with("skills/web/test."));
+}

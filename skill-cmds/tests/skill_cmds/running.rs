@@ -178,3 +178,12 @@ fn the_shell_shows_the_prompt_that_zot_would_send() {
     let shown = sandbox.run(PROGRAM, &["prompt", "ship", "--dry-run", "now"]).stdout;
     assert_eq!(sandbox.redact(&String::from_utf8_lossy(&shown)), sent + "\n");
 }
+
+#[test]
+fn an_empty_file_starts_no_turn() {
+    let sandbox = Sandbox::default();
+    sandbox.write("state/commands/new-one.md", "\n");
+    let frames = start(&sandbox).command("/new-one");
+    assert_eq!(submitted(&frames), None);
+    assert!(frames.text().ends_with("holds no instructions"));
+}
