@@ -14,7 +14,7 @@ mod tree;
 use std::rc::Rc;
 
 pub use self::byte_set::ByteSet;
-#[allow(unused_imports, reason = "not called yet")]
+
 pub use self::excerpts::{Excerpt, code_blocks, sections, tables};
 pub use self::transcript::{HEADING_LEVEL, closing_fence, demote_headings};
 pub use self::tree::{Align, Block, Code, Inline, Item, Link, Style, Table};

@@ -9,19 +9,23 @@
 mod addresses;
 mod blocks;
 mod fences;
+mod labels;
 mod line;
 mod spans;
+mod table;
 
 use std::borrow::Cow;
-use std::cell::OnceCell;
+
 use std::ops::Range;
 
 use pulldown_cmark::{CowStr, Event, Options, Parser};
 
 pub use self::addresses::Address;
-pub use self::blocks::Label;
-pub use self::fences::{is_markdown, split_at_draft};
-pub use self::line::MARGIN;
+pub use self::fences::{are_regular, is_markdown, split_at_draft};
+use self::labels::Labels;
+pub use self::labels::{Label, SummaryTag};
+pub use self::line::{Line, MARGIN};
+use self::spans::Spans;
 
 /// A line that is shorter than this was not wrapped to fit.
 const MIN_WRAPPED_LINE: usize = 40;
@@ -33,14 +37,7 @@ pub struct Masked<'a> {
     /// In order. The parser finds no bare addresses of its own.
     pub addresses: Vec<Address>,
     text: String,
-    has_details: OnceCell<bool>,
-}
-
-/// What a tag of a `<details>` element does to its title.
-pub enum SummaryTag {
-    Opens,
-    Closes,
-    Nothing,
+    labels: Labels,
 }
 
 /// `text` with `\n` for every kind of line ending, and without NUL, at which some programs stop.
@@ -54,9 +51,10 @@ pub fn cleaned(text: &str) -> Cow<'_, str> {
 impl<'a> Masked<'a> {
     pub fn new(source: &'a str) -> Self {
         let source = source.strip_prefix('\u{feff}').unwrap_or(source);
-        let (bytes, addresses) = blocks::mask(source);
-        let text = String::from_utf8(bytes).expect("masks cover whole characters");
-        Self { source, addresses, text, has_details: OnceCell::new() }
+        let mut labels = Labels::default();
+        let Spans { masked, addresses, .. } = blocks::mask(source, &mut labels);
+        let text = String::from_utf8(masked).expect("masks cover whole characters");
+        Self { source, addresses, text, labels }
     }
 
     pub fn parser(&self) -> Parser<'_> {
@@ -150,19 +148,12 @@ impl<'a> Masked<'a> {
     pub fn label(&self, start: usize) -> Option<Label<'a>> {
         let is_masked =
             self.text[start..].starts_with('#') && !self.source[start..].starts_with('#');
-        is_masked.then(|| blocks::label(&self.source[start..]))?.map(|(label, _)| label)
+        is_masked.then(|| labels::label(&self.source[start..]))?.map(|(label, _)| label)
     }
 
     /// `None` for a tag that stays visible.
     pub fn summary_tag(&self, tag: &str, in_title: bool) -> Option<SummaryTag> {
-        let meaning = match blocks::tag_name(tag) {
-            "summary" => SummaryTag::Opens,
-            "/summary" => SummaryTag::Closes,
-            "details" | "/details" => SummaryTag::Nothing,
-            "b" | "/b" | "strong" | "/strong" if in_title => SummaryTag::Nothing,
-            _ => return None,
-        };
-        self.has_details.get_or_init(|| blocks::has_details(self.source)).then_some(meaning)
+        self.labels.summary_tag(self.source, tag, in_title)
     }
 
     /// Whether the line ending at `range` is in the middle of a sentence.

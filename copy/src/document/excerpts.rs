@@ -32,7 +32,6 @@ pub fn code_blocks(source: &str) -> Vec<Code> {
 }
 
 /// At the highest level that has more than one heading, or else at the highest level.
-#[allow(dead_code, reason = "not called yet")]
 pub fn sections(source: &str) -> Vec<Excerpt> {
     let outline = Outline::of(source);
     let count = |level| outline.headings.iter().filter(|(it, _)| *it == level).count();
@@ -54,7 +53,6 @@ pub fn sections(source: &str) -> Vec<Excerpt> {
 }
 
 /// Every table in order, without the indentation of lists and quotes.
-#[allow(dead_code, reason = "not called yet")]
 pub fn tables(source: &str) -> Vec<Excerpt> {
     let outline = Outline::of(source);
     let excerpt = |table: &Titled| {

@@ -19,12 +19,12 @@ pub fn read(source: &str, write: &mut dyn FnMut(&Block)) {
         masked: &masked,
         addresses: &masked.addresses,
         blocks: Vec::new(),
-        outer: Vec::new(),
+        containers: Vec::new(),
         inlines: Vec::new(),
         spans: Vec::new(),
         cells: Vec::new(),
         is_first_item: false,
-        checked: Vec::new(),
+
         link_depth: 0,
         title: None,
     };
@@ -32,7 +32,8 @@ pub fn read(source: &str, write: &mut dyn FnMut(&Block)) {
     while let Some((event, range)) = events.next() {
         reader.event(event, range, &mut events);
         // Nothing after a heading changes what is before it.
-        if reader.outer.is_empty() && matches!(reader.blocks.last(), Some(Block::Heading(..))) {
+        if reader.containers.is_empty() && matches!(reader.blocks.last(), Some(Block::Heading(..)))
+        {
             reader.blocks.drain(..).for_each(|block| write(&block));
         }
     }
@@ -45,18 +46,24 @@ struct Reader<'a> {
     addresses: &'a [Address],
     /// Of the innermost open quote, item or footnote.
     blocks: Vec<Block<'a>>,
-    /// Of those around it.
-    outer: Vec<Vec<Block<'a>>>,
+    /// The open ones, outermost first.
+    containers: Vec<Container<'a>>,
     inlines: Vec<Inline<'a>>,
     /// For each open style or link, its first index in `inlines` and its address.
     spans: Vec<(usize, Cow<'a, str>)>,
     cells: Vec<Vec<Inline<'a>>>,
     is_first_item: bool,
-    /// For each open item, whether it is the first of its list, and its checkbox.
-    checked: Vec<(bool, Option<bool>)>,
+
     link_depth: usize,
     /// Where in `inlines` an open `<summary>` begins.
     title: Option<usize>,
+}
+
+struct Container<'a> {
+    /// The blocks before it.
+    outer: Vec<Block<'a>>,
+    is_first_item: bool,
+    checked: Option<bool>,
 }
 
 type Events<'a> = pulldown_cmark::OffsetIter<'a, pulldown_cmark::DefaultBrokenLinkCallback>;
@@ -81,7 +88,9 @@ impl<'a> Reader<'a> {
                 self.inlines.push(Inline::Styled(Style::Superscript, vec![mark]));
             }
             Event::TaskListMarker(is_done) => {
-                self.checked.last_mut().into_iter().for_each(|item| item.1 = Some(is_done));
+                if let Some(item) = self.containers.last_mut() {
+                    item.checked = Some(is_done);
+                }
             }
             Event::Rule => self.push_block(Block::Rule),
             Event::Start(tag) => self.start(tag, range, events),
@@ -96,12 +105,8 @@ impl<'a> Reader<'a> {
                 self.spans.push((self.inlines.len(), "".into()));
             }
             Tag::Link { link_type, dest_url, .. } | Tag::Image { link_type, dest_url, .. } => {
-                let url = self.masked.restore(dest_url);
-                let is_mail = link_type == LinkType::Email;
-                self.spans.push((
-                    self.inlines.len(),
-                    if is_mail { "mailto:".into() } else { Cow::from("") } + url,
-                ));
+                let scheme = Cow::from(if link_type == LinkType::Email { "mailto:" } else { "" });
+                self.spans.push((self.inlines.len(), scheme + self.masked.restore(dest_url)));
                 self.link_depth += 1;
             }
             Tag::CodeBlock(kind) => {
@@ -119,8 +124,9 @@ impl<'a> Reader<'a> {
             }
             Tag::Item | Tag::BlockQuote(_) | Tag::FootnoteDefinition(_) => {
                 self.end_paragraph();
-                self.outer.push(take(&mut self.blocks));
-                self.checked.push((take(&mut self.is_first_item), None));
+                let (outer, is_first_item) =
+                    (take(&mut self.blocks), take(&mut self.is_first_item));
+                self.containers.push(Container { outer, is_first_item, checked: None });
             }
             Tag::Heading { .. } => {
                 self.end_paragraph();
@@ -171,16 +177,15 @@ impl<'a> Reader<'a> {
     }
 
     fn end_container(&mut self, tag: TagEnd, range: Range<usize>) {
-        let mut blocks = std::mem::replace(&mut self.blocks, self.outer.pop().unwrap_or_default());
-        let (is_first, checked) = self.checked.pop().unwrap_or_default();
+        let Some(Container { outer, is_first_item, checked }) = self.containers.pop() else {
+            return;
+        };
+        let mut blocks = std::mem::replace(&mut self.blocks, outer);
         match tag {
             TagEnd::Item => {
                 let (indent, number) = self.masked.item_marker(range.start);
-                steps::push_item(
-                    &mut self.blocks,
-                    Item { number, checked, indent, blocks },
-                    is_first,
-                );
+                let item = Item { number, checked, indent, blocks };
+                steps::push_item(&mut self.blocks, item, is_first_item);
             }
             TagEnd::FootnoteDefinition => {
                 let mark = Inline::Text((footnote_mark(&self.masked.source[range]) + " ").into());

@@ -198,6 +198,7 @@ fn alerts_and_details_get_titles_and_other_html_stays_visible() {
     ]);
     check_as_written(&[
         "<details> hides <b>text</b>",
+        "/// <summary>C#</summary>",
         "[!NOTE] a",
         "<div>\n<p>*a*</p>",
         "<pre>\n*a*\n</pre>",

@@ -4,13 +4,22 @@ use std::borrow::Cow;
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
-use super::dialect::Masked;
+use super::dialect::{self, Line, Masked};
 
 /// Of "User" and "Assistant".
 pub const HEADING_LEVEL: usize = 2;
 
 /// Moves every heading down by as much as puts the highest below [`HEADING_LEVEL`].
 pub fn demote_headings(source: &str) -> Cow<'_, str> {
+    // Parsing is slow beside copying, and most answers have no such heading.
+    let could_be_high = |line: Line| {
+        let text = line.text(source).trim_start_matches('\u{feff}').trim_end();
+        let is_underline = !text.is_empty() && text.trim_matches(['=', '-']).is_empty();
+        is_underline || text.starts_with('#') && !text.starts_with("###")
+    };
+    if !Line::all_from(source, 0).any(could_be_high) {
+        return source.into();
+    }
     let masked = Masked::new(source);
     let heading = |(event, range): (Event, std::ops::Range<usize>)| match event {
         Event::Start(Tag::Heading { level, .. }) if masked.label(range.start).is_none() => {
@@ -42,6 +51,9 @@ pub fn demote_headings(source: &str) -> Cow<'_, str> {
 
 /// The fence that `source` leaves open for all that follows it, as any other program reads it.
 pub fn closing_fence(source: &str) -> Option<String> {
+    if dialect::are_regular(source) {
+        return None;
+    }
     let probe = format!("{source}\n\nx");
     let mut events = Parser::new(&probe).into_offset_iter();
     let (_, block) = events.find(|(event, range)| {

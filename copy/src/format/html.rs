@@ -1,7 +1,5 @@
 //! HTML in which nothing from the answer runs, and nothing is fetched until a link is followed.
 
-use std::fmt::Write;
-
 use pulldown_cmark_escape::{escape_html, escape_html_body_text};
 
 use super::text;
@@ -82,7 +80,7 @@ impl Html {
             let tag = if run[0].number.is_some() { "ol" } else { "ul" };
             self.element(tag, start.as_deref().map(|start| ("start", start)), |html| {
                 for item in run {
-                    let _ = write!(html.output, "\n<li>{}", item.task_box());
+                    html.output.extend(["\n<li>", item.task_box()]);
                     match &item.blocks[..] {
                         [Block::Paragraph(first), rest @ ..] => {
                             html.inlines(first);

@@ -1,6 +1,7 @@
 //! Jira's wiki markup: the blocks.
 
 mod code;
+mod escape;
 mod guards;
 mod inline;
 mod line;

@@ -19,11 +19,29 @@ pub struct Block {
     /// With both fences.
     pub range: Range<usize>,
     /// Where the fences within it start.
-    pub inner: Vec<usize>,
+    inner: Vec<usize>,
     /// Its own fences and their lengths, if some of its lines fall out of the item that they are in.
-    pub misplaced: Vec<(Line, usize)>,
+    misplaced: Vec<(Line, usize)>,
     /// The body, if it is Markdown and at the left edge.
     draft: Option<Range<usize>>,
+}
+
+impl Block {
+    /// Hides the fences within it, and moves misplaced ones to the left edge.
+    pub fn mask(&self, masked: &mut [u8]) {
+        self.inner.iter().for_each(|&fence| masked[fence] = b'x');
+        for (line, length) in &self.misplaced {
+            masked[line.start..line.content + length].rotate_left(line.column());
+        }
+    }
+}
+
+/// Whether the fences simply take turns to open and close, so that every program reads them alike.
+pub fn are_regular(source: &str) -> bool {
+    fences(source).chunks(2).all(|pair| match pair {
+        [open, close] => open.line.column() == 0 && open.is_peer(close) && close.could_close(),
+        _ => false,
+    })
 }
 
 pub fn is_markdown(language: &str) -> bool {

@@ -1,0 +1,112 @@
+//! Tells emphasis from names, globs and products.
+
+use std::ops::Range;
+
+use super::Spans;
+use crate::document::dialect::line::run;
+
+impl Spans<'_> {
+    pub(super) fn underscores(&mut self, at: usize) -> usize {
+        let (rest, before) = (self.rest(at), self.before(at));
+        let end = at + run(rest.as_bytes(), |byte| byte == b'_');
+        if before.is_alphanumeric() {
+            return end;
+        }
+        let word =
+            &rest[..run(rest.as_bytes(), |byte| byte.is_ascii_alphanumeric() || byte == b'_')];
+        let name = word.trim_matches('_');
+        let is_capitalized = matches!(name.as_bytes(), [b'A'..=b'Z', b'a'..=b'z', ..]);
+        let is_dunder = end - at == 2 && word.len() == name.len() + 4 && !is_capitalized;
+        let is_file = before == '/' && !name.is_empty() && self.before(at - 1) != '_';
+        let is_blank_to_fill =
+            name.is_empty() && word.len() > 3 && at > self.line.start && before != ' ';
+        if is_dunder || is_file || is_blank_to_fill {
+            self.hide(at..at + word.len(), b'x')
+        } else {
+            end
+        }
+    }
+
+    /// Pairs asterisks as the parser will, since the rules for opening and closing ones differ.
+    pub(super) fn asterisks(&mut self, at: usize) -> usize {
+        let end = at + run(self.rest(at).as_bytes(), |byte| byte == b'*');
+        let (before, after) = (self.before(at), self.after(end));
+        let fits = |open: &Range<usize>| open.len() == end - at || open.len().max(end - at) > 2;
+        let recent = self.open.len().saturating_sub(3);
+        let starts_word =
+            before.is_whitespace() || "([{".contains(before) && after.is_alphanumeric();
+        let opener = self.open[recent..].iter().rposition(fits).filter(|_| !starts_word);
+        if let Some(index) = opener.map(|index| recent + index) {
+            let open = self.open[index].clone();
+            if before == '/' && self.source[open.end..].starts_with('/') {
+                self.open.truncate(index);
+                self.hide(open, b'%');
+                return self.hide(at..end, b'%');
+            }
+            if self.is_literal_within(at..end) {
+                return self.hide(at..end, b'%');
+            }
+            self.open.truncate(index);
+            self.open.extend((open.len() > end - at).then(|| open.start..open.end - (end - at)));
+            if needs_boundary(before, after)
+                || end - at == 2 && before == ':' && after.is_alphanumeric()
+            {
+                self.hide(end..end + after.len_utf8(), b'%');
+            }
+        } else if !after.is_whitespace() {
+            if self.is_literal(at..end) {
+                return self.hide(at..end, b'%');
+            }
+            self.open.push(at..end);
+            if needs_boundary(after, before) {
+                self.hide(at - before.len_utf8()..at, b'%');
+            }
+        }
+        end
+    }
+
+    /// Whether asterisks that could open emphasis are an operator or a glob.
+    fn is_literal(&self, run: Range<usize>) -> bool {
+        let (before, after) = (self.before(run.start), self.after(run.end));
+        let follows_operand = before.is_ascii_alphanumeric() || ")]}".contains(before);
+        // Not so in `**a**/**b**`.
+        let is_in_name = match before {
+            '/' | '-' | '.' | '=' => self.before(run.start - 1) != '*',
+            '_' => self.before(run.start - 1).is_alphanumeric(),
+            _ => before == '\\' && self.masked[run.start - 1] != b'\\',
+        };
+        if run.len() == 1 {
+            let is_in_path = is_in_name && ("/\\_".contains(before) || !after.is_alphanumeric());
+            return follows_operand && after.is_ascii() || is_in_path || self.is_extension(run.end);
+        }
+        let word = self.rest(run.end).split([' ', '*']).next().unwrap_or_default();
+        let closes_in_word = self.rest(run.end + word.len()).starts_with("**")
+            && word.starts_with(char::is_alphabetic);
+        let is_exponent =
+            after.is_ascii_digit() || after.is_ascii_lowercase() || "(-".contains(after);
+        follows_operand && is_exponent && !closes_in_word || is_in_name && after == '/'
+    }
+
+    /// Likewise for those that could close it.
+    fn is_literal_within(&self, run: Range<usize>) -> bool {
+        let (before, after) = (self.before(run.start), self.after(run.end));
+        let is_product = || {
+            before.is_ascii_alphanumeric()
+                && after.is_ascii_alphanumeric()
+                && self.rest(run.end).contains('*')
+        };
+        before == '/' && after == '/'
+            || run.len() == 1
+                && (is_product() || self.is_extension(run.end) && !before.is_alphanumeric())
+    }
+
+    fn is_extension(&self, at: usize) -> bool {
+        matches!(self.rest(at).as_bytes(), [b'.', b'a'..=b'z' | b'{' | b'*', ..])
+    }
+}
+
+/// The parser wants a space outside an asterisk that has punctuation inside it, but Chinese,
+/// Japanese and Korean put none there. A mask of punctuation on the outer letter does as well.
+fn needs_boundary(inner: char, outer: char) -> bool {
+    outer.is_alphanumeric() && !inner.is_alphanumeric() && inner.max(outer) >= '\u{2e80}'
+}

@@ -1,0 +1,72 @@
+//! Rows with too many or too few cells. The parser would drop the one and multiply the other.
+
+use super::line::{Line, run};
+
+pub struct Table {
+    columns: usize,
+    delimiter: Line,
+    /// The parser fills short rows with empty cells.
+    missing_cells: usize,
+}
+
+impl Table {
+    /// The table that `line` is a row of.
+    pub fn continued(
+        table: Option<Self>,
+        source: &str,
+        line: &Line,
+        previous: &Line,
+    ) -> Option<Self> {
+        let text = line.text(source);
+        let starts_block = line.starts_item
+            || text.starts_with("```")
+            || text[run(text.as_bytes(), |it| it == b'#')..].starts_with(' ');
+        let is_row = |table: &Self| {
+            line.start == table.delimiter.start
+                || !line.is_blank() && !starts_block && line.quotes == previous.quotes
+        };
+        table.filter(is_row).or_else(|| {
+            memchr::memchr(b'|', text.as_bytes())?;
+            let delimiter = Line::at(source, line.next);
+            let row = delimiter.text(source);
+            let is_delimiter = row.contains('-') && row.bytes().all(|it| b"|:- \t".contains(&it));
+            let columns = cells(row) + usize::from(delimiter.starts_item);
+            (is_delimiter && row.contains('|')).then_some(Self {
+                columns,
+                delimiter,
+                missing_cells: 0,
+            })
+        })
+    }
+
+    pub fn has_surplus(&self, row: &str) -> bool {
+        cells(row) > self.columns
+    }
+
+    /// Keeps cells past the last column as text in it, and a table that is mostly missing as text.
+    pub fn mask_row(&mut self, masked: &mut [u8], line: &Line) {
+        if line.start <= self.delimiter.start {
+            return;
+        }
+        let row = &mut masked[line.content..line.end];
+        self.missing_cells += self.columns.saturating_sub(separators(row).count() + 1);
+        let surplus: Vec<_> = separators(row).skip(self.columns - 1).collect();
+        for at in surplus {
+            row[at] = b'%';
+        }
+        if self.missing_cells > line.end - self.delimiter.start {
+            masked[self.delimiter.content] = b'x';
+        }
+    }
+}
+
+fn cells(row: &str) -> usize {
+    separators(row.as_bytes()).count() + 1
+}
+
+/// Where a pipe stands between two cells.
+fn separators(row: &[u8]) -> impl Iterator<Item = usize> {
+    let row = row.trim_ascii_end();
+    memchr::memchr_iter(b'|', row)
+        .filter(|&at| at > 0 && at + 1 < row.len() && row[at - 1] != b'\\')
+}
