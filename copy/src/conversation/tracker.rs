@@ -103,7 +103,7 @@ impl Tracker {
         self.has_had_events = true;
         self.attempts = attempts::resolve(&self.events, &self.rows, in_order);
         let marks = self.marks(Ending::Finished, &Mark::default());
-        if self.is_complete(in_order) || self.events.len() > MAX_EVENTS {
+        if self.is_complete(in_order) || self.events.len() == MAX_EVENTS {
             self.retire();
         }
         marks

@@ -252,3 +252,15 @@ fn a_skill_appears_as_its_name_and_the_request() {
         );
     }
 }
+
+#[test]
+fn a_row_that_was_saved_before_we_first_looked_still_gets_its_events() {
+    let sandbox = Sandbox::default();
+    let rows = [text("assistant", "Whole."), text("user", "more"), text("assistant", "Par")];
+    let file = write_session(&sandbox, "#/a.jsonl", "a", &rows);
+    // As after `/reload-ext` in the middle of a turn.
+    let zot = FakeHost::start(&sandbox, PROGRAM);
+    let mut session = Session { sandbox: &sandbox, zot, file, id: "a" };
+    session.announce("Par", "aborted");
+    assert_eq!([session.copied(""), session.copied("turn")], ["Whole.", "Par"]);
+}

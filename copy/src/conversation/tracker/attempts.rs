@@ -1,5 +1,6 @@
 //! The tracker's four rules, as a function from events and rows to attempts.
 
+use std::cmp::Reverse;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 
@@ -95,7 +96,8 @@ struct Fit {
     distance: usize,
     /// A stop without any text is more often a failure than an empty reply.
     is_failure: bool,
-    is_early: bool,
+    /// Of two stops that are as near, the later one.
+    position: Reverse<usize>,
 }
 
 impl Fit {
@@ -115,7 +117,7 @@ impl Fit {
             disagreement: expected.map_or(0, |expected| if expected == is_answer { -1 } else { 1 }),
             distance: if came_with_row { 0 } else { place(stop).abs_diff(place(message)) },
             is_failure: !is_answer,
-            is_early: stop < message,
+            position: Reverse(stop),
         }
     }
 }

@@ -332,7 +332,7 @@ fn a_host_that_never_ends_a_step_cannot_make_events_pile_up() {
     let mut tracker = Tracker::default();
     for _ in 0..3 * MAX_EVENTS {
         tracker.observe(EventKind::AssistantMessage { text: "again".into() }, true);
-        assert!(tracker.events.len() <= MAX_EVENTS);
+        assert!(tracker.events.len() < MAX_EVENTS);
     }
     assert_eq!(tracker.entries().0.len(), 3 * MAX_EVENTS);
 }
