@@ -11,22 +11,29 @@ use crate::search::{self, Filter};
 /// Below this width, a list leaves the times out to make room for the texts.
 const MIN_WIDTH_FOR_TIME: usize = 60;
 
-/// Pinned notes, then the others, each in the order of `notes`.
-pub fn pinned_first<'a>(
-    notes: impl Iterator<Item = &'a Note> + Clone,
+/// Pinned notes, then the others, each in the order of `indices`.
+pub fn pinned_first(
+    notebook: &Notebook,
+    indices: impl Iterator<Item = usize> + Clone,
+) -> impl Iterator<Item = usize> {
+    let is = |pinned| move |&index: &usize| notebook.notes()[index].pinned == pinned;
+    indices.clone().filter(is(true)).chain(indices.filter(is(false)))
+}
+
+/// The order of the list in zot, as indices of the notebook's notes.
+pub fn newest_first(notebook: &Notebook) -> impl Iterator<Item = usize> {
+    pinned_first(notebook, (0..notebook.notes().len()).rev())
+}
+
+/// Those of the notes at `indices` that hold all the `words`.
+pub fn holding<'a>(
+    notebook: &'a Notebook,
+    indices: impl Iterator<Item = usize>,
+    words: &str,
 ) -> impl Iterator<Item = &'a Note> {
-    notes.clone().filter(|note| note.pinned).chain(notes.filter(|note| !note.pinned))
-}
-
-/// The order of the list in zot.
-pub fn newest_first(notebook: &Notebook) -> impl Iterator<Item = &Note> {
-    pinned_first(notebook.notes().iter().rev())
-}
-
-/// A test for whether a note holds all the `words`.
-pub fn holds<'a>(notebook: &'a Notebook, words: &str) -> impl FnMut(&&Note) -> bool + use<'a> {
     let mut filter = Filter::new(words);
-    move |note| filter.is_empty() || filter.matches(&notebook.text(note))
+    let notes = indices.map(|index| &notebook.notes()[index]);
+    notes.filter(move |note| filter.is_empty() || filter.matches(&notebook.text(note)))
 }
 
 /// The notes that have most to do with `words`, best first.

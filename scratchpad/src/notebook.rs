@@ -8,7 +8,7 @@ use serde_json::Value;
 use shared_protocol::disk::without_bom;
 
 use crate::error::Error;
-use crate::row::{self, Number, Row};
+use crate::row::{self, Number, Outline, Row, TextSpan};
 
 #[derive(Default)]
 pub struct Notebook {
@@ -27,6 +27,7 @@ pub struct Note {
     pinned_by_repeat: bool,
     source: NumberSource,
     line: Range<usize>,
+    text: Option<TextSpan>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,6 +47,7 @@ pub struct Entry<'a> {
     pub number: Option<Number>,
     pub pinned: bool,
     pub bytes: Cow<'a, [u8]>,
+    text: Option<TextSpan>,
 }
 
 impl Notebook {
@@ -62,7 +64,7 @@ impl Notebook {
             // Any line may start with a BOM, where files were joined.
             let line = end - without_bom(&bytes[start..end]).len()..end;
             start = end + 1;
-            if let Some(Row { number, pinned, .. }) = Row::parse(&bytes[line.clone()]) {
+            if let Some(Outline { number, pinned, text }) = Outline::of(&bytes[line.clone()]) {
                 let source = number.map_or(NumberSource::Counted, |_| NumberSource::Written);
                 notes.push(Note {
                     number: number.unwrap_or(0),
@@ -70,6 +72,7 @@ impl Notebook {
                     pinned_by_repeat: false,
                     source,
                     line,
+                    text,
                 });
             } else if !bytes[line.clone()].trim_ascii().is_empty() {
                 strays.push(line);
@@ -88,10 +91,17 @@ impl Notebook {
             let line = bytes.len()..bytes.len() + entry.bytes.len();
             bytes.extend_from_slice(&entry.bytes);
             bytes.push(b'\n');
-            let (pinned, source) = (entry.pinned, NumberSource::Written);
+            let (pinned, text, source) = (entry.pinned, entry.text, NumberSource::Written);
             match entry.number {
                 Some(number) => {
-                    notes.push(Note { number, pinned, pinned_by_repeat: false, source, line });
+                    notes.push(Note {
+                        number,
+                        pinned,
+                        pinned_by_repeat: false,
+                        source,
+                        line,
+                        text,
+                    });
                 }
                 None => strays.push(line),
             }
@@ -141,11 +151,16 @@ impl Notebook {
     }
 
     pub fn row(&self, note: &Note) -> Row<'_> {
-        Row::parse(&self.bytes[note.line.clone()]).expect("the line was read as a note before")
+        Row::parse(self.line(note)).expect("the line was read as a note before")
+    }
+
+    pub fn line(&self, note: &Note) -> &[u8] {
+        &self.bytes[note.line.clone()]
     }
 
     pub fn text(&self, note: &Note) -> Cow<'_, str> {
-        self.row(note).text
+        let quick = note.text.and_then(|span| span.decode(self.line(note)));
+        quick.unwrap_or_else(|| self.row(note).text)
     }
 
     pub fn fingerprints(&self) -> impl Iterator<Item = u64> {
@@ -154,8 +169,9 @@ impl Notebook {
 
     /// The note's line with its number written in, so that it keeps it wherever it goes.
     pub fn entry(&self, note: &Note) -> Entry<'_> {
-        let bytes = self.bytes[note.line.clone()].into();
-        let mut entry = Entry { number: Some(note.number), pinned: note.pinned, bytes };
+        let bytes = self.line(note).into();
+        let mut entry =
+            Entry { number: Some(note.number), pinned: note.pinned, bytes, text: note.text };
         if note.source != NumberSource::Written {
             entry.renumber(note.number);
         }
@@ -172,6 +188,7 @@ impl Notebook {
             number: None,
             pinned: false,
             bytes: self.bytes[stray.clone()].into(),
+            text: None,
         };
         let mut entries = Vec::with_capacity(self.notes.len() + self.strays.len());
         for note in &self.notes {
@@ -241,6 +258,7 @@ impl Notebook {
 impl Entry<'_> {
     pub fn set(&mut self, key: &str, value: Option<Value>) {
         self.bytes = row::with_field(&self.bytes, key, value).into();
+        self.text = None;
     }
 
     pub fn renumber(&mut self, number: Number) {

@@ -84,9 +84,7 @@ impl Wording<'_> {
     pub fn pin_hint(&self) -> &'static str {
         match self.prompt {
             PromptSupport::Asks => "the model sees this after /clear or in a new session",
-            PromptSupport::NeverAsks => {
-                "this zot puts no notes into the system prompt, so only read_notes shows this"
-            }
+            PromptSupport::NeverAsks => "on this zot, the model sees pins only through read_notes",
             PromptSupport::Unknown => {
                 "the model sees this at your first prompt, after /clear or in a new session, \
                  if this zot asks for pinned notes"
@@ -155,14 +153,14 @@ fn describe_purge(Purged { undo_steps, lost_notes }: &Purged) -> String {
         let _ =
             write!(text, " and {} that another program had removed", count(*lost_notes, "note"));
     }
-    text + "; scratchpad now keeps no removed or replaced text"
+    text + "; no removed or replaced text is left"
 }
 
 fn describe_share(Shared { project, files, is_staged }: &Shared) -> String {
     let step =
-        if *is_staged { "these are staged; commit them" } else { "git add -f and commit these" };
+        if *is_staged { "commit these staged files" } else { "git add -f and commit these files" };
     format!(
-        "the notes are ready to share; {step} in {}:\n  {}\n\
+        "to share the notes, {step} in {}:\n  {}\n\
          all of them, the model's too, become visible to everyone who can read the repository",
         project.display(),
         files.join("\n  "),

@@ -1,5 +1,7 @@
 //! One line of the notes file. Only `text` is required.
 
+mod usual;
+
 use std::borrow::Cow;
 use std::fmt;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -8,6 +10,9 @@ use serde::de::{IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
+
+pub use self::usual::TextSpan;
+use self::usual::Usual;
 
 pub type Number = u64;
 
@@ -46,32 +51,19 @@ impl<'a> Row<'a> {
     /// `None` if the line is not a note. An optional field of another type counts as absent, and
     /// the last of two equal keys wins, as in JavaScript.
     pub fn parse(line: &'a [u8]) -> Option<Self> {
-        let line = str::from_utf8(line).ok()?;
         Self::parse_usual(line).or_else(|| Self::parse_any(line))
     }
 
-    /// A shortcut for most lines of most files: as the original or we wrote them, with no escape.
-    fn parse_usual(line: &'a str) -> Option<Self> {
-        let string = |json: &'a str| {
-            let (content, rest) = json.split_at(memchr::memchr2(b'"', b'\\', json.as_bytes())?);
-            Some((content, rest.strip_prefix('"')?))
-        };
-        let (at, rest) = string(line.strip_prefix(r#"{"at":""#)?)?;
-        let (text, rest) = string(rest.strip_prefix(r#","text":""#)?)?;
-        let number = match rest.strip_suffix('}')? {
-            "" => None,
-            field => Some(number(
-                field
-                    .strip_prefix(r#","number":"#)
-                    .filter(|digits| !digits.starts_with(['0', '+']))?,
-            )?),
-        };
-        let has_control = line.bytes().min() < Some(b' ');
-        (!has_control).then(|| Self { at: Some(at), text: text.into(), number, ..Self::default() })
+    fn parse_usual(line: &'a [u8]) -> Option<Self> {
+        let usual = Usual::scan(line)?;
+        let Outline { number, pinned, .. } = Outline::from(&usual);
+        let by = if usual.is_by_model { Author::Model } else { Author::User };
+        let (at, text) = (str::from_utf8(usual.at).ok(), usual.text.decode(line)?);
+        Some(Self { at, text, number, pinned, by })
     }
 
-    fn parse_any(line: &'a str) -> Option<Self> {
-        let mut json = serde_json::Deserializer::from_str(line);
+    fn parse_any(line: &'a [u8]) -> Option<Self> {
+        let mut json = serde_json::Deserializer::from_str(str::from_utf8(line).ok()?);
         let row = json.deserialize_map(RowVisitor).ok()?;
         json.end().ok().and(row)
     }
@@ -87,6 +79,31 @@ impl<'a> Row<'a> {
     /// With its newline.
     pub fn to_line(&self) -> Vec<u8> {
         (serde_json::to_string(self).expect("a row has only string keys") + "\n").into()
+    }
+}
+
+/// What every command needs to know of every row.
+pub struct Outline {
+    pub number: Option<Number>,
+    pub pinned: bool,
+    /// `None` if only [`Row::parse`] can find the text.
+    pub text: Option<TextSpan>,
+}
+
+impl Outline {
+    /// `None` if the line is not a note.
+    pub fn of(line: &[u8]) -> Option<Self> {
+        Usual::scan(line).as_ref().map(Self::from).or_else(|| {
+            let Row { number, pinned, .. } = Row::parse_any(line)?;
+            Some(Self { number, pinned, text: None })
+        })
+    }
+}
+
+impl From<&Usual<'_>> for Outline {
+    fn from(usual: &Usual) -> Self {
+        let number = usual.number.and_then(|digits| number(str::from_utf8(digits).ok()?));
+        Self { number, pinned: usual.pinned, text: Some(usual.text) }
     }
 }
 
@@ -192,7 +209,11 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(6);
         let mut shortcuts = 0;
         for _ in 0..5000 {
-            let mut line: Vec<_> = r#"{"at":"2026","text":"a b","number":12}"#.chars().collect();
+            let lines = [
+                r#"{"at":"2026","text":"a b","number":12}"#,
+                r#"{"at":"2026","text":"\"a\\\n","number":1,"pinned":true,"by":"model"}"#,
+            ];
+            let mut line: Vec<_> = lines[random.usize(..2)].chars().collect();
             for _ in 0..random.usize(..3) {
                 let at = random.usize(..line.len());
                 line.splice(
@@ -201,8 +222,12 @@ mod tests {
                 );
             }
             let line = String::from_iter(line);
-            shortcuts += Row::parse_usual(&line)
-                .inspect(|row| assert_eq!(Row::parse_any(&line).as_ref(), Some(row), "{line}"))
+            let is_note = Row::parse_any(line.as_bytes()).is_some();
+            assert_eq!(Outline::of(line.as_bytes()).is_some(), is_note, "{line}");
+            shortcuts += Row::parse_usual(line.as_bytes())
+                .inspect(|row| {
+                    assert_eq!(Row::parse_any(line.as_bytes()).as_ref(), Some(row), "{line}");
+                })
                 .iter()
                 .count();
         }

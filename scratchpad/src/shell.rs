@@ -97,8 +97,8 @@ impl Shell {
 
 /// Oldest first, since a terminal shows the end of a long list.
 fn list(notebook: &Notebook, words: &str, as_json: bool) -> Result<String, Failure> {
-    let notes = listing::pinned_first(notebook.notes().iter());
-    let mut notes = notes.filter(listing::holds(notebook, words)).peekable();
+    let order = listing::pinned_first(notebook, 0..notebook.notes().len());
+    let mut notes = listing::holding(notebook, order, words).peekable();
     if as_json {
         cli::print_json_array(notes.map(|note| JsonNote::of(notebook, note)))?;
     } else if notes.peek().is_some() {

@@ -88,8 +88,9 @@ impl<'a> Store<'a> {
     pub fn apply(&mut self, change: &Change) -> Result<Changed, Error> {
         if !self.location().version()?.exists() {
             // Without a file there is nothing to change, and no reason to create one.
-            let notebook = self.read()?;
-            return Ok(Changed::nothing(change.apply(&notebook, 0)?.0, notebook));
+            self.read()?;
+            let empty = Rc::<Notebook>::default();
+            return Ok(Changed::nothing(change.apply(&empty, 0)?.0, empty));
         }
         let mut transaction = self.files.begin()?;
         let old = transaction.notebook()?;

@@ -141,7 +141,9 @@ impl Extension for Scratchpad {
         let Some(text) = browser.press(&mut self.window, host, &key) else {
             return Ok(Reply::Panel);
         };
-        self.close();
+        if let Some(words) = self.close() {
+            host.show_later(Level::Info, words);
+        }
         Ok(Reply::Insert(text))
     }
 

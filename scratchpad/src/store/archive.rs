@@ -41,6 +41,7 @@ impl Archive {
         let path = self.repository.join("lock");
         let lock = Lock::acquire(&path).map_err(|cause| FileError::new("lock", &path, cause))?;
         folders::create_private(&self.backup.folder)?;
+        folders::remove_drafts(&folders::list(&self.backup.folder)?)?;
         // The state folder may itself lie in a work tree.
         git::hide_folder(&self.all)?;
         self.backup.set_origin(&location.file)?;

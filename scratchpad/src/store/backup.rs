@@ -101,9 +101,20 @@ impl Backup {
             .map_err(|cause| FileError::new("write", &path, cause))
     }
 
-    pub fn replace_copy(&self, bytes: &[u8]) -> Result<(), FileError> {
-        folders::remove_drafts(&folders::list(&self.folder)?)?;
-        self.write(COPY, bytes)
+    /// The next copy, for [`Self::commit_copy`].
+    pub fn draft_copy(&self, bytes: &[u8]) -> Result<Draft, FileError> {
+        let path = self.folder.join(COPY);
+        let draft = Draft::of(&path, Access::Owner).and_then(|draft| draft.fill(bytes));
+        draft.map_err(|cause| FileError::new("write", &path, cause))
+    }
+
+    pub fn commit_copy(&self, draft: Draft) -> Result<(), FileError> {
+        let path = self.folder.join(COPY);
+        // Windows cannot replace an open file.
+        let old = cfg!(unix).then(|| File::open(&path).ok()).flatten();
+        let committed = draft.commit_unsynced();
+        old.into_iter().for_each(folders::close_in_background);
+        committed.map_err(|cause| FileError::new("write", &path, cause))
     }
 
     /// Brings the copy up to date with a file that another program has changed, after saving what
@@ -133,7 +144,7 @@ impl Backup {
         match added {
             Some([]) => Ok(()),
             Some(added) => self.append_to_copy(added),
-            None => self.replace_copy(notebook.bytes()),
+            None => self.write(COPY, notebook.bytes()),
         }
     }
 
@@ -144,7 +155,7 @@ impl Backup {
         let purged = Purged { undo_steps, lost_notes: self.lost_count() };
         files.iter().try_for_each(StepFile::remove)?;
         self.forget_losses()?;
-        self.replace_copy(notebook.bytes())?;
+        self.write(COPY, notebook.bytes())?;
         disk::sync_folder_of(&self.folder.join(COPY))
             .map_err(|cause| FileError::new("sync", &self.folder, cause))?;
         Ok(purged)
@@ -219,15 +230,18 @@ impl Backup {
     }
 
     /// The fingerprints of what the user has removed or replaced, as far as undo reaches.
-    fn removed(&self) -> Result<Vec<u64>, FileError> {
-        let mut removed = Vec::new();
-        for file in self.steps().list()?.iter().filter(|file| !file.is_pending) {
-            let gone = match file.kind {
-                StepKind::Loss => continue,
-                StepKind::Edit => 1,
-                StepKind::Remove | StepKind::Clear => usize::MAX,
-            };
-            removed.extend(Notebook::parse(file.read()?.rows).fingerprints().take(gone));
+    fn removed(&self) -> Result<HashSet<u64>, FileError> {
+        let mut removed = HashSet::new();
+        for file in self.steps().list()? {
+            if file.is_pending || file.kind == StepKind::Loss {
+                continue;
+            }
+            let rows = Notebook::parse(file.read()?.rows);
+            removed.extend(rows.fingerprints());
+            // An edit may go back to a text that an earlier one replaced.
+            if let (StepKind::Edit, Some(after)) = (file.kind, rows.notes().last()) {
+                removed.remove(&rows.row(after).fingerprint());
+            }
         }
         Ok(removed)
     }

@@ -1,8 +1,9 @@
-//! Making and listing the folders that scratchpad keeps its own files in.
+//! Small helpers for the folders and files that are scratchpad's own.
 
-use std::fs::{self, DirBuilder, DirEntry};
+use std::fs::{self, DirBuilder, DirEntry, File};
 use std::io::{self, ErrorKind};
 use std::path::Path;
+use std::thread;
 
 use shared_protocol::disk::{self, Draft, FileError};
 
@@ -58,4 +59,13 @@ pub fn remove_file(path: &Path) -> Result<(), FileError> {
 pub fn remove_drafts(entries: &[DirEntry]) -> Result<(), FileError> {
     let is_draft = |file: &&DirEntry| file.file_name().to_string_lossy().starts_with(Draft::PREFIX);
     entries.iter().filter(is_draft).try_for_each(|draft| remove_file(&draft.path()))
+}
+
+/// Closing a file that has been replaced frees its pages, which for a large one is slow.
+pub fn close_in_background(file: File) {
+    const MIN_BYTES: u64 = 1 << 20;
+    if file.metadata().is_ok_and(|metadata| metadata.len() >= MIN_BYTES) {
+        // Without a thread, the file is closed here.
+        let _ = thread::Builder::new().spawn(move || drop(file));
+    }
 }

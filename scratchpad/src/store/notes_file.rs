@@ -10,6 +10,7 @@ use std::time::{Duration, Instant, UNIX_EPOCH};
 use shared_protocol::disk::{self, Access, Draft, Replaced};
 
 use super::counter::Version;
+use super::folders;
 use crate::notebook::Notebook;
 use crate::row::Number;
 
@@ -155,6 +156,7 @@ impl OldFile {
 
 impl Drop for OldFile {
     fn drop(&mut self) {
+        self.file.take().into_iter().for_each(folders::close_in_background);
         // Only Windows has it, and the next writer removes one that stays.
         let _ = fs::remove_file(&self.second_name);
     }

@@ -4,7 +4,9 @@
 //! backup's, so it creates nothing in the project. Both begin by catching up with what other
 //! programs did. The notes file comes first: trouble with the safety copy is only a notice.
 
+use std::panic::resume_unwind;
 use std::rc::Rc;
+use std::thread;
 
 use shared_protocol::disk::{FileError, Lock, Replaced};
 
@@ -162,15 +164,21 @@ impl Transaction<'_, '_> {
     pub fn replace(&mut self, notebook: Notebook, highest: Number) -> Result<Rc<Notebook>, Error> {
         let old = self.snapshot()?;
         let Files { location, notices, .. } = &mut *self.files;
-        let replaced =
-            notes_file::replace(&location.file, &location.work_folder(), &old, notebook.bytes())
-                .map_err(|cause| location.cannot("write", cause))?;
+        let (backup, bytes) = (&self.backup, notebook.bytes());
+        // The next copy is written while the notes file waits for the disk.
+        let (replaced, copy) = thread::scope(|scope| {
+            let copy = scope.spawn(|| backup.draft_copy(bytes));
+            let replaced =
+                notes_file::replace(&location.file, &location.work_folder(), &old, bytes);
+            (replaced, copy.join().unwrap_or_else(|panic| resume_unwind(panic)))
+        });
+        let replaced = replaced.map_err(|cause| location.cannot("write", cause))?;
         if let Replaced::NotSynced(cause) = replaced {
             notices.push(Notice::NotSynced(cause.to_string()));
             self.is_synced = false;
         }
         (self.counter.highest, self.counter.retired) = (highest, highest);
-        let version = self.follow(|backup| backup.replace_copy(notebook.bytes()));
+        let version = self.follow(|backup| backup.commit_copy(copy?));
         let notebook = Rc::new(notebook);
         // The file is longer if another program has appended to it.
         if version.size == notebook.bytes().len() as u64 {

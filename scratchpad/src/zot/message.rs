@@ -11,7 +11,7 @@ const MAX_NEAREST: usize = 5;
 /// If there are none, the nearest notes stand in for them.
 pub fn list(notebook: &Notebook, words: &str, notices: &[String], room: Size) -> Option<String> {
     let layout = Layout::new(notebook, room.width);
-    let notes = listing::newest_first(notebook).filter(listing::holds(notebook, words));
+    let notes = listing::holding(notebook, listing::newest_first(notebook), words);
     // One line too many settles it, so the search ends there.
     let mut lines: Vec<_> =
         notes.flat_map(|note| layout.lines(note)).take(room.height + 1).collect();

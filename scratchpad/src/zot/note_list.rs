@@ -19,15 +19,17 @@ pub struct NoteList {
 
 struct Notes {
     notebook: Rc<Notebook>,
-    /// In the order of the list.
-    ordered: Vec<Note>,
+    /// The indices of its notes, in the order of the list.
+    ordered: Vec<usize>,
     /// Made when the filter first needs it.
     folded: OnceCell<Folded>,
 }
 
 /// Every note's text in the form that the filter compares.
+#[derive(Default)]
 struct Folded {
     texts: String,
+    /// In the order of the notebook.
     ranges: Vec<Range<usize>>,
 }
 
@@ -45,7 +47,10 @@ impl NoteList {
     /// Takes a newer notebook. The cursor stays on its note, or else at its place.
     pub fn update(&mut self, notebook: Rc<Notebook>) {
         let selected = self.selected().map(|note| note.number);
-        self.notes = Notes::new(notebook);
+        let old = std::mem::replace(&mut self.notes, Notes::new(notebook));
+        if let Some(folded) = old.folded.into_inner() {
+            self.notes.folded = folded.update(&old.notebook, &self.notes.notebook).into();
+        }
         let filter = self.list.filter().into();
         self.list.reset(self.notes.ordered.len(), filter, |words| self.notes.matcher(words));
         if let Some(number) = selected {
@@ -54,11 +59,12 @@ impl NoteList {
     }
 
     pub fn selected(&self) -> Option<&Note> {
-        self.list.selected().map(|item| &self.notes.ordered[item])
+        self.list.selected().map(|item| self.notes.get(item))
     }
 
     pub fn select(&mut self, number: Number) {
-        if let Some(item) = self.notes.ordered.iter().position(|note| note.number == number) {
+        let mut items = 0..self.notes.ordered.len();
+        if let Some(item) = items.find(|&item| self.notes.get(item).number == number) {
             self.list.select(item);
         }
     }
@@ -77,7 +83,7 @@ impl NoteList {
 
     pub fn lines(&mut self, size: Size) -> Vec<Line> {
         let layout = Layout::new(&self.notes.notebook, size.width);
-        let lines = self.list.lines(size.height, |item| layout.line(&self.notes.ordered[item]));
+        let lines = self.list.lines(size.height, |item| layout.line(self.notes.get(item)));
         if lines.is_empty() {
             return vec![Line::plain(listing::nothing_found(self.list.filter()))];
         }
@@ -87,28 +93,44 @@ impl NoteList {
 
 impl Notes {
     fn new(notebook: Rc<Notebook>) -> Self {
-        let mut ordered = Vec::with_capacity(notebook.notes().len());
-        ordered.extend(listing::newest_first(&notebook).cloned());
-        Self { notebook, ordered, folded: OnceCell::new() }
+        Self {
+            ordered: listing::newest_first(&notebook).collect(),
+            notebook,
+            folded: OnceCell::new(),
+        }
+    }
+
+    fn get(&self, item: usize) -> &Note {
+        &self.notebook.notes()[self.ordered[item]]
     }
 
     fn matcher(&self, words: &str) -> impl FnMut(usize) -> bool + use<'_> {
         let filter = Filter::while_typing(words);
+        let fold_all = || Folded::default().update(&Notebook::default(), &self.notebook);
         move |item| {
             filter.is_empty() || {
-                let folded = self.folded.get_or_init(|| self.fold());
-                filter.matches_folded(&folded.texts[folded.ranges[item].clone()])
+                let Folded { texts, ranges } = self.folded.get_or_init(fold_all);
+                filter.matches_folded(&texts[ranges[self.ordered[item]].clone()])
             }
         }
     }
+}
 
-    fn fold(&self) -> Folded {
-        let mut texts = String::with_capacity(self.notebook.bytes().len());
-        let range = |note| {
+impl Folded {
+    /// From the texts of `old` to those of `new`. Only lines that have changed are folded again.
+    fn update(self, old: &Notebook, new: &Notebook) -> Self {
+        let Self { mut texts, ranges } = self;
+        let mut known = old.notes().iter().zip(ranges).peekable();
+        let range = |note: &Note| {
+            while known.next_if(|(known, _)| known.number < note.number).is_some() {}
+            if let Some((_, range)) = known.next_if(|(known, _)| old.line(known) == new.line(note))
+            {
+                return range;
+            }
             let start = texts.len();
-            fold_into(&mut texts, &self.notebook.text(note));
+            fold_into(&mut texts, &new.text(note));
             start..texts.len()
         };
-        Folded { ranges: self.ordered.iter().map(range).collect(), texts }
+        Self { ranges: new.notes().iter().map(range).collect(), texts }
     }
 }

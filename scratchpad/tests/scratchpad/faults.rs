@@ -71,7 +71,7 @@ fn with_history() -> Sandbox {
 /// Gives whether the command succeeded, or `None` if it made fewer than `nth` such calls.
 fn inject(sandbox: &Sandbox, line: &str, calls: &str, fault: &str, nth: usize) -> Option<bool> {
     let mut strace = sandbox.command("strace");
-    strace.env("PATH", env!("PATH")).arg("-o").arg(sandbox.path("trace"));
+    strace.env("PATH", env!("PATH")).arg("-fo").arg(sandbox.path("trace"));
     strace.args([format!("-etrace={calls}"), format!("-einject={calls}:{fault}:when={nth}")]);
     let output = strace.arg(PROGRAM).args(line.split(' ')).output().expect("strace runs");
     let trace = sandbox.read("trace");

@@ -163,7 +163,8 @@ fn share_stages_the_notes_though_the_project_ignores_the_folder() {
     sandbox.write(NOTES, "{\"text\":\"a\"}");
     let reply = say(&sandbox, "share");
     assert!(
-        reply.contains("commit them in $ROOT/project") && reply.contains("visible to everyone")
+        reply.contains("commit these staged files in $ROOT/project")
+            && reply.contains("visible to everyone")
     );
     assert_eq!(say(&sandbox, "share"), reply);
     assert_eq!(

@@ -116,7 +116,7 @@ fn a_change_to_the_pins_says_when_the_model_sees_it() {
     zot.resize(400, 24);
     assert!(zot.command("/notes pin 1 2").text().ends_with("if this zot asks for pinned notes"));
     zot.start_turn();
-    assert!(zot.command("/notes unpin 2").text().ends_with("only read_notes shows this"));
+    assert!(zot.command("/notes unpin 2").text().ends_with("only through read_notes"));
     system_prompt(&mut zot);
     zot.start_turn();
     for line in ["/notes edit 1 x", "/notes rm 1", "/notes undo", "/clear-notes"] {

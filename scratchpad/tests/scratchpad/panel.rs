@@ -84,7 +84,10 @@ fn editing_puts_the_command_and_the_text_into_the_editor() {
     let command = Some("/notes edit 1 two  spaces\nand a line");
     assert_eq!(zot.command("/notes edit 1").inserted(), command);
     zot.command("/notes browse");
-    assert_eq!(zot.key("e").inserted(), command);
+    zot.key("p");
+    let frames = zot.key("e");
+    assert_eq!(frames.inserted(), command);
+    assert!(frames.text().starts_with("in the panel: pinned #1\n"), "{frames:?}");
 }
 
 #[test]
@@ -103,4 +106,17 @@ fn the_panel_fits_small_and_large_screens() {
     assert_eq!(zot.resize(160, 50).text().lines().count(), 39);
     let small = [zot.resize(60, 15).text(), zot.screen_after("d"), zot.screen_after("y")];
     insta::assert_snapshot!(small.join("\n\n"));
+}
+
+#[test]
+fn the_filter_follows_changes_to_the_notes() {
+    let sandbox = with_notes(["apple", "pear", "apricot", "plum"]);
+    let mut zot = start(&sandbox);
+    zot.command("/notes browse");
+    assert!(zot.screen_after("/ a p enter").contains("1 of 2 notes"));
+    for line in ["rm 1", "edit 3 cherry", "edit 4 grape"] {
+        say(&sandbox, line);
+    }
+    let screen = zot.key("down").text();
+    assert!(screen.contains("1 of 1 note · /ap\n▸ #4"), "{screen}");
 }

@@ -30,7 +30,7 @@ fn a_loss_is_told_once_and_comes_back_only_when_asked_for() {
     assert!(!sandbox.path("project/.zot").exists());
     assert_eq!(zot.command("/note newer").text(), "noted (#4): newer");
     assert_eq!(zot.command("/notes where").text().matches("2 notes are gone").count(), 1);
-    assert!(zot.command("/notes recover").text().starts_with("recovered 2 notes\nthis zot"));
+    assert!(zot.command("/notes recover").text().starts_with("recovered 2 notes\non this zot"));
     assert_eq!(listed(&sandbox)[..2], before);
     assert_eq!(summary(&sandbox), ["2 note 2", "3 the model's", "4 newer"]);
     assert_eq!(zot.command("/notes recover").text(), "error: nothing to recover");
@@ -172,4 +172,14 @@ fn no_other_user_can_read_the_backup() -> io::Result<()> {
     say(&sandbox, "add private");
     assert_eq!(sandbox.path("state/scratchpad").metadata()?.permissions().mode() & 0o077, 0);
     Ok(())
+}
+
+#[test]
+fn a_note_that_was_edited_back_to_an_old_text_is_recovered() {
+    let sandbox = numbered(1);
+    say(&sandbox, "edit 1 other");
+    say(&sandbox, "edit 1 note 1");
+    clean(&sandbox);
+    say(&sandbox, "recover");
+    assert_eq!(summary(&sandbox), ["1 note 1"]);
 }
