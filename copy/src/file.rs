@@ -130,7 +130,7 @@ fn append(path: &Path, text: &str) -> io::Result<Replaced> {
     const SAMPLE_BYTES: u64 = 4096;
     // Windows cannot cut back a file that is open only for appending.
     let mut file = disk::retry_while_held(|| {
-        File::options().read(true).write(true).append(cfg!(unix)).create(true).open(path)
+        File::options().read(true).write(true).append(cfg!(unix)).open(path)
     })?;
     let (len, mut end) = (file.metadata()?.len(), Vec::new());
     file.seek(SeekFrom::Start(len.saturating_sub(SAMPLE_BYTES)))?;

@@ -42,9 +42,20 @@ struct Tail {
     /// A zot that starts deletes the project's empty session files. The window that has one open
     /// goes on writing to it, so that one is still worth reading.
     was_deleted_empty: bool,
-    is_lost: bool,
+    /// It could not be read, or has shrunk.
+    is_broken: bool,
     /// What zot last asked about, unless the model was switched since.
     system_prompt: Option<String>,
+}
+
+impl Tail {
+    fn exists(&self) -> bool {
+        disk::open_regular(&self.session.path).is_ok()
+    }
+
+    fn is_usable(&self) -> bool {
+        !self.is_broken && (self.was_deleted_empty || self.exists())
+    }
 }
 
 impl Follower {
@@ -92,7 +103,7 @@ impl Follower {
         self.find_file(state, project, true);
         self.read_new_rows();
         let alias = self.alias.clone().or_else(|| self.tail.as_ref()?.session.meta.alias.clone());
-        let tail = self.tail.as_ref().filter(|tail| !tail.is_lost);
+        let tail = self.tail.as_ref().filter(|tail| tail.is_usable());
         // An empty file may be one that this host does not write to.
         let source = if let Some(tail) = tail.filter(|tail| tail.has_messages) {
             let mut marks = marks::Reader::open(state, &tail.session)?;
@@ -145,19 +156,18 @@ impl Follower {
             read_up_to,
             has_messages: last.is_some(),
             was_deleted_empty: false,
-            is_lost: false,
+            is_broken: false,
             system_prompt: None,
         });
     }
 
     fn read_new_rows(&mut self) {
-        let Some(tail) = self.tail.as_mut().filter(|tail| !tail.is_lost) else { return };
-        let exists = tail.session.path.is_file();
-        tail.was_deleted_empty |= !exists && !tail.has_messages;
+        let Some(tail) = self.tail.as_mut().filter(|tail| !tail.is_broken) else { return };
+        tail.was_deleted_empty |= !tail.has_messages && !tail.exists();
         let end = tail.session.len().ok().filter(|&end| end >= tail.read_up_to);
         let mut reader = tail.session.rows(tail.read_up_to..end.unwrap_or(0));
         let rows: Result<Vec<_>, _> = reader.by_ref().take(tracker::MAX_ROWS).collect();
-        tail.is_lost = end.is_none() || rows.is_err() || !exists && !tail.was_deleted_empty;
+        tail.is_broken = end.is_none() || rows.is_err();
         tail.read_up_to = reader.read_up_to.unwrap_or(tail.read_up_to);
         for row in rows.into_iter().flatten().rev() {
             match row {

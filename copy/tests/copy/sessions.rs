@@ -1,7 +1,7 @@
 //! Finding the session's file, and reading it.
 
-use std::fs;
-use std::path::Path;
+#[cfg(unix)]
+use std::{fs, path::Path};
 
 use fake_zot::{FakeHost, Sandbox};
 use serde_json::json;
@@ -115,6 +115,8 @@ fn a_host_without_ids_is_followed_by_the_file_that_it_has_open() -> std::io::Res
     Ok(())
 }
 
+/// On Windows a file that is open stays.
+#[cfg(unix)]
 #[test]
 fn a_file_that_is_gone_or_unreadable_leaves_the_events() -> std::io::Result<()> {
     let breakages: [fn(&Path) -> std::io::Result<()>; 2] =

@@ -80,6 +80,8 @@ fn the_shell_speaks_of_zot_copy() {
     let (status, _, usage) = piped("", "pdf");
     assert!(status == 2 && usage.contains("usage: zot-copy [N]"), "{usage}");
     assert_eq!(piped("", "file out.md jira").0, 2);
+    // Other systems have a clipboard that no sandbox hides.
+    #[cfg(target_os = "linux")]
     assert!(piped("hi", "--stdin").2.ends_with("Use zot-copy file\n"));
 }
 
