@@ -25,18 +25,6 @@ pub struct Choice {
 }
 
 impl PartKind {
-    pub fn word(self) -> &'static str {
-        match self {
-            Self::Code => "code",
-            Self::Section => "section",
-            Self::Table => "table",
-        }
-    }
-
-    pub fn noun(self) -> &'static str {
-        if self == Self::Code { "code block" } else { self.word() }
-    }
-
     /// The parts of this kind in `markdown`, each with its title.
     pub fn find(self, markdown: &str) -> Vec<(String, Part)> {
         let excerpts = match self {

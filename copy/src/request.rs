@@ -61,7 +61,7 @@ pub enum Caller {
 
 #[derive(Debug, thiserror::Error)]
 pub enum UsageError {
-    #[error("unexpected \"{word}\"; usage: {command} {GRAMMAR}", command = caller.command())]
+    #[error("unexpected \"{word}\"; usage: {} [N] {} [file [PATH]]", caller.command(), grammar())]
     Unexpected { word: String, caller: Caller },
     #[error("\"{words}\" goes before `file`; for a file named \"{path}\", write {quoted}")]
     WordAfterFile { words: String, path: String, quoted: String },
@@ -83,9 +83,6 @@ enum Word {
     IfExists(IfExists),
 }
 
-const GRAMMAR: &str = "[N] [code | section | table [K] | turn | all [N] | btw | pick] \
-    [md | jira | html | text] [--force | --append] [file [PATH]]";
-
 /// Each word's names, what may follow it, and its line of help.
 const WORDS: &[(&[&str], &str, Word, &str)] = &[
     (&["code"], " [K]", Word::Part(PartKind::Code), "its Kth code block (2 code 1)"),
@@ -103,6 +100,16 @@ const WORDS: &[(&[&str], &str, Word, &str)] = &[
     (&["--append"], "", Word::IfExists(IfExists::Append), "add to a file, after a blank line"),
 ];
 
+impl PartKind {
+    pub fn word(self) -> &'static str {
+        WORDS.iter().find(|entry| entry.2 == Word::Part(self)).map_or("", |(names, ..)| names[0])
+    }
+
+    pub fn noun(self) -> &'static str {
+        if self == Self::Code { "code block" } else { self.word() }
+    }
+}
+
 impl Caller {
     pub fn command(self) -> &'static str {
         match self {
@@ -119,6 +126,16 @@ impl Caller {
 /// The words that are flags in a shell, without their dashes, and the help for each.
 pub fn flags() -> impl Iterator<Item = (&'static str, &'static str)> {
     WORDS.iter().filter_map(|&(names, _, _, help)| Some((names[0].strip_prefix("--")?, help)))
+}
+
+/// The words, with those that exclude each other in one pair of brackets.
+fn grammar() -> String {
+    let group = |word| (matches!(word, Word::Format(_)), matches!(word, Word::IfExists(_)));
+    let groups = WORDS.chunk_by(|one, other| group(one.2) == group(other.2)).map(|words| {
+        let words = words.iter().map(|&(names, argument, ..)| [names[0], argument].concat());
+        format!("[{}]", words.collect::<Vec<_>>().join(" | "))
+    });
+    groups.collect::<Vec<_>>().join(" ")
 }
 
 /// A line for each word, within the 15 rows that zot leaves of 24.

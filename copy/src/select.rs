@@ -81,9 +81,9 @@ fn answer(
     caller: Caller,
 ) -> Result<(Text, Selection), Error> {
     let (mut found, mut in_last_turn, mut has_newer_text) = (0, true, false);
-    let (mut entries, command) = (conversation.entries(), caller.command());
-    while let Some(entry) = entries.next().transpose()? {
-        let Entry::Text(text) = entry else {
+    let command = caller.command();
+    for entry in conversation.entries() {
+        let Entry::Text(text) = entry? else {
             in_last_turn = false;
             continue;
         };
@@ -99,7 +99,7 @@ fn answer(
         let bytes = text.markdown.len();
         if in_last_turn
             && bytes <= MAX_REMARK_BYTES
-            && has_narration(entries, MIN_NARRATION_BYTES.max(3 * bytes))
+            && narration_bytes(conversation) >= MIN_NARRATION_BYTES.max(3 * bytes)
         {
             selection.hint =
                 Some(format!("the turn holds much more; {command} turn has all of it"));
@@ -115,15 +115,15 @@ fn answer(
     })
 }
 
-/// Whether the rest of a turn has at least so many `bytes` of narration.
-fn has_narration<E>(entries: impl Iterator<Item = Result<Entry, E>>, bytes: usize) -> bool {
-    let texts = entries
-        .map_while(|entry| if let Ok(Entry::Text(text)) = entry { Some(text) } else { None });
-    let mut total = 0;
-    texts.filter(|text| text.ending == Ending::Narration).any(|text| {
-        total += text.markdown.len();
-        total >= bytes
-    })
+/// How much narration the last turn has. Only its end is read, since tool output can be huge.
+fn narration_bytes(conversation: &Conversation) -> usize {
+    const MAX_READ_BYTES: u64 = 1 << 20;
+    let sizes = conversation.entries_within(MAX_READ_BYTES).map_while(|entry| match entry {
+        Ok(Entry::Text(Text { markdown, ending: Ending::Narration })) => Some(markdown.len()),
+        Ok(Entry::Text(_)) => Some(0),
+        _ => None,
+    });
+    sizes.sum()
 }
 
 /// `why` is true only of a session that we can see from its start.
@@ -156,19 +156,17 @@ fn turn(conversation: &Conversation) -> Result<Selection, Error> {
 }
 
 fn all(conversation: &Conversation, exchanges: Option<NonZeroUsize>) -> Result<Selection, Error> {
-    let (mut parts, mut prompts, mut answers, mut lacks_prompts) = (Vec::new(), 0, 0, false);
+    let (mut parts, mut seen, mut prompts, mut answers) = (Vec::new(), 0, 0, 0);
     let (mut entries, wanted) =
         (conversation.entries(), exchanges.map_or(usize::MAX, NonZeroUsize::get));
-    let mut seen = 0;
+
     while seen < wanted
         && let Some(entry) = entries.next().transpose()?
     {
         match entry {
             Entry::Prompt(text) => {
                 seen += 1;
-                if text.trim().is_empty() {
-                    lacks_prompts = true;
-                } else {
+                if !text.trim().is_empty() {
                     prompts += 1;
                     parts.extend([Part::Plain(text), Part::Heading("User")]);
                 }
@@ -186,7 +184,7 @@ fn all(conversation: &Conversation, exchanges: Option<NonZeroUsize>) -> Result<S
     parts.reverse();
     let mut warnings = Vec::new();
     if let Source::Events { is_truncated, .. } = conversation.source {
-        let gaps = [(lacks_prompts, "prompts"), (is_truncated && seen < wanted, "early answers")];
+        let gaps = [(prompts < seen, "prompts"), (is_truncated && seen < wanted, "early answers")];
         let gaps: Vec<_> = gaps.iter().filter_map(|&(lacks, what)| lacks.then_some(what)).collect();
         if !gaps.is_empty() {
             warnings

@@ -50,13 +50,18 @@ impl Conversation {
     /// Newest first, back to the last `/clear` that left a sign. The file is read only as far as
     /// the caller goes.
     pub fn entries(&self) -> Entries<'_> {
+        self.entries_within(u64::MAX)
+    }
+
+    /// Those of [`Self::entries`] that lie in the last `bytes` of the file.
+    pub fn entries_within(&self, bytes: u64) -> Entries<'_> {
         let (session, end, marks) = match &self.source {
             Source::Events { entries, .. } => {
                 return Box::new(entries.iter().rev().cloned().map(Ok));
             }
             Source::File { session, end, marks } => (session, *end, marks),
         };
-        let (mut rows, mut is_cleared) = (session.rows(0..end), false);
+        let (mut rows, mut is_cleared) = (session.rows(end.saturating_sub(bytes)..end), false);
         let mut next = move || {
             while !is_cleared && let Some(row) = rows.next() {
                 match row.map_err(|cause| FileError::new("read", &session.path, cause))? {
