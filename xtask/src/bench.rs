@@ -3,19 +3,20 @@
 mod inputs;
 mod measure;
 mod scenarios;
+mod script;
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::{Context, Result, anyhow};
 use clap::ValueEnum;
 use shared_protocol::disk::Manifest;
+use xshell::cmd;
 
 use self::measure::{Contender, Sample};
 use crate::bundle::Bundle;
 use crate::leaf::{Leaf, Target};
-use crate::workspace::output;
+use crate::workspace::shell_in;
 
 /// The least that an extension can do.
 const BARE_PROGRAM: &str = r#"fn main() {
@@ -110,12 +111,8 @@ fn decimal(number: Option<f64>) -> String {
 /// Linked as the extensions are.
 fn bare_program(folder: &Path) -> Result<Contender> {
     fs::write(folder.join("bare.rs"), BARE_PROGRAM)?;
-    output(
-        Command::new("rustc")
-            .args(["-O", "-Cstrip=symbols", "bare.rs"])
-            .args(Target::default().link_flags())
-            .current_dir(folder),
-    )?;
+    let (shell, flags) = (shell_in(folder)?, Target::default().link_flags());
+    cmd!(shell, "rustc -O -Cstrip=symbols bare.rs {flags...}").quiet().run()?;
     Ok(Contender {
         folder: folder.into(),
         manifest: Manifest { exec: "./bare".into(), ..Manifest::default() },

@@ -2,10 +2,9 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 use std::{env, fs};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use cargo_metadata::{Metadata, MetadataCommand};
 use walkdir::WalkDir;
 use xshell::Shell;
@@ -31,17 +30,6 @@ pub fn shell_in(folder: impl AsRef<Path>) -> Result<Shell> {
     let shell = Shell::new()?;
     shell.change_dir(folder);
     Ok(shell)
-}
-
-/// What the command printed, trimmed. Its errors go to the user.
-pub fn output(command: &mut Command) -> Result<String> {
-    let program = command.get_program().display().to_string();
-    let output = command
-        .stderr(Stdio::inherit())
-        .output()
-        .with_context(|| format!("cannot run {program}"))?;
-    ensure!(output.status.success(), "{program} failed ({})", output.status);
-    Ok(String::from_utf8_lossy(&output.stdout).trim().into())
 }
 
 /// Every file and link below `folder`, relative to it and sorted.

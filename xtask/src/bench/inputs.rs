@@ -16,7 +16,7 @@ fn sentence(random: &mut Rng, words: usize) -> String {
     (0..words).map(|_| all[random.usize(..all.len())]).collect::<Vec<_>>().join(" ")
 }
 
-/// As the original writes them, or numbered as ours are.
+/// In a repository, as the original writes them or numbered as ours are. The model wrote the first.
 pub(super) fn notes(sandbox: &Sandbox, count: usize, numbered: bool) {
     let mut random = Rng::with_seed(1);
     let row = |number| {
@@ -26,9 +26,15 @@ pub(super) fn notes(sandbox: &Sandbox, count: usize, numbered: bool) {
         if numbered {
             row["number"] = json!(number);
         }
+        if numbered && number == 1 {
+            row["by"] = json!("model");
+        }
         row.to_string() + "\n"
     };
-    let _ = fs::remove_dir_all(sandbox.path("project/.zot"));
+    for folder in ["project/.zot", "project/.git", "state/scratchpad"] {
+        let _ = fs::remove_dir_all(sandbox.path(folder));
+    }
+    repository(sandbox);
     let file = sandbox
         .write("project/.zot/scratchpad-notes.jsonl", (1..=count).map(row).collect::<String>());
     // Otherwise the first sync under the clock would flush all of it.
@@ -82,17 +88,54 @@ pub(super) fn session(sandbox: &Sandbox, bytes: usize) {
     );
 }
 
-/// Of 8 KB each, all marked.
-pub(super) fn skills(sandbox: &Sandbox, count: usize) {
+/// The least that git takes for a repository.
+fn repository(sandbox: &Sandbox) {
+    sandbox.write("project/.git/HEAD", "ref: refs/heads/main\n");
+    sandbox.write("project/.git/objects/info/packs", "");
+    sandbox.write("project/.git/refs/heads/.keep", "");
+}
+
+/// Marked files of 8 KB each, at the paths that `place` gives their numbers.
+fn write_skills(sandbox: &Sandbox, count: usize, place: impl Fn(usize) -> String) {
     let (mut random, body) = (Rng::with_seed(3), markdown(8_000));
     for number in 0..count {
         let description = sentence(&mut random, 20);
         let head = format!(
             "name: skill-{number}\ndescription: \"{description}\"\nargument-hint: [file]\nuser-invocable: true"
         );
-        sandbox.write(
-            &format!("state/skills/skill-{number}/SKILL.md"),
-            format!("---\n{head}\n---\n{body}"),
-        );
+        sandbox.write(&place(number), format!("---\n{head}\n---\n{body}"));
     }
+}
+
+pub(super) fn skills(sandbox: &Sandbox, count: usize) {
+    write_skills(sandbox, count, |number| format!("state/skills/skill-{number}/SKILL.md"));
+}
+
+/// A fifth each: zot's skills, the project's, command files, plugins' skills and plugins' commands.
+pub(super) fn all_sources(sandbox: &Sandbox, count: usize) {
+    const PER_PLUGIN: usize = 25;
+    let plugin =
+        |number: usize| format!("home/.claude/plugins/cache/m/p{}/1.0.0", number / PER_PLUGIN);
+    write_skills(sandbox, count, |number| match number % 5 {
+        0 => format!("state/skills/skill-{number}/SKILL.md"),
+        1 => format!("project/.claude/skills/skill-{number}/SKILL.md"),
+        2 => format!("home/.claude/commands/group-{}/skill-{number}.md", number / 100),
+        3 => format!("{}/skills/skill-{number}/SKILL.md", plugin(number)),
+        _ => format!("{}/commands/skill-{number}.md", plugin(number)),
+    });
+    repository(sandbox);
+    let (mut installed, mut enabled) = (json!({}), json!({}));
+    for number in (0..count).step_by(PER_PLUGIN) {
+        let (name, folder) = (format!("p{}", number / PER_PLUGIN), plugin(number));
+        sandbox.write(
+            &format!("{folder}/.claude-plugin/plugin.json"),
+            json!({"name": name}).to_string(),
+        );
+        installed[format!("{name}@m")] =
+            json!([{"scope": "user", "installPath": sandbox.path(&folder)}]);
+        enabled[format!("{name}@m")] = json!(true);
+    }
+    let installed = json!({"version": 2, "plugins": installed});
+    sandbox.write("home/.claude/plugins/installed_plugins.json", installed.to_string());
+    sandbox.write("home/.claude/settings.json", json!({"enabledPlugins": enabled}).to_string());
 }

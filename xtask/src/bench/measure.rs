@@ -2,15 +2,16 @@
 
 use std::fs;
 use std::path::PathBuf;
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use fake_zot::{Sandbox, Wire};
-use serde_json::Value;
+use serde_json::{Value, json};
 use shared_protocol::disk::Manifest;
 
-use super::scenarios::{Scenario, Work};
+use super::scenarios::Scenario;
+use super::script::Step;
 use crate::install;
 
 pub(super) struct Contender {
@@ -40,7 +41,7 @@ pub(super) fn medians(
                 (scenario.prepare)(&sandbox);
             }
             let _ = fs::remove_file(sandbox.path("project/out"));
-            samples.push(contender.run(&sandbox, &scenario.work)?);
+            samples.push(contender.run(&sandbox, scenario)?);
         }
     }
     let median = |mut values: Vec<f64>| {
@@ -60,64 +61,86 @@ impl Contender {
         Ok(Self { manifest: Manifest::read(&folder)?, folder })
     }
 
-    fn run(&self, sandbox: &Sandbox, work: &Work) -> Result<Sample> {
+    fn command(&self, sandbox: &Sandbox) -> Command {
         let mut command = sandbox.command(install::program(&self.folder, &self.manifest));
-        // Interpreters are found on the real path, and the time zone costs what it does in use.
+        // Interpreters are found on the real path, and the time zone and the terminal's size cost
+        // what they do in use.
         command
             .env("PATH", std::env::var_os("PATH").unwrap_or_default())
+            .env("TERM", "xterm")
             .env_remove("TZ")
             .stderr(Stdio::null());
-        let since = |start: Instant| start.elapsed().as_secs_f64() * 1000.0;
-        let (setup, timed, with_spawn) = match work {
-            Work::Wire { setup, timed, with_spawn } => (setup, timed, *with_spawn),
-            Work::Shell(words) => {
-                let start = Instant::now();
-                let status = command.args(words.split(' ')).stdout(Stdio::null()).status()?;
-                ensure!(status.success(), "{status}");
-                return Ok(Sample { milliseconds: since(start), mebibytes: None });
-            }
-        };
+        command
+    }
+
+    fn run(&self, sandbox: &Sandbox, scenario: &Scenario) -> Result<Sample> {
         let ack = sandbox.hello_ack(&[]).to_string();
+        let mut command = self.command(sandbox);
         let mut start = Instant::now();
         let mut wire = Wire::spawn(command.args(&self.manifest.args).current_dir(&self.folder))?;
         wire.receive_line()?;
         wire.send(ack.as_bytes())?;
         // Unparsed, or this unoptimised program's own work would be on the clock.
         while wire.receive_line()? != br#"{"type":"ready"}"# {}
-        setup.iter().try_for_each(|frame| exchange(&mut wire, frame))?;
-        if !with_spawn {
-            // A user's next command finds the process idle.
-            std::thread::sleep(std::time::Duration::from_millis(30));
-            start = Instant::now();
+        let timed = scenario.steps.split_last().map(|(timed, setup)| (setup, timed));
+        if let Some((setup, timed)) = timed {
+            setup.iter().try_for_each(|step| self.take(step, sandbox, &mut wire))?;
+            if !scenario.from_spawn {
+                // A user's next command finds the process idle.
+                std::thread::sleep(std::time::Duration::from_millis(30));
+                start = Instant::now();
+            }
+            self.take(timed, sandbox, &mut wire)?;
+            if matches!(timed, Step::Frame(frame) if !has_answer(frame)) {
+                exchange(&mut wire, &json!({"type": "event_intercept", "id": "1"}))?;
+            }
         }
-        timed.iter().try_for_each(|frame| exchange(&mut wire, frame))?;
-        let sample = Sample { milliseconds: since(start), mebibytes: peak_memory(wire.pid()) };
-        let names_output = timed
-            .iter()
-            .any(|frame| frame["args"].as_str().is_some_and(|args| args.ends_with("file out")));
-        ensure!(
-            !names_output || sandbox.path("project/out").exists(),
-            "{} wrote no file",
-            self.manifest.name
-        );
-        Ok(sample)
+        let milliseconds = start.elapsed().as_secs_f64() * 1000.0;
+        let is_missing =
+            scenario.name.contains("file out") && !sandbox.path("project/out").exists();
+        ensure!(!is_missing, "{} wrote no file", self.manifest.name);
+        let in_shell = matches!(timed, Some((_, Step::Shell(_))));
+        Ok(Sample { milliseconds, mebibytes: peak_memory(wire.pid()).filter(|_| !in_shell) })
     }
+
+    fn take(&self, step: &Step, sandbox: &Sandbox, wire: &mut Wire) -> Result<()> {
+        match step {
+            Step::Frame(frame) => exchange(wire, frame)?,
+            Step::DeleteNotes => fs::remove_dir_all(sandbox.path("project/.zot"))?,
+            Step::Shell(words) => {
+                let mut command = self.command(sandbox);
+                let status = command.args(words.split(' ')).stdout(Stdio::null()).status()?;
+                ensure!(status.success(), "{status}");
+            }
+        }
+        Ok(())
+    }
+}
+
+fn has_answer(frame: &Value) -> bool {
+    frame["type"] != "event" && frame["type"] != "panel_close"
 }
 
 /// Sends a frame, and waits for its answer if it has one.
 fn exchange(wire: &mut Wire, frame: &Value) -> Result<()> {
+    const ANSWERS: [&str; 5] = [
+        "command_response",
+        "tool_result",
+        "event_intercept_response",
+        "panel_render",
+        "panel_close",
+    ];
     wire.send(frame.to_string().as_bytes())?;
-    let answer = match frame["type"].as_str() {
-        Some("command_invoked") => "command_response",
-        Some("tool_call") => "tool_result",
-        Some("event_intercept") => "event_intercept_response",
-        Some("panel_key") => "panel_render",
-        _ => return Ok(()),
-    };
-    for frame in wire.receive_through(answer)? {
-        ensure!(frame["error"].is_null() && frame["is_error"] != true, "{frame}");
+    if !has_answer(frame) {
+        return Ok(());
     }
-    Ok(())
+    loop {
+        let answer = wire.receive()?;
+        ensure!(answer["error"].is_null() && answer["is_error"] != true, "{answer}");
+        if ANSWERS.iter().any(|&kind| answer["type"] == kind) {
+            return Ok(());
+        }
+    }
 }
 
 fn peak_memory(pid: u32) -> Option<f64> {
