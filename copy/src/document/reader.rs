@@ -76,7 +76,15 @@ impl<'a> Reader<'a> {
                 self.inlines.push(Inline::Code(self.masked.code_span(&code, range)));
             }
             Event::SoftBreak if self.masked.is_hard_wrap(&range) => self.push_text(" "),
-            Event::SoftBreak | Event::HardBreak => self.inlines.push(Inline::Break),
+            Event::SoftBreak | Event::HardBreak => {
+                self.inlines.push(Inline::Break);
+                // An outline or a tree of files is drawn with its indentation.
+                let next = &self.masked.source[range.end..];
+                let indent = &next[..next.len() - next.trim_start_matches(' ').len()];
+                if self.containers.is_empty() && !indent.is_empty() {
+                    self.push_text(indent);
+                }
+            }
             Event::InlineHtml(_) => self.tag(self.masked.unwrapped(range)),
             Event::Html(line) => {
                 let line = self.masked.original(line.trim_end());

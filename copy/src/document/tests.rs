@@ -34,7 +34,7 @@ fn check_as_written(cases: &[&str]) {
 fn a_newline_breaks_the_line_except_in_the_middle_of_a_sentence() {
     check_as_written(&[
         "✅ build\n❌ lint",
-        "src/\n├── a.rs",
+        "src/\n└── a/\n    └── b.rs",
         "apples\noranges",
         "This line is long enough to have been wrapped.\nbut it has ended",
         "This line is long enough to have been wrapped\nOwner: Kim",
@@ -107,7 +107,8 @@ fn paths_names_globs_and_products_stay_as_written() {
         r"Saved to C:\Users\kim\.zot\_out\a.txt",
         r"\\server\share\_a_ and %APPDATA%\.zot and C:\Program Files\_x\",
         "Edit pkg/__init__.py, __FILE__ and src/_a_/b",
-        "2*3*4, a*b*c, (a+b)*(c+d)*e and x**2 + y**2",
+        "*args and a[i]*b, COUNT(*) or COUNT(*), '*' or '*'",
+        "<2*3*4>, a*b*c, (a+b)*(c+d)*e and x**2 + y**2",
         "src/**/*.ts, **/node_modules/**, *.test.*, a-*.log and b-*.log, src/*test*",
         "/* a */ b /* c */ ~/.a:~/.b (____) or (____)",
     ]);
@@ -126,6 +127,7 @@ fn paths_names_globs_and_products_stay_as_written() {
         ),
         (r"**C:\dir\** *so 2*3 is*", r"<strong>C:\dir\</strong> <em>so 2*3 is</em>"),
         (r"_*a*_ *b (*c*)* \\*d*", r"<em><em>a</em></em> <em>b (<em>c</em>)</em> \<em>d</em>"),
+        (r"a\\b \\host <*a*>", r"a\b \\host &lt;<em>a</em>&gt;"),
         ("## #12 Title", "<h2>#12 Title</h2>"),
     ]);
 }
@@ -137,7 +139,11 @@ fn emphasis_works_beside_punctuation_in_any_script() {
         ("これは**「重要」**です", "これは<strong>「重要」</strong>です"),
         ("***스크립트(script)***는", "<em><strong>스크립트(script)</strong></em>는"),
         ("用**`a`**来", "用<strong><code>a</code></strong>来"),
-        ("**Note:**text", "<strong>Note:</strong>text"),
+        (
+            "**Note:**text **`Vec`**s",
+            "<strong>Note:</strong>text <strong><code>Vec</code></strong>s",
+        ),
+        ("~~旧：~~新", "<del>旧：</del>新"),
     ]);
 }
 
@@ -145,7 +151,8 @@ fn emphasis_works_beside_punctuation_in_any_script() {
 fn a_bare_address_ends_where_the_sentence_goes_on() {
     let cases = [
         ("见", "https://example.com/a", "，然后"),
-        ("", "https://example.com", "を参照"),
+        ("", "https://example.com", "입니다"),
+        ("", "https://example.com/", "を参照"),
         ("", "https://example.com/wiki/日本語", "。"),
         ("", "https://example.com/Zürich", "—so"),
         ("(", "https://example.com/_a_/b_(c)", ")."),
@@ -261,6 +268,7 @@ fn sections_and_tables_stand_alone() {
     assert_eq!(pairs(tables(text)), [["f, g", "| f | [g] |\n|-|-|\n|1|2|\n\n[g]: /g"]]);
     assert_eq!(pairs(sections("a\n### B\nc")), [["B", "### B\nc"]]);
     assert_eq!(pairs(sections("Hi\n```md\n# A\nbbb\n# C\n```")), [["A", "# A\nbbb"], ["C", "# C"]]);
+    assert_eq!(pairs(sections("# A\n> ***")), [["A", "# A\n> ***"]]);
     assert_eq!(sections("none"), []);
 }
 

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use markdown::ParseOptions;
 use markdown::mdast::Node;
-use markdown::{Constructs, ParseOptions};
 
 /// The time that `markdown` takes grows with the square of a word's length.
 const MAX_DOUBTFUL_WORD: usize = 300;
@@ -44,7 +44,9 @@ pub fn find(source: &str, within: Range<usize>, at: usize) -> (usize, Option<Add
 fn word_length(text: &str) -> usize {
     let (mut previous, mut is_ascii, mut brackets) = (' ', true, 0);
     let ends = |&(at, c): &(usize, char)| {
-        let changes_script = c >= '\u{370}' && is_ascii && !"/=#_-(:+".contains(previous);
+        // After these an address can go on in any script, but hiragana starts a particle.
+        let could_go_on = "/=#_-(:+".contains(previous) && !('ぁ'..='ゖ').contains(&c);
+        let changes_script = c >= '\u{370}' && is_ascii && !could_go_on;
         (previous, is_ascii) = (c, is_ascii && c < '\u{370}');
         brackets += i32::from(c == '[') - i32::from(c == ']');
         match c {
@@ -69,9 +71,7 @@ fn is_plain(word: &str) -> bool {
 
 /// How much of the word's start GitHub would link.
 fn link_length(word: &str) -> Option<usize> {
-    let constructs = Constructs { attention: false, label_start_link: false, ..Constructs::gfm() };
-    let root =
-        markdown::to_mdast(word, &ParseOptions { constructs, ..ParseOptions::gfm() }).ok()?;
+    let root = markdown::to_mdast(word, &ParseOptions::gfm()).ok()?;
     match root.children()?.first()?.children()?.first()? {
         Node::Link(link) => Some(link.position.as_ref()?.end.offset),
         _ => None,

@@ -46,7 +46,7 @@ impl Escaper {
                     if let Some((effect, braced)) =
                         self.open.pop_if(|(effect, _)| *effect == line[at])
                     {
-                        write_marker(output, effect, braced, b"}}")
+                        write_marker(output, effect, braced, b"}}");
                     } else {
                         let braced = needs_braces(&line, &self.guards.found, at);
                         self.open.push((line[at], braced));

@@ -24,9 +24,6 @@ const ENDS_ADDRESS: &AsciiSet = &CONTROLS
     .add(b'>')
     .add(b'"');
 
-/// A label ends at any of these, escaped or not.
-const ENDS_LABEL: [char; 3] = ['[', ']', '|'];
-
 /// Java and JavaScript end a line at these too.
 const SEPARATORS: [char; 3] = ['\u{85}', '\u{2028}', '\u{2029}'];
 
@@ -60,6 +57,8 @@ pub struct Writer {
     line: Line,
 
     label: Label,
+    /// What would end that label, escaped or not.
+    label_ends: &'static [char],
     escaper: Escaper,
 }
 
@@ -109,7 +108,7 @@ impl Writer {
             return self.text(&text.replace(SEPARATORS, " "));
         }
         while matches!(self.label, Label::Waiting(_) | Label::Open(_)) && !text.is_empty() {
-            let (stretch, rest) = text.split_at(text.find(ENDS_LABEL).unwrap_or(text.len()));
+            let (stretch, rest) = text.split_at(text.find(self.label_ends).unwrap_or(text.len()));
             if !stretch.trim().is_empty() {
                 self.open_label();
             }
@@ -124,7 +123,7 @@ impl Writer {
 
     fn code(&mut self, code: &str) {
         let fits = guards::fits_monospace(code.as_bytes(), self.place == Place::Cell);
-        if !fits || !matches!(self.label, Label::None) && code.contains(ENDS_LABEL) {
+        if !fits || !matches!(self.label, Label::None) && code.contains(self.label_ends) {
             self.close_label();
         } else {
             self.open_label();
@@ -188,6 +187,9 @@ impl Writer {
         {
             self.push_verbatim(ADDRESS, url);
         } else {
+            // Jira Cloud takes a pair of `!` for an image that holds the bar.
+            let has_pair = shown.matches('!').chain(url.matches('!')).count() > 1;
+            self.label_ends = if has_pair { &['[', ']', '|', '!'] } else { &['[', ']', '|'] };
             self.label = Label::Waiting(url);
             self.inlines(&link.label);
             if matches!(self.label, Label::Waiting(_)) {

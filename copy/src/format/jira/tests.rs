@@ -102,6 +102,7 @@ const LINKS: Cases = &[
         "[[1]](https://example.com) [a | b](https://example.com)",
         r"\[[1|https://example.com]\] [a |https://example.com]| b",
     ),
+    ("[a!](https://a.b) [c!!!](https://a.b)", r"[a\!|https://a.b] [c|https://a.b]\!\!\!"),
     ("**see [h2. x](https://example.com)**", "*see* [*h2¤. x*|https://example.com]"),
     ("[a](src/main.rs) [b](javascript:c)", "a (src/main.rs) b (javascript:c)"),
 ];

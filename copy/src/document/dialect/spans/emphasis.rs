@@ -27,10 +27,27 @@ impl Spans<'_> {
         }
     }
 
+    /// One tilde means "about" or the home folder.
+    pub(super) fn tildes(&mut self, at: usize) -> usize {
+        let end = at + run(self.rest(at).as_bytes(), |byte| byte == b'~');
+        let after = self.after(end);
+        if end - at == 1 {
+            self.hide(at..end, b'%');
+        } else if needs_boundary(self.before(at), after) {
+            self.hide(end..end + after.len_utf8(), b'%');
+        }
+        end
+    }
+
     /// Pairs asterisks as the parser will, since the rules for opening and closing ones differ.
     pub(super) fn asterisks(&mut self, at: usize) -> usize {
         let end = at + run(self.rest(at).as_bytes(), |byte| byte == b'*');
         let (before, after) = (self.before(at), self.after(end));
+        if end - at == 1
+            && matches!([before, after], ['(', ')'] | ['[', ']'] | ['"', '"'] | ['\'', '\''])
+        {
+            return self.hide(at..end, b'%');
+        }
         let fits = |open: &Range<usize>| open.len() == end - at || open.len().max(end - at) > 2;
         let recent = self.open.len().saturating_sub(3);
         let starts_word =
@@ -43,13 +60,13 @@ impl Spans<'_> {
                 self.hide(open, b'%');
                 return self.hide(at..end, b'%');
             }
-            if self.is_literal_within(at..end) {
+            if self.is_literal_within(open.end, at..end) {
                 return self.hide(at..end, b'%');
             }
             self.open.truncate(index);
             self.open.extend((open.len() > end - at).then(|| open.start..open.end - (end - at)));
             if needs_boundary(before, after)
-                || end - at == 2 && before == ':' && after.is_alphanumeric()
+                || end - at == 2 && !before.is_alphanumeric() && after.is_alphanumeric()
             {
                 self.hide(end..end + after.len_utf8(), b'%');
             }
@@ -68,7 +85,7 @@ impl Spans<'_> {
     /// Whether asterisks that could open emphasis are an operator or a glob.
     fn is_literal(&self, run: Range<usize>) -> bool {
         let (before, after) = (self.before(run.start), self.after(run.end));
-        let follows_operand = before.is_ascii_alphanumeric() || ")]}".contains(before);
+        let follows_operand = ends_operand(before);
         // Not so in `**a**/**b**`.
         let is_in_name = match before {
             '/' | '-' | '.' | '=' => self.before(run.start - 1) != '*',
@@ -87,13 +104,14 @@ impl Spans<'_> {
         follows_operand && is_exponent && !closes_in_word || is_in_name && after == '/'
     }
 
-    /// Likewise for those that could close it.
-    fn is_literal_within(&self, run: Range<usize>) -> bool {
+    /// Likewise for those that could close the emphasis whose text starts at `start`.
+    fn is_literal_within(&self, start: usize, run: Range<usize>) -> bool {
         let (before, after) = (self.before(run.start), self.after(run.end));
+        // Not so in `*un*believable`.
         let is_product = || {
-            before.is_ascii_alphanumeric()
+            ends_operand(before)
                 && after.is_ascii_alphanumeric()
-                && self.rest(run.end).contains('*')
+                && (self.rest(run.end).contains('*') || self.source[start..run.start].contains(' '))
         };
         before == '/' && after == '/'
             || run.len() == 1
@@ -103,6 +121,10 @@ impl Spans<'_> {
     fn is_extension(&self, at: usize) -> bool {
         matches!(self.rest(at).as_bytes(), [b'.', b'a'..=b'z' | b'{' | b'*', ..])
     }
+}
+
+fn ends_operand(c: char) -> bool {
+    c.is_ascii_alphanumeric() || ")]}".contains(c)
 }
 
 /// The parser wants a space outside an asterisk that has punctuation inside it, but Chinese,
