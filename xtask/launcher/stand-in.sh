@@ -1,7 +1,24 @@
-# shellcheck shell=sh disable=SC2154,SC2317
+# shellcheck shell=sh disable=SC1090,SC2154,SC2317,SC3013,SC3028
 # Starts the extension's binary. While there is none, this script answers in its place: zot
 # never builds, and shows nothing until it has had `hello`.
 case $0 in */*) cd "${0%/*}" || exit ;; esac
+
+# The usual start runs no other program, since each would take as long as the binary itself. The
+# stamp sets $binary to the one that was last found to fit, and $watched to its sources, one on
+# each line. It holds while it is newer than them all, and only in this $place: a home may be shared.
+stamp=built/stamp host=${HOSTNAME-} binary=''
+[ -n "$host" ] || read -r host </proc/sys/kernel/hostname
+place="$version $host $PWD"
+has_valid_stamp() {
+    # `command` survives a damaged stamp, but in macOS's sh not a missing one.
+    [ -r $stamp ] && command . ./$stamp && [ "$stamped_in" = "$place" ] || return
+    [ -x "$binary" ] && [ -s "$binary" ] || return
+    for path in "$binary" $watched; do [ $stamp -nt "$path" ] || return; done
+}
+IFS='
+'
+if [ "${1-}" = --serve ] && has_valid_stamp; then exec "./$binary" "$@"; fi
+unset IFS
 
 # `get_status` sets $level, and $status and $advice, which must be safe inside a JSON string.
 give_up() {
@@ -11,7 +28,7 @@ give_up() {
 
 # Where git makes no symbolic links, each is a file that holds a path and no line break.
 if read -r _ <.workspace/start.sh; then
-    # shellcheck source=/dev/null
+    # shellcheck disable=SC1091
     . ./.workspace/start.sh
 else
     give_up 'it comes from a clone without symbolic links.' \

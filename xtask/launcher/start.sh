@@ -7,31 +7,13 @@
 # if it was published, and in `built`, which git ignores, if it was built here.
 # shellcheck disable=SC2154,SC2034
 
-# The usual start runs no other program, since each would take as long as the binary itself. The
-# stamp sets $binary to the one that was last found to fit, and $watched to what it was built from.
-# It holds while it is newer than all of them, and only in this $place: a home may be shared.
-stamp=built/stamp
 newline='
 '
-# shellcheck disable=SC3028,SC3013
-has_valid_stamp() {
-    host=${HOSTNAME-} binary=''
-    [ -n "$host" ] || read -r host </proc/sys/kernel/hostname
-    place="$version $host $PWD"
-    # `command` survives a damaged stamp, but in macOS's sh not a missing one.
-    [ -r $stamp ] && command . ./$stamp && [ "$stamped_in" = "$place" ] || return
-    [ -x "$binary" ] && [ -s "$binary" ] || return
-    for path in "$binary" $watched; do [ $stamp -nt "$path" ] || return; done
-}
 
-# Lists of paths have one on each line.
-IFS=$newline
-if has_valid_stamp 2>/dev/null && [ "${1-}" = --serve ]; then exec "./$binary" "$@"; fi
-unset IFS
-
-# Prints each file and folder that the binary is built from.
+# Prints each file and folder that the binary is built from. In a publication, shared-protocol is
+# one archive, so that a start has few dates to compare.
 list_sources() {
-    walk Cargo.toml src .workspace/Cargo.lock .workspace/Cargo.toml .workspace/shared-protocol
+    walk Cargo.toml src .workspace/Cargo.lock .workspace/Cargo.toml .workspace/shared-protocol*
 }
 
 walk() {
@@ -76,6 +58,7 @@ assignment() {
     value=$(printf '%s\n' "$2" | sed "s/'/'\\\\''/g") && printf "%s='%s'\n" "$1" "$value"
 }
 
+# `launch` reads it, and says what it holds.
 write_stamp() {
     draft=$stamp-$$
     mkdir -p built && {
@@ -83,7 +66,7 @@ write_stamp() {
             assignment binary "$binary"
     } >"$draft" &&
         # A source may have changed since `find_binary`, and so be older than the stamp.
-        [ "$(fingerprint)" = "$sources" ] && mv -f "$draft" $stamp && return
+        [ "$(fingerprint)" = "$sources" ] && mv -f "$draft" "$stamp" && return
     rm -f "$draft"
 }
 
@@ -104,12 +87,19 @@ compile() (
     set -e
     rm -rf "$work/leaf" "$work/shared-protocol"
     mkdir -p "$work/leaf"
-    cp -RL .workspace/shared-protocol .workspace/Cargo.lock "$work"
-    cp -RL src "$work/leaf"
+    if [ -f .workspace/shared-protocol.tar ]; then
+        tar -xmf .workspace/shared-protocol.tar -C "$work"
+    else
+        cp -RL .workspace/shared-protocol "$work"
+    fi
+    cp -L .workspace/Cargo.lock "$work"
+    cp -RL Cargo.toml src "$work/leaf"
     # The crate that the tests need is not here. This drops each line whose table is for tests.
     without_tests='/^\[/h; G; /\n.*dev-dependencies/d; s/\n.*//'
-    sed "$without_tests" Cargo.toml >"$work/leaf/Cargo.toml"
-    sed "$without_tests" .workspace/shared-protocol/Cargo.toml >"$work/shared-protocol/Cargo.toml"
+    for crate in leaf shared-protocol; do
+        sed "$without_tests" "$work/$crate/Cargo.toml" >"$work/manifest"
+        mv "$work/manifest" "$work/$crate/Cargo.toml"
+    done
     sed 's/^members = .*/members = ["leaf"]/' .workspace/Cargo.toml >"$work/Cargo.toml"
     unset CARGO_BUILD_TARGET CARGO_BUILD_BUILD_DIR
     # Not --locked: the lock file pins every version, but also lists crates that are absent here.

@@ -69,12 +69,6 @@ impl Leaf {
         })
     }
 
-    /// The launcher's checksum of the sources.
-    pub fn fingerprint(self) -> Result<String> {
-        let sh = shell_in(self.folder())?;
-        Ok(cmd!(sh, "sh launch --fingerprint").read()?)
-    }
-
     /// Of all three: quick to build, not to run.
     pub fn debug_binaries() -> Result<[(Self, PathBuf); 3]> {
         let (sh, cargo) = (shell_in(workspace::root())?, cargo());
@@ -106,6 +100,12 @@ impl Leaf {
         });
         Ok(binary.context("cargo built no binary")?.into())
     }
+}
+
+/// The launcher's checksum of the sources in an extension's folder.
+pub fn fingerprint(folder: &Path) -> Result<String> {
+    let sh = shell_in(folder)?;
+    Ok(cmd!(sh, "sh launch --fingerprint").read()?)
 }
 
 /// What to build for; by default this machine.

@@ -9,7 +9,7 @@ use flate2::write::GzEncoder;
 use sha2::{Digest, Sha256};
 
 use crate::bundle::{Bundle, Record};
-use crate::leaf::{Leaf, Target};
+use crate::leaf::{Leaf, Target, fingerprint};
 use crate::workspace;
 
 /// Make a folder and an archive of each extension that `zot ext install` accepts
@@ -32,7 +32,7 @@ impl Package {
         };
         for &leaf in Leaf::named_or_all(&self.names) {
             // It comes from the launcher, which does not run on Windows.
-            let fingerprint = cfg!(unix).then(|| leaf.fingerprint()).transpose()?;
+            let fingerprint = cfg!(unix).then(|| fingerprint(&leaf.folder())).transpose()?;
             let bundle = Bundle::build(leaf, &self.target)?.with_fingerprint(fingerprint);
             let folder = out.join(leaf.to_string());
             bundle.write_into(&folder)?;

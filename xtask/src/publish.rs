@@ -9,7 +9,7 @@ use shared_protocol::disk::Manifest;
 use xshell::cmd;
 
 use crate::bundle::Record;
-use crate::leaf::{Leaf, Target};
+use crate::leaf::{Leaf, Target, fingerprint};
 use crate::sync;
 use crate::workspace::{self, files_below, shell_in, sources_of};
 
@@ -44,17 +44,17 @@ impl Publish {
             && clone.join("launch").exists();
         ensure!(is_empty || is_ours, "{url} holds something other than a published {leaf}");
 
-        let fingerprint = leaf.fingerprint()?;
-        // Binaries of these very sources, published from other machines, stay.
-        cmd!(sh, "git rm -r --quiet --ignore-unmatch -- . :!bin/*-{fingerprint}/*")
-            .quiet()
-            .run()?;
+        let remove_all_but = |kept: &str, among: &str| {
+            cmd!(sh, "git rm -rq --ignore-unmatch -- {among} :!{kept}").quiet().run()
+        };
+        remove_all_but("bin", ".")?;
         copy_sources(leaf, &clone)?;
-        for (platform, binary) in self.binaries(&fingerprint, scratch.path())? {
-            workspace::copy(
-                &binary,
-                &clone.join(format!("bin/{platform}-{fingerprint}/{}", leaf.package())),
-            )?;
+        let published = fingerprint(&clone)?;
+        // Binaries of these very sources, published from other machines, stay.
+        remove_all_but(&format!("bin/*-{published}/*"), "bin")?;
+        for (platform, binary) in self.binaries(scratch.path())? {
+            let place = format!("bin/{platform}-{published}/{}", leaf.package());
+            workspace::copy(&binary, &clone.join(place))?;
         }
 
         cmd!(sh, "git add --all --force").quiet().run()?;
@@ -70,11 +70,12 @@ impl Publish {
     }
 
     /// Each with its platform.
-    fn binaries(&self, fingerprint: &str, scratch: &Path) -> Result<Vec<(String, PathBuf)>> {
+    fn binaries(&self, scratch: &Path) -> Result<Vec<(String, PathBuf)>> {
         if self.with.is_empty() {
             let target = Target::default();
             return Ok(vec![(target.platform(), self.name.build(&target)?)]);
         }
+        let sources = fingerprint(&self.name.folder())?;
         let unpack = |(index, archive): (usize, &PathBuf)| {
             let place = scratch.join(index.to_string());
             let unpacked = File::open(archive)
@@ -82,7 +83,7 @@ impl Publish {
             unpacked.with_context(|| format!("cannot unpack {}", archive.display()))?;
             let folder = place.join(self.name.to_string());
             let record = Record::read(&folder)
-                .filter(|record| record.fingerprint.as_deref() == Some(fingerprint));
+                .filter(|record| record.fingerprint.as_ref() == Some(&sources));
             let record = record.with_context(|| {
                 format!("{} is not a Linux or macOS package of these sources", archive.display())
             })?;
@@ -99,9 +100,17 @@ fn copy_sources(leaf: Leaf, to: &Path) -> Result<()> {
         .map(PathBuf::from)
         .to_vec();
     files.extend(sources_of(&folder)?);
-    let links = files_below(&folder.join(sync::LINKS))?;
-    files.extend(links.iter().map(|link| Path::new(sync::LINKS).join(link)));
+    let links = folder.join(sync::LINKS);
+    let (shared, others): (Vec<_>, Vec<_>) =
+        files_below(&links)?.into_iter().partition(|link| link.starts_with("shared-protocol"));
+    files.extend(others.iter().map(|link| Path::new(sync::LINKS).join(link)));
     files.iter().try_for_each(|file| workspace::copy(&folder.join(file), &to.join(file)))?;
+    // At each start the launcher looks at the date of every source, so these become one file.
+    let packed = to.join(sync::LINKS).join("shared-protocol.tar");
+    let mut archive = tar::Builder::new(File::create(packed)?);
+    archive.mode(tar::HeaderMode::Deterministic);
+    shared.iter().try_for_each(|link| archive.append_path_with_name(links.join(link), link))?;
+    archive.finish()?;
     workspace::copy(&workspace::root().join("LICENSE"), &to.join("LICENSE"))?;
     // Converted line endings would change the fingerprint.
     Ok(fs::write(to.join(".gitattributes"), "* -text\n")?)

@@ -69,6 +69,15 @@ fn checkout(sandbox: &Sandbox) -> PathBuf {
     to
 }
 
+fn let_it_build_itself(sandbox: &Sandbox, folder: &Path, line: &str) {
+    let mut launch = extension(sandbox, folder, env!("PATH"));
+    launch.envs(rust_homes()).envs(UNOPTIMISED);
+    let mut zot = FakeHost::start_with(&mut launch, &sandbox.hello_ack(&[]));
+    let reply = refusal_after_build(&mut zot, line, Duration::from_mins(20));
+    let log = fs::read_to_string(folder.join("built/log")).unwrap_or_default();
+    assert!(reply.contains("built. Run /reload-ext"), "{reply}\n{log}");
+}
+
 fn reply_without_rust(sandbox: &Sandbox, folder: &Path, line: &str) -> String {
     start(sandbox, folder, PLAIN_PATH).command(line).text()
 }
@@ -82,15 +91,7 @@ fn a_subdirectory_builds_itself_after_the_clone_is_gone() {
     fs::remove_dir_all(clone).expect("a removable clone");
     for (folder, (_, line, answer)) in folders.iter().zip(LEAVES) {
         assert!(reply_without_rust(&sandbox, folder, line).contains("Install Rust"));
-        let mut launch = extension(&sandbox, folder, env!("PATH"));
-        launch.envs(rust_homes()).envs(UNOPTIMISED);
-        let mut zot = FakeHost::start_with(&mut launch, &sandbox.hello_ack(&[]));
-        let reply = refusal_after_build(&mut zot, line, Duration::from_mins(20));
-        assert!(
-            reply.contains("built. Run /reload-ext"),
-            "{}",
-            fs::read_to_string(folder.join("built/log")).unwrap_or(reply)
-        );
+        let_it_build_itself(&sandbox, folder, line);
         assert_eq!(names_in(&folder.join("built")).len(), 1, "only the binary stays");
         assert!(reply_without_rust(&sandbox, folder, line).contains(answer));
     }
@@ -138,11 +139,15 @@ fn a_published_repository_runs_without_rust_and_fast_forwards_to_no_stale_binary
     assert!(sandbox.read("state/log").contains("newer sources"));
     assert_eq!(names_in(&installed.join("bin")).len(), 1);
 
-    sandbox.write("state/scratchpad/src/main.rs", "// Other sources.\n");
+    let main = "state/scratchpad/src/main.rs";
+    sandbox.write(main, sandbox.read(main).replace("newer sources", "the user's edit"));
     assert!(
         reply_without_rust(&sandbox, &installed, "/note again")
             .contains("no binary for this system")
     );
+    let_it_build_itself(&sandbox, &installed, "/notes");
+    assert!(reply_without_rust(&sandbox, &installed, "/notes").contains("again"));
+    assert!(sandbox.read("state/log").contains("the user's edit"));
 }
 
 #[test]
