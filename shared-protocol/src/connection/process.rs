@@ -16,21 +16,19 @@ pub(super) fn is_running(id: u32) -> bool {
 #[cfg(windows)]
 pub(super) fn parent_id() -> Option<u32> {
     static PARENT: std::sync::OnceLock<Option<u32>> = std::sync::OnceLock::new();
-    *PARENT.get_or_init(|| {
-        look_up(std::process::id(), sysinfo::Process::parent)?.map(sysinfo::Pid::as_u32)
-    })
+    *PARENT.get_or_init(|| parent_of(std::process::id()))
 }
 
 #[cfg(windows)]
 pub(super) fn is_running(id: u32) -> bool {
-    look_up(id, |_| ()).is_some()
+    parent_of(id).is_some()
 }
 
 #[cfg(windows)]
-fn look_up<T>(id: u32, read: impl FnOnce(&sysinfo::Process) -> T) -> Option<T> {
-    use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
-    let (mut system, pid) = (System::new(), Pid::from_u32(id));
-    let only = ProcessesToUpdate::Some(&[pid]);
-    system.refresh_processes_specifics(only, true, ProcessRefreshKind::nothing());
-    system.process(pid).map(read)
+fn parent_of(id: u32) -> Option<u32> {
+    use winsafe::{HPROCESSLIST, co::TH32CS};
+    let mut snapshot = HPROCESSLIST::CreateToolhelp32Snapshot(TH32CS::SNAPPROCESS, None).ok()?;
+    let mut processes = snapshot.iter_processes().map_while(Result::ok);
+    processes
+        .find_map(|process| (process.th32ProcessID == id).then_some(process.th32ParentProcessID))
 }
