@@ -18,7 +18,7 @@ pub struct Version {
     pub modified: u128,
     /// On Unix, the time of any change. Unlike `modified`, no program can set it back.
     changed: u128,
-    pub inode: u64,
+    inode: u64,
 }
 
 impl Version {

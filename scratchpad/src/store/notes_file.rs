@@ -88,8 +88,8 @@ pub fn replace(
 ) -> io::Result<Replaced> {
     let mut draft = Draft::within(work_folder, path.into(), Access::Usual)?.fill(content)?;
     let now = Version::at(path)?;
-    if now.inode != old.version.inode || now.size < old.version.size {
-        return Err(io::Error::other("another program has just replaced it; try again"));
+    if now != old.version && !fs::read(path)?.starts_with(old.notebook.bytes()) {
+        return Err(io::Error::other("another program has just changed it; try again"));
     }
     if !now.exists() {
         return draft.commit();
@@ -159,5 +159,33 @@ impl Drop for OldFile {
         self.file.take().into_iter().for_each(folders::close_in_background);
         // Only Windows has it, and the next writer removes one that stays.
         let _ = fs::remove_file(&self.second_name);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Reads a file, lets `meddle` change it, and replaces it. Gives whether that worked, and the file.
+    fn replace_after(meddle: fn(&Path) -> io::Result<()>) -> io::Result<(bool, String)> {
+        let folder = tempfile::tempdir()?;
+        let path = folder.path().join("notes");
+        fs::write(&path, "old\n")?;
+        let old = read(&path, 0)?;
+        meddle(&path)?;
+        Ok((replace(&path, folder.path(), &old, b"ours\n").is_ok(), fs::read_to_string(&path)?))
+    }
+
+    #[test]
+    fn what_another_program_wrote_since_the_read_is_not_overwritten() -> io::Result<()> {
+        let appended = replace_after(|path| append(path, b"theirs\n").map(drop))?;
+        assert_eq!(appended, (true, "ours\ntheirs\n".into()));
+        assert_eq!(replace_after(|path| fs::write(path, "x\n"))?, (false, "x\n".into()));
+        let saved =
+            replace_after(|path| disk::replace(path, b"an editor's\n", Access::Usual).map(drop))?;
+        assert_eq!(saved, (false, "an editor's\n".into()));
+        let saved_in_place = replace_after(|path| fs::write(path, "an editor's\n"))?;
+        assert_eq!(saved_in_place, (false, "an editor's\n".into()));
+        Ok(())
     }
 }

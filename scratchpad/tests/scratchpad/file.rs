@@ -107,6 +107,7 @@ fn an_existing_gitignore_gains_one_rule_and_a_choice_to_share_holds() {
     sandbox.write("project/.zot/.gitignore", &shared);
     zot.command("/note c");
     assert_eq!(sandbox.read("project/.zot/.gitignore"), shared);
+    assert_eq!(sandbox.read(&format!("{NOTES}.state/.gitignore")), "*\n");
 }
 
 #[test]

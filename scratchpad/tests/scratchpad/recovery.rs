@@ -29,6 +29,8 @@ fn a_loss_is_told_once_and_comes_back_only_when_asked_for() {
     assert_eq!(zot.command("/notes").text(), "(scratchpad is empty)");
     assert!(!sandbox.path("project/.zot").exists());
     assert_eq!(zot.command("/note newer").text(), "noted (#4): newer");
+    sandbox.write(NOTES, sandbox.read(NOTES) + "\n");
+    assert!(!zot.command("/notes").text().contains(GONE));
     assert_eq!(zot.command("/notes where").text().matches("2 notes are gone").count(), 1);
     assert!(zot.command("/notes recover").text().starts_with("recovered 2 notes\non this zot"));
     assert_eq!(listed(&sandbox)[..2], before);
@@ -182,4 +184,23 @@ fn a_note_that_was_edited_back_to_an_old_text_is_recovered() {
     clean(&sandbox);
     say(&sandbox, "recover");
     assert_eq!(summary(&sandbox), ["1 note 1"]);
+}
+
+#[test]
+fn a_copy_that_cannot_be_read_is_not_taken_for_an_empty_one() -> io::Result<()> {
+    let sandbox = Sandbox::default();
+    say(&sandbox, "add a");
+    let mut files = files_in(&sandbox.path("state")).into_iter();
+    let copy = files.find(|file| file.ends_with("copy.jsonl")).expect("a safety copy");
+    fs::remove_file(&copy).and_then(|()| fs::create_dir(&copy))?;
+    clean(&sandbox);
+    assert!(say(&sandbox, "recover").contains("zot-scratchpad: cannot read"));
+    assert!(say(&sandbox, "add b").starts_with("the notes have no safety copy"));
+    // With no copy to hold the note, its undo step stays after it was used.
+    say(&sandbox, "rm 2");
+    say(&sandbox, "undo");
+    clean(&sandbox);
+    say(&sandbox, "undo");
+    assert_eq!(summary(&sandbox), ["2 b"]);
+    Ok(())
 }
