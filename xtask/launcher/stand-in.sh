@@ -3,7 +3,7 @@
 # never builds, and shows nothing until it has had `hello`.
 case $0 in */*) cd "${0%/*}" || exit ;; esac
 
-# The usual start runs no other program, since each would take as long as the binary itself. The
+# A published binary starts without any other program, each of which would take as long as it. The
 # stamp sets $binary to the one that was last found to fit, and $watched to its sources, one on
 # each line. It holds while it is newer than them all, and only in this $place: a home may be shared.
 stamp=built/stamp host=${HOSTNAME-} binary=''

@@ -140,8 +140,9 @@ case ${1-} in
 esac
 
 if find_binary; then
-    # In a read-only folder there is no stamp, and each start checks the sources.
-    write_stamp 2>/dev/null
+    # A stamp goes by dates, which is enough for files that git writes. Sources that were built
+    # here may come by any means, so they are checked at each start, as in a read-only folder.
+    case $binary in bin/*) write_stamp 2>/dev/null ;; esac
     exec "./$binary" "$@"
 fi
 

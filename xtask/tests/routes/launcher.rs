@@ -63,6 +63,12 @@ impl Installed {
         assert_eq!(refusal_after_build(&mut self.start(), "/notes", LIMIT), BUILT);
     }
 
+    /// Builds the binary, and puts it where a publication has it.
+    fn publish(&self) {
+        self.build();
+        fs::rename(self.folder.join("built"), self.folder.join("bin")).expect("a folder");
+    }
+
     /// The launcher must become the binary of this source, so that zot is its parent.
     fn assert_runs(&self, source: &str, path: &str) {
         let printed = run(&mut extension(&self.sandbox, &self.folder, path));
@@ -73,8 +79,8 @@ impl Installed {
         run(Command::new(self.folder.join("launch")).arg("--fingerprint")).trim().into()
     }
 
-    fn binary(&self) -> PathBuf {
-        let built = self.folder.join("built");
+    fn published_binary(&self) -> PathBuf {
+        let built = self.folder.join("bin");
         let name = names_in(&built).into_iter().find(|name| name.ends_with(&self.fingerprint()));
         built.join(name.expect("a binary's folder")).join("zot-scratchpad")
     }
@@ -175,8 +181,7 @@ fn the_fingerprint_follows_every_source_at_any_depth_and_no_test() {
 #[test]
 fn a_published_binary_is_checked_once_and_again_only_after_a_change() {
     let installed = Installed::new();
-    installed.build();
-    fs::rename(installed.folder.join("built"), installed.folder.join("bin")).expect("a folder");
+    installed.publish();
     installed.settle("first");
     installed.assert_runs("first", "");
 
@@ -186,9 +191,20 @@ fn a_published_binary_is_checked_once_and_again_only_after_a_change() {
 }
 
 #[test]
-fn a_stamp_that_is_cut_short_is_not_trusted() {
+fn a_binary_that_was_built_here_is_checked_whatever_the_dates_of_its_sources() {
     let installed = Installed::new();
     installed.build();
+    installed.settle("first");
+    installed.write(SOURCE, "second");
+    run(Command::new("touch").args(["-t", "202001010000"]).arg(installed.folder.join(SOURCE)));
+    installed.build();
+    installed.assert_runs("second", PLAIN_PATH);
+}
+
+#[test]
+fn a_stamp_that_is_cut_short_is_not_trusted() {
+    let installed = Installed::new();
+    installed.publish();
     installed.settle("first");
     let stamp = fs::read_to_string(installed.folder.join("built/stamp")).expect("a stamp");
     installed.write("built/stamp", &stamp[..stamp.len() / 2]);
@@ -199,7 +215,7 @@ fn a_stamp_that_is_cut_short_is_not_trusted() {
 #[test]
 fn a_copy_of_the_folder_is_checked_again_whatever_the_dates_of_its_files() {
     let mut installed = Installed::new();
-    installed.build();
+    installed.publish();
     installed.settle("first");
     installed.write(SOURCE, "second");
     run(Command::new("touch").args(["-t", "202001010000"]).arg(installed.folder.join(SOURCE)));
@@ -230,14 +246,17 @@ fn where_no_lock_can_be_made_the_build_goes_ahead() {
 
 #[test]
 fn an_empty_or_damaged_binary_is_built_again() {
-    let installed = Installed::new();
-    installed.build();
     for damage in [": >\"$0\"; touch -t 202001010000 \"$0\"", "printf '\\177ELF\\0' >\"$0\""] {
+        let installed = Installed::new();
+        installed.publish();
         installed.settle("first");
-        run(Command::new("sh").args(["-c", damage]).arg(installed.binary()));
+        run(Command::new("sh").args(["-c", damage]).arg(installed.published_binary()));
         installed.build();
+        let built = installed.published_binary().to_string_lossy().replace("/bin/", "/built/");
+        run(Command::new("sh").args(["-c", damage, &built]));
+        installed.build();
+        installed.assert_runs("first", PLAIN_PATH);
     }
-    installed.assert_runs("first", PLAIN_PATH);
 }
 
 #[test]
