@@ -24,7 +24,7 @@ pub use self::addresses::Address;
 pub use self::fences::{are_regular, is_markdown, split_at_draft};
 use self::labels::Labels;
 pub use self::labels::{Label, SummaryTag};
-pub use self::line::{Line, MARGIN};
+pub use self::line::{MARGIN, SourceLine};
 use self::spans::Spans;
 
 /// A line that is shorter than this was not wrapped to fit.

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
-use super::dialect::{self, Line, Masked};
+use super::dialect::{self, Masked, SourceLine};
 
 /// Of "User" and "Assistant".
 pub const HEADING_LEVEL: usize = 2;
@@ -12,12 +12,12 @@ pub const HEADING_LEVEL: usize = 2;
 /// Moves every heading down by as much as puts the highest below [`HEADING_LEVEL`].
 pub fn demote_headings(source: &str) -> Cow<'_, str> {
     // Parsing is slow beside copying, and most answers have no such heading.
-    let could_be_high = |line: Line| {
+    let could_be_high = |line: SourceLine| {
         let text = line.text(source).trim_start_matches('\u{feff}').trim_end();
         let is_underline = !text.is_empty() && text.trim_matches(['=', '-']).is_empty();
         is_underline || text.starts_with('#') && !text.starts_with("###")
     };
-    if !Line::all_from(source, 0).any(could_be_high) {
+    if !SourceLine::all_from(source, 0).any(could_be_high) {
         return source.into();
     }
     let masked = Masked::new(source);

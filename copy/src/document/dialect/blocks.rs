@@ -2,7 +2,7 @@
 
 use super::fences;
 use super::labels::{Labels, tag_name};
-use super::line::Line;
+use super::line::SourceLine;
 use super::spans::Spans;
 use super::table::Table;
 
@@ -10,8 +10,8 @@ pub fn mask<'a>(source: &'a str, labels: &mut Labels) -> Spans<'a> {
     let mut spans = Spans::new(source);
     let code = fences::blocks(source);
     let mut ahead = code.iter().map(|block| &block.range).peekable();
-    let (mut previous, mut last_number, mut table) = (Line::default(), 0, None);
-    for line in Line::all_from(source, 0) {
+    let (mut previous, mut last_number, mut table) = (SourceLine::default(), 0, None);
+    for line in SourceLine::all_from(source, 0) {
         while ahead.next_if(|block| block.end <= line.start).is_some() {}
         let in_code = ahead.peek().is_some_and(|block| block.start <= line.start);
         let text = line.text(source);
@@ -52,7 +52,13 @@ pub fn mask<'a>(source: &'a str, labels: &mut Labels) -> Spans<'a> {
 }
 
 /// Masks a step's number as 1, since only a list that starts at 1 can interrupt a paragraph.
-fn mask_number(source: &str, masked: &mut [u8], line: &Line, previous: &Line, last: &mut u32) {
+fn mask_number(
+    source: &str,
+    masked: &mut [u8],
+    line: &SourceLine,
+    previous: &SourceLine,
+    last: &mut u32,
+) {
     let Some(digits) = line.number.clone() else { return };
     let number = source[digits.clone()].parse().unwrap_or(0);
     let is_mid_sentence =
@@ -65,7 +71,12 @@ fn mask_number(source: &str, masked: &mut [u8], line: &Line, previous: &Line, la
 }
 
 /// Masks a tag such as `<answer>`, which would hide the Markdown after it. Returns its length.
-fn mask_wrapper(source: &str, masked: &mut [u8], line: &Line, previous: &Line) -> Option<usize> {
+fn mask_wrapper(
+    source: &str,
+    masked: &mut [u8],
+    line: &SourceLine,
+    previous: &SourceLine,
+) -> Option<usize> {
     const NOT_WRAPPERS: [&str; 5] = ["br", "pre", "script", "style", "textarea"];
     let text = line.text(source);
     let name = tag_name(text).trim_start_matches('/');
@@ -73,7 +84,7 @@ fn mask_wrapper(source: &str, masked: &mut [u8], line: &Line, previous: &Line) -
         && name.starts_with(|c: char| c.is_ascii_alphabetic())
         && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
         && !NOT_WRAPPERS.iter().any(|other| other.eq_ignore_ascii_case(name))
-        && !Line::at(source, line.next).text(source).starts_with('<')
+        && !SourceLine::at(source, line.next).text(source).starts_with('<')
         && !previous.text(source).ends_with("]:");
     let length = text.find('>').filter(|_| is_wrapper)?;
     masked[line.content..line.content + length].fill(b'x');

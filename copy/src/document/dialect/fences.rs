@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use memchr::memmem;
 
-use super::line::{Line, run};
+use super::line::{SourceLine, run};
 
 /// How many later fences are looked at to settle a doubt about one.
 const MAX_LOOKAHEAD: usize = 200;
 
 struct Fence<'a> {
-    line: Line,
+    line: SourceLine,
     marker: &'a [u8],
     info: &'a str,
 }
@@ -21,7 +21,7 @@ pub struct Block {
     /// Where the fences within it start.
     inner: Vec<usize>,
     /// Its own fences and their lengths, if some of its lines fall out of the item that they are in.
-    misplaced: Vec<(Line, usize)>,
+    misplaced: Vec<(SourceLine, usize)>,
     /// The body, if it is Markdown and at the left edge.
     draft: Option<Range<usize>>,
 }
@@ -80,7 +80,7 @@ fn fences(source: &str) -> Vec<Fence<'_>> {
     let fence = |at: usize| {
         let start =
             seen + memchr::memrchr2(b'\n', b'\r', bytes.get(seen..at)?).map_or(0, |it| it + 1);
-        let line = Line::at(source, start);
+        let line = SourceLine::at(source, start);
         seen = line.next;
         let marker = &bytes[at..at + run(&bytes[at..], |byte| byte == bytes[at])];
         let info = source[at + marker.len()..line.end].trim();
@@ -108,13 +108,14 @@ impl Fence<'_> {
         if column < 2 && self.line.quotes == 0 {
             return block;
         }
-        let falls_out = |line: &Line| {
+        let falls_out = |line: &SourceLine| {
             let is_indented =
                 matches!(source.as_bytes()[line.start..], [b'\t', ..] | [b' ', b' ', ..]);
             line.quotes < self.line.quotes
                 || self.line.quotes == 0 && !is_indented && line.start < line.end
         };
-        let mut lines = Line::all_from(source, self.line.next).take_while(|line| line.start < end);
+        let mut lines =
+            SourceLine::all_from(source, self.line.next).take_while(|line| line.start < end);
         let Some(outside) =
             lines.find(|line| falls_out(line) && source[line.start..line.end] != *" ")
         else {
@@ -173,7 +174,7 @@ impl Fence<'_> {
     fn is_introduced(&self, source: &str) -> bool {
         let before = source[..self.line.start].lines().next_back().unwrap_or_default().trim();
         (before.is_empty() || before.ends_with(':') || before.starts_with('#'))
-            && !Line::at(source, self.line.next).is_blank()
+            && !SourceLine::at(source, self.line.next).is_blank()
     }
 }
 

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::HashSet;
 
-use super::line::Line;
+use super::line::SourceLine;
 
 const ALERTS: [&str; 5] = ["Note", "Tip", "Important", "Warning", "Caution"];
 
@@ -60,7 +60,7 @@ impl Labels {
         &mut self,
         source: &str,
         masked: &mut [u8],
-        line: &Line,
+        line: &SourceLine,
         starts_quote: bool,
     ) -> Option<usize> {
         let text = line.text(source);

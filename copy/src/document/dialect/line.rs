@@ -10,7 +10,7 @@ const MAX_MARGIN: usize = 80;
 
 /// Offsets into the source.
 #[derive(Clone, Default)]
-pub struct Line {
+pub struct SourceLine {
     pub start: usize,
     /// After the spaces and the markers of quotes, items and footnotes.
     pub content: usize,
@@ -26,7 +26,7 @@ pub struct Line {
     pub is_too_deep: bool,
 }
 
-impl Line {
+impl SourceLine {
     pub fn at(source: &str, start: usize) -> Self {
         let bytes = source.as_bytes();
         let end =

@@ -8,7 +8,7 @@ mod formulas;
 use std::ops::Range;
 
 use super::addresses::{self, Address};
-use super::line::{Line, run};
+use super::line::{SourceLine, run};
 use crate::document::byte_set::ByteSet;
 
 /// How far the end of a code span is looked for.
@@ -56,11 +56,11 @@ impl<'a> Spans<'a> {
         self.open.clear();
     }
 
-    pub fn is_in_formula(&self, line: &Line) -> bool {
+    pub fn is_in_formula(&self, line: &SourceLine) -> bool {
         line.start < self.formula_end
     }
 
-    pub fn mask(&mut self, line: &Line, mut at: usize, has_surplus: Option<bool>) {
+    pub fn mask(&mut self, line: &SourceLine, mut at: usize, has_surplus: Option<bool>) {
         let bytes = self.source.as_bytes();
         (self.line, self.has_surplus) = (at..line.end, has_surplus);
         if self.is_in_formula(line) {

@@ -1,10 +1,10 @@
 //! Rows with too many or too few cells. The parser would drop the one and multiply the other.
 
-use super::line::{Line, run};
+use super::line::{SourceLine, run};
 
 pub struct Table {
     columns: usize,
-    delimiter: Line,
+    delimiter: SourceLine,
     /// The parser fills short rows with empty cells.
     missing_cells: usize,
 }
@@ -14,8 +14,8 @@ impl Table {
     pub fn continued(
         table: Option<Self>,
         source: &str,
-        line: &Line,
-        previous: &Line,
+        line: &SourceLine,
+        previous: &SourceLine,
     ) -> Option<Self> {
         let text = line.text(source);
         let starts_block = line.starts_item
@@ -27,7 +27,7 @@ impl Table {
         };
         table.filter(is_row).or_else(|| {
             memchr::memchr(b'|', text.as_bytes())?;
-            let delimiter = Line::at(source, line.next);
+            let delimiter = SourceLine::at(source, line.next);
             let row = delimiter.text(source);
             let is_delimiter = row.contains('-') && row.bytes().all(|it| b"|:- \t".contains(&it));
             let columns = cells(row) + usize::from(delimiter.starts_item);
@@ -44,7 +44,7 @@ impl Table {
     }
 
     /// Keeps cells past the last column as text in it, and a table that is mostly missing as text.
-    pub fn mask_row(&mut self, masked: &mut [u8], line: &Line) {
+    pub fn mask_row(&mut self, masked: &mut [u8], line: &SourceLine) {
         if line.start <= self.delimiter.start {
             return;
         }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::VecDeque;
 
 use super::guards::{self, Guard, Guards, JOINER};
-use super::line::{self, ADDRESS, LABEL, Line, MONOSPACE, VERBATIM};
+use super::line::{self, ADDRESS, LABEL, MONOSPACE, VERBATIM, WikiLine};
 
 #[derive(Default)]
 pub struct Escaper {
@@ -122,7 +122,7 @@ fn has_escape_in_effect(line: &[u8], found: &[(usize, Guard)]) -> bool {
 
 /// The line with each escaped character, and each piece of code that has one, outside its effects.
 fn lift_escapes(bytes: &[u8], found: &[(usize, Guard)], keeps_effects: bool) -> Vec<u8> {
-    let (mut line, mut at) = (Line::default(), 0);
+    let (mut line, mut at) = (WikiLine::default(), 0);
     while let Some(&byte) = bytes.get(at) {
         let code = (byte == MONOSPACE).then(|| memchr::memchr(MONOSPACE, &bytes[at + 1..]));
         let end = at + code.flatten().map_or(1, |length| length + 2);

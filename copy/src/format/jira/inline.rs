@@ -7,7 +7,7 @@ use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use super::code;
 use super::escape::{self, Escaper};
 use super::guards;
-use super::line::{self, ADDRESS, LABEL, Line, MONOSPACE, VERBATIM};
+use super::line::{self, ADDRESS, LABEL, MONOSPACE, VERBATIM, WikiLine};
 use crate::document::{Inline, Link, Style};
 use crate::format::text;
 
@@ -54,7 +54,7 @@ pub struct Writer {
     /// Where in `output` the content at hand starts.
     start: usize,
     place: Place,
-    line: Line,
+    line: WikiLine,
 
     label: Label,
     /// What would end that label, escaped or not.

@@ -25,7 +25,7 @@ pub fn marker(byte: u8) -> Option<u8> {
 /// Jira's effects must not be empty, and must neither start nor end with a space. So each is written
 /// only when a visible character arrives in it, and is closed before the spaces at its end.
 #[derive(Default)]
-pub struct Line {
+pub struct WikiLine {
     pub bytes: Vec<u8>,
     /// Those that the next text is in, outermost first.
     effects: Vec<u8>,
@@ -33,7 +33,7 @@ pub struct Line {
     open: usize,
 }
 
-impl Line {
+impl WikiLine {
     /// Returns whether it was not in the effect yet.
     pub fn enter(&mut self, effect: u8) -> bool {
         let is_new = !self.effects.contains(&effect);

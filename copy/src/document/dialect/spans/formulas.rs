@@ -1,7 +1,7 @@
 //! Tells formulas from prices, variables and escapes.
 
 use super::Spans;
-use crate::document::dialect::line::{Line, run};
+use crate::document::dialect::line::{SourceLine, run};
 
 impl Spans<'_> {
     /// Masks as much of a formula as is on this line.
@@ -28,7 +28,8 @@ impl Spans<'_> {
                 rest if rest.starts_with(opener) => return None,
                 [] | [b'`', ..] => return None,
                 [b'\n', ..]
-                    if self.has_surplus.is_some() || Line::at(self.source, at + 1).is_blank() =>
+                    if self.has_surplus.is_some()
+                        || SourceLine::at(self.source, at + 1).is_blank() =>
                 {
                     return None;
                 }
