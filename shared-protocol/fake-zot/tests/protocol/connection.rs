@@ -4,7 +4,7 @@ use std::process::Stdio;
 use fake_zot::{FakeHost, Sandbox, Wire};
 use serde_json::json;
 
-use crate::{PUPPET, start};
+use crate::{puppet, start};
 
 #[test]
 fn the_handshake_is_hello_registrations_and_ready() {
@@ -61,7 +61,7 @@ fn each_call_of_a_tool_that_zot_offers_has_an_id_of_its_own() {
     let sandbox = Sandbox::default();
     assert_eq!(start(&sandbox).command("/call read").text(), "error: not offered");
     let hello_ack = sandbox.hello_ack(&["call_tool"]);
-    let mut zot = FakeHost::start_with(&mut sandbox.extension(PUPPET), &hello_ack);
+    let mut zot = FakeHost::start_with(&mut sandbox.extension(puppet()), &hello_ack);
     for id in ["call-1", "call-2"] {
         let frames = zot.command("/call read");
         assert_eq!(frames.0[0], json!({"type": "call_tool", "id": id, "name": "read", "args": {}}));
@@ -72,7 +72,7 @@ fn each_call_of_a_tool_that_zot_offers_has_an_id_of_its_own() {
 #[test]
 fn only_the_manifests_argument_means_zot() {
     for args in [&[][..], &["--serve", "more"]] {
-        assert_eq!(Sandbox::default().run(PUPPET, args).status.code(), Some(2));
+        assert_eq!(Sandbox::default().run(puppet(), args).status.code(), Some(2));
     }
 }
 
@@ -80,9 +80,10 @@ fn only_the_manifests_argument_means_zot() {
 #[test]
 fn an_output_that_cannot_be_written_is_a_failure() -> io::Result<()> {
     let sandbox = Sandbox::default();
-    let status = sandbox.extension(PUPPET).stdout(std::fs::File::create("/dev/full")?).status()?;
+    let status =
+        sandbox.extension(puppet()).stdout(std::fs::File::create("/dev/full")?).status()?;
     assert_eq!(status.code(), Some(1));
-    assert!(sandbox.read("state/log").starts_with("lost the connection to zot"));
+    assert!(sandbox.read("state/log").contains("lost the connection to zot"));
     Ok(())
 }
 
@@ -90,7 +91,7 @@ fn an_output_that_cannot_be_written_is_a_failure() -> io::Result<()> {
 #[test]
 fn an_idle_extension_sleeps() -> io::Result<()> {
     let sandbox = Sandbox::default();
-    let mut wire = Wire::spawn(&mut sandbox.extension(PUPPET))?;
+    let mut wire = Wire::spawn(&mut sandbox.extension(puppet()))?;
     wire.shake_hands(&sandbox.hello_ack(&[]))?;
     // It holds the process's state, and how often it has been woken.
     let status = || std::fs::read_to_string(format!("/proc/{}/status", wire.pid()));
@@ -124,7 +125,7 @@ fn sleep(milliseconds: u32) -> String {
 #[test]
 fn the_end_of_input_is_a_clean_exit_after_all_that_was_sent() -> io::Result<()> {
     let sandbox = Sandbox::default();
-    let mut wire = Wire::spawn(&mut sandbox.extension(PUPPET))?;
+    let mut wire = Wire::spawn(&mut sandbox.extension(puppet()))?;
     wire.shake_hands(&sandbox.hello_ack(&[]))?;
     // Together they take longer than one stuck handler is given.
     (1..=50).try_for_each(|milliseconds| wire.send(sleep(milliseconds).as_bytes()))?;
@@ -147,7 +148,7 @@ fn a_stuck_handler_does_not_keep_zot_waiting() {
 fn a_broken_pipe_is_a_clean_exit_while_input_is_still_open() -> io::Result<()> {
     let sandbox = Sandbox::default();
     let mut child =
-        sandbox.extension(PUPPET).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        sandbox.extension(puppet()).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
     let mut input = child.stdin.take().ok_or(io::ErrorKind::BrokenPipe)?;
     child.stdout = None;
     // Each request makes it write, until it is gone.

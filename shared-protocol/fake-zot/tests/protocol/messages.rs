@@ -1,7 +1,7 @@
 use fake_zot::{FakeHost, Sandbox, Wire};
 use serde_json::json;
 
-use crate::{PUPPET, start};
+use crate::{puppet, start};
 
 fn lines(count: usize) -> String {
     (1..=count).map(|number| format!("line {number}")).collect::<Vec<_>>().join("\n")
@@ -12,7 +12,7 @@ fn the_first_reply_after_a_resume_is_a_display_and_then_a_redraw() -> std::io::R
     let sandbox = Sandbox::default();
     let trace = include_str!("traces/resume-first-reply.jsonl").replace("\"copy\"", "\"say\"");
     let frames = sandbox.frames_of(&trace);
-    let mut wire = Wire::spawn(&mut sandbox.extension(PUPPET))?;
+    let mut wire = Wire::spawn(&mut sandbox.extension(puppet()))?;
     wire.shake_hands(&frames[0])?;
     frames[1..3].iter().try_for_each(|frame| wire.send(frame.to_string().as_bytes()))?;
     assert_eq!(

@@ -32,7 +32,7 @@ fn a_panel_fills_the_controlling_terminal_and_follows_a_resize() -> pty_process:
     let sandbox = Sandbox::default();
     let (terminal, device) = blocking::open()?;
     terminal.resize(Size::new(50, 160))?;
-    let command = blocking::Command::new(crate::PUPPET).env_clear().env("TERM", "xterm");
+    let command = blocking::Command::new(crate::puppet()).env_clear().env("TERM", "xterm");
     let command = command.env("ZOT_HOME", sandbox.path("state")).arg(shared_protocol::SERVE_FLAG);
     let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn_borrowed(&device)?;
     let mut zot = FakeHost::attach(Wire::to(child)?, &sandbox.hello_ack(&[]));

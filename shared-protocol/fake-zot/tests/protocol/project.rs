@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use fake_zot::{FakeHost, Sandbox};
 use serde_json::{Value, json};
 
-use crate::{PUPPET, start};
+use crate::{puppet, start};
 
 fn folder(zot: &mut FakeHost) -> Option<PathBuf> {
     zot.command("/where").inserted().map(PathBuf::from)
@@ -26,14 +26,14 @@ fn records(sandbox: &Sandbox) -> usize {
 fn respawn(sandbox: &Sandbox, hello_ack: &Value) -> FakeHost {
     let meta = json!({"type": "meta", "meta": {"id": "s", "cwd": sandbox.path("other")}});
     let session = sandbox.write("other/session.jsonl", meta.to_string());
-    FakeHost::start_with(sandbox.extension(PUPPET).env("ZOT_SESSION_FILE", session), hello_ack)
+    FakeHost::start_with(sandbox.extension(puppet()).env("ZOT_SESSION_FILE", session), hello_ack)
 }
 
 /// Plays the events of a trace up to its reload, and gives the `hello_ack` that follows.
 fn play_until_reload(sandbox: &Sandbox, trace: &str) -> Value {
     let mut frames = sandbox.frames_of(trace).into_iter();
     let hello_ack = frames.next().expect("a first frame");
-    let mut zot = FakeHost::start_with(&mut sandbox.extension(PUPPET), &hello_ack);
+    let mut zot = FakeHost::start_with(&mut sandbox.extension(puppet()), &hello_ack);
     for frame in frames.by_ref().take_while(|frame| frame["type"] != "shutdown") {
         if frame["type"] != "command_invoked" {
             zot.send(&frame);
@@ -49,7 +49,7 @@ fn a_reload_after_cd_stays_in_the_new_folder() {
     let trace = include_str!("traces/notes-no-session-cd-reload.jsonl");
     let hello_ack = play_until_reload(&sandbox, trace);
     for _ in 0..2 {
-        let mut zot = FakeHost::start_with(&mut sandbox.extension(PUPPET), &hello_ack);
+        let mut zot = FakeHost::start_with(&mut sandbox.extension(puppet()), &hello_ack);
         assert_eq!(folder(&mut zot), Some(sandbox.path("other")));
     }
 }
@@ -90,7 +90,7 @@ fn a_record_of_an_earlier_zot_with_the_same_process_id_is_ignored() {
     let sandbox = Sandbox::default();
     cd(&mut start(&sandbox), &sandbox, "other");
     let hello_ack = json!({"type": "hello_ack", "cwd": sandbox.path("home")});
-    let mut zot = FakeHost::start_with(&mut sandbox.extension(PUPPET), &hello_ack);
+    let mut zot = FakeHost::start_with(&mut sandbox.extension(puppet()), &hello_ack);
     assert_eq!(folder(&mut zot), Some(sandbox.path("home")));
 }
 
@@ -102,7 +102,7 @@ fn another_zot_in_the_same_folder_neither_follows_nor_disturbs() {
     // The shell stays as the parent, as a second zot would be.
     let mut shell = sandbox.command("/bin/sh");
     let mut second = FakeHost::start_with(
-        shell.args(["-c", "\"$0\" --serve; :", PUPPET]),
+        shell.args(["-c", "\"$0\" --serve; :", puppet()]),
         &sandbox.hello_ack(&[]),
     );
     assert_eq!(folder(&mut second), Some(sandbox.path("project")));
