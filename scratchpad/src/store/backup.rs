@@ -8,7 +8,7 @@
 
 use std::collections::HashSet;
 use std::fs::{self, File};
-use std::io::{ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -22,6 +22,7 @@ use crate::notebook::Notebook;
 use crate::notice::Move;
 
 const COPY: &str = "copy.jsonl";
+const NEXT_COPY: &str = "next-copy.jsonl";
 const COUNTER: &str = "counter";
 const NEWS: &str = "news.json";
 /// Names the notes file that the backup belongs to.
@@ -49,7 +50,7 @@ pub struct Purged {
 
 /// Whether a backup has a file of this name.
 pub fn is_part(path: &Path) -> bool {
-    [COPY, COUNTER, NEWS, ORIGIN].iter().any(|name| path.ends_with(name))
+    [COPY, NEXT_COPY, COUNTER, NEWS, ORIGIN].iter().any(|name| path.ends_with(name))
         || StepFile::at(path.into()).is_some()
 }
 
@@ -63,8 +64,7 @@ impl Backup {
     }
 
     pub fn save_counter(&self, counter: Counter) -> Result<(), FileError> {
-        let path = self.folder.join(COUNTER);
-        counter.save(&path).map_err(|cause| FileError::new("write", &path, cause))
+        counter.save(&self.folder.join(COUNTER)).map_err(|cause| self.cannot_write(COUNTER, cause))
     }
 
     /// When the notes were last seen to change.
@@ -89,6 +89,7 @@ impl Backup {
     pub fn is_current(&self, counter: Counter, version: Version) -> bool {
         counter.seen == version
             && Version::at(&self.folder.join(COPY)).is_ok_and(|copy| copy.size == version.size)
+            && !self.folder.join(NEXT_COPY).exists()
     }
 
     pub fn append_to_copy(&self, bytes: &[u8]) -> Result<(), FileError> {
@@ -98,23 +99,33 @@ impl Backup {
         }
         let file = File::options().append(true).open(&path);
         file.and_then(|mut file| file.write_all(bytes))
-            .map_err(|cause| FileError::new("write", &path, cause))
+            .map_err(|cause| self.cannot_write(COPY, cause))
     }
 
     /// The next copy, for [`Self::commit_copy`].
     pub fn draft_copy(&self, bytes: &[u8]) -> Result<Draft, FileError> {
-        let path = self.folder.join(COPY);
-        let draft = Draft::of(&path, Access::Owner).and_then(|draft| draft.fill(bytes));
-        draft.map_err(|cause| FileError::new("write", &path, cause))
+        self.draft(NEXT_COPY, bytes)
     }
 
+    /// It goes by a second name, because ext4 writes a file out at once if it is renamed over
+    /// another. The next note's sync would then have to wait for the whole copy.
     pub fn commit_copy(&self, draft: Draft) -> Result<(), FileError> {
-        let path = self.folder.join(COPY);
-        // Windows cannot replace an open file.
-        let old = cfg!(unix).then(|| File::open(&path).ok()).flatten();
-        let committed = draft.commit_unsynced();
+        draft.commit_unsynced().map_err(|cause| self.cannot_write(NEXT_COPY, cause))?;
+        self.take_next_copy()
+    }
+
+    /// Also finishes what a killed [`Self::commit_copy`] began.
+    fn take_next_copy(&self) -> Result<(), FileError> {
+        let (next, copy) = (self.folder.join(NEXT_COPY), self.folder.join(COPY));
+        if !next.exists() {
+            return Ok(());
+        }
+        // On Windows, an open file would keep its name.
+        let old = cfg!(unix).then(|| disk::open_regular(&copy).ok()).flatten();
+        folders::remove_file(&copy)?;
         old.into_iter().for_each(folders::close_in_background);
-        committed.map_err(|cause| FileError::new("write", &path, cause))
+        disk::retry_while_held(|| fs::rename(&next, &copy))
+            .map_err(|cause| self.cannot_write(COPY, cause))
     }
 
     /// Brings the copy up to date with a file that another program has changed, after saving what
@@ -144,7 +155,7 @@ impl Backup {
         match added {
             Some([]) => Ok(()),
             Some(added) => self.append_to_copy(added),
-            None => self.write(COPY, notebook.bytes()),
+            None => self.commit_copy(self.draft_copy(notebook.bytes())?),
         }
     }
 
@@ -155,7 +166,7 @@ impl Backup {
         let purged = Purged { undo_steps, lost_notes: self.lost_count() };
         files.iter().try_for_each(StepFile::remove)?;
         self.forget_losses()?;
-        self.write(COPY, notebook.bytes())?;
+        self.commit_copy(self.draft_copy(notebook.bytes())?)?;
         disk::sync_folder_of(&self.folder.join(COPY))
             .map_err(|cause| FileError::new("sync", &self.folder, cause))?;
         Ok(purged)
@@ -280,6 +291,7 @@ impl Backup {
     }
 
     fn read_copy(&self) -> Result<Vec<u8>, FileError> {
+        self.take_next_copy()?;
         let (path, mut bytes) = (self.folder.join(COPY), Vec::new());
         match disk::open_regular(&path).and_then(|mut file| file.read_to_end(&mut bytes)) {
             Err(cause) if cause.kind() != ErrorKind::NotFound => {
@@ -290,10 +302,16 @@ impl Backup {
     }
 
     fn write(&self, name: &str, bytes: &[u8]) -> Result<(), FileError> {
-        let path = self.folder.join(name);
-        Draft::of(&path, Access::Owner)
-            .and_then(|draft| draft.fill(bytes)?.commit_unsynced())
-            .map_err(|cause| FileError::new("write", &path, cause))
+        self.draft(name, bytes)?.commit_unsynced().map_err(|cause| self.cannot_write(name, cause))
+    }
+
+    fn draft(&self, name: &str, bytes: &[u8]) -> Result<Draft, FileError> {
+        let draft = Draft::of(&self.folder.join(name), Access::Owner);
+        draft.and_then(|draft| draft.fill(bytes)).map_err(|cause| self.cannot_write(name, cause))
+    }
+
+    fn cannot_write(&self, name: &str, cause: io::Error) -> FileError {
+        FileError::new("write", &self.folder.join(name), cause)
     }
 }
 
