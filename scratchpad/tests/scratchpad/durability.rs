@@ -79,18 +79,21 @@ fn a_kill_during_rewrites_loses_nothing() {
         kills += 1;
         assert!(kills < 500, "only {kills_inside_a_write} kills landed inside a write");
         let mut zot = start(&sandbox);
-        for (name, args) in
-            [("notes", "rm 7"), ("notes", "undo"), ("clear-notes", ""), ("notes", "undo")]
-                .repeat(20)
-        {
-            zot.send_raw(
-                json!({"type": "command_invoked", "id": "1", "name": name, "args": args})
-                    .to_string(),
-            );
+        let mut cycle =
+            ["/notes rm 7", "/notes undo", "/clear-notes ", "/notes undo"].into_iter().cycle();
+        for line in cycle.by_ref().take(random.usize(..4)) {
+            zot.command(line);
         }
-        thread::sleep(Duration::from_micros(random.u64(..60_000)));
+        for (name, args) in cycle.take(80).filter_map(|line| line[1..].split_once(' ')) {
+            let frame = json!({"type": "command_invoked", "id": "1", "name": name, "args": args});
+            zot.send_raw(frame.to_string());
+        }
+        // Wait for a write to begin, however slow the machine, and then kill somewhere within it.
+        let is_writing = || files_in(&sandbox.path("")).iter().any(is_unfinished);
+        let _ = (0..10_000).any(|_| is_writing());
+        thread::sleep(Duration::from_micros(random.u64(..1_000)));
         drop(zot);
-        kills_inside_a_write += usize::from(files_in(&sandbox.path("")).iter().any(is_unfinished));
+        kills_inside_a_write += usize::from(is_writing());
         // The kill fell before or after a whole change, and undo takes back a change that landed.
         assert!([500, 499, 0].contains(&listed(&sandbox).len()));
         start(&sandbox).command("/notes undo");
