@@ -63,43 +63,54 @@ impl Change {
         notebook: &Notebook,
         highest: Number,
     ) -> Result<(Rewrite, Option<Step>), Error> {
-        let mut entries = notebook.entries();
         let step =
             |kind, entries: &[Entry]| Step { kind, rows: Notebook::of(entries).into_bytes() };
-        let (summary, affects_pins, step) = match self {
+        let (next, summary, affects_pins, step) = match self {
             Self::Edit(edit) => {
+                let mut entries: Vec<_> = notebook.entries().collect();
                 let versions = edit.apply(notebook, &mut entries)?;
                 let pinned = versions.iter().flatten().any(|version| version.pinned);
                 let step = versions.map(|versions| step(StepKind::Edit, &versions));
-                (format!("edited #{}", edit.number), pinned, step)
+                (Notebook::of(entries), format!("edited #{}", edit.number), pinned, step)
             }
             Self::Pin(selection, pinned) => {
                 let numbers = selection.numbers_in(notebook)?;
-                let selected = entries.iter_mut().filter(|entry| is_among(entry, &numbers));
-                selected.for_each(|entry| entry.pin(*pinned));
+                let next = Notebook::of(notebook.entries().map(|mut entry| {
+                    if is_among(&entry, &numbers) {
+                        entry.pin(*pinned);
+                    }
+                    entry
+                }));
                 let verb = if *pinned { "pinned" } else { "unpinned" };
-                (format!("{verb} {}", name(&numbers)), true, None)
+                (next, format!("{verb} {}", name(&numbers)), true, None)
             }
             Self::Remove(selection) => {
                 let numbers = selection.numbers_in(notebook)?;
+                let next =
+                    Notebook::of(notebook.entries().filter(|entry| !is_among(entry, &numbers)));
                 let removed: Vec<_> =
-                    entries.extract_if(.., |entry| is_among(entry, &numbers)).collect();
+                    notebook.entries().filter(|entry| is_among(entry, &numbers)).collect();
                 let summary = format!("removed {}", name(&numbers));
-                (summary, has_pin(&removed), Some(step(StepKind::Remove, &removed)))
+                (next, summary, has_pin(&removed), Some(step(StepKind::Remove, &removed)))
             }
             Self::Clear => {
-                let removed = std::mem::take(&mut entries);
+                let removed: Vec<_> = notebook.entries().collect();
                 let mut cleared = count(notebook.notes().len(), "note");
                 if notebook.stray_count() > 0 {
                     let strays = count(notebook.stray_count(), "other line");
                     cleared = format!("{cleared} and {strays}");
                 }
                 let step = (!removed.is_empty()).then(|| step(StepKind::Clear, &removed));
-                (format!("scratchpad cleared ({cleared})"), has_pin(&removed), step)
+                (
+                    Notebook::default(),
+                    format!("scratchpad cleared ({cleared})"),
+                    has_pin(&removed),
+                    step,
+                )
             }
         };
         let highest = if *self == Self::Clear { 0 } else { highest };
-        Ok((Rewrite { notebook: Notebook::of(&entries), highest, summary, affects_pins }, step))
+        Ok((Rewrite { notebook: next, highest, summary, affects_pins }, step))
     }
 }
 

@@ -1,6 +1,6 @@
 //! The content of a notes file: its lines, and the number that each note answers to.
 
-use std::borrow::Cow;
+use std::borrow::{Borrow, Cow};
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
@@ -84,10 +84,10 @@ impl Notebook {
     }
 
     /// The file that holds `entries`, whose numbers must differ. Nothing is parsed again.
-    pub fn of(entries: &[Entry]) -> Self {
-        let mut bytes = Vec::with_capacity(entries.iter().map(|entry| entry.bytes.len() + 1).sum());
-        let (mut notes, mut strays) = (Vec::with_capacity(entries.len()), Vec::new());
+    pub fn of<'a>(entries: impl IntoIterator<Item = impl Borrow<Entry<'a>>>) -> Self {
+        let (mut bytes, mut notes, mut strays) = (Vec::new(), Vec::new(), Vec::new());
         for entry in entries {
+            let entry = entry.borrow();
             let line = bytes.len()..bytes.len() + entry.bytes.len();
             bytes.extend_from_slice(&entry.bytes);
             bytes.push(b'\n');
@@ -182,23 +182,16 @@ impl Notebook {
     }
 
     /// Every line that is not blank, in order.
-    pub fn entries(&self) -> Vec<Entry<'_>> {
-        let mut strays = self.strays.iter().peekable();
-        let stray_entry = |stray: &Range<usize>| Entry {
-            number: None,
-            pinned: false,
-            bytes: self.bytes[stray.clone()].into(),
-            text: None,
-        };
-        let mut entries = Vec::with_capacity(self.notes.len() + self.strays.len());
-        for note in &self.notes {
-            while let Some(stray) = strays.next_if(|stray| stray.start < note.line.start) {
-                entries.push(stray_entry(stray));
-            }
-            entries.push(self.entry(note));
-        }
-        entries.extend(strays.map(stray_entry));
-        entries
+    pub fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
+        let (mut notes, mut strays) = (self.notes.iter().peekable(), self.strays.iter().peekable());
+        std::iter::from_fn(move || {
+            let next_note = notes.peek().map_or(usize::MAX, |note| note.line.start);
+            let Some(stray) = strays.next_if(|stray| stray.start < next_note) else {
+                return notes.next().map(|note| self.entry(note));
+            };
+            let bytes = self.bytes[stray.clone()].into();
+            Some(Entry { number: None, pinned: false, bytes, text: None })
+        })
     }
 
     /// A note has the number in its line, unless an earlier line claims it too, as after a merge.
@@ -306,7 +299,7 @@ mod tests {
             (r#"{"text":"a","number":1}"#, r#"{"text":"a","number":1,"pinned":true}"#);
         for rows in [[plain, pinned], [pinned, plain]] {
             let notebook = Notebook::parse(rows.join("\n").into());
-            assert_eq!(Notebook::of(&notebook.entries()).bytes(), format!("{pinned}\n").as_bytes());
+            assert_eq!(Notebook::of(notebook.entries()).bytes(), format!("{pinned}\n").as_bytes());
         }
     }
 }

@@ -1,5 +1,6 @@
 //! What a reply says besides its answer.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -11,6 +12,8 @@ pub enum Notice {
     /// Another program removed or changed this many notes, which can be recovered.
     Lost(usize),
     Moved(Vec<Move>),
+    /// Notes that the user had removed or replaced are in the file again, as after a merge.
+    Returned(BTreeSet<Number>),
     /// Lines of the file that are not notes.
     Strays {
         file: String,

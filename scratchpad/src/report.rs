@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use shared_protocol::screen::{self, count};
 
+use crate::change;
 use crate::notice::{Move, Notice};
 use crate::request::{Done, Scope};
 use crate::row::Number;
@@ -114,6 +115,10 @@ impl Wording<'_> {
                 )
             }
             Notice::Moved(moves) => describe_moves(moves),
+            Notice::Returned(numbers) => format!(
+                "another program, such as git, has brought back {}, which you had removed or replaced",
+                change::name(numbers)
+            ),
             Notice::Strays { file, count: 1, first_line } => {
                 format!("line {first_line} of {file} is not a note")
             }

@@ -11,7 +11,8 @@ use crate::row::{Number, Row};
 /// `None` if there is nothing to take back, as when a kill came between a step and its change.
 pub fn undo(step: Step, notebook: &Notebook, mut highest: Number) -> Option<Rewrite> {
     let saved = Notebook::parse(step.rows);
-    let (mut old, mut current) = (saved.entries(), notebook.entries());
+    let mut old: Vec<_> = saved.entries().collect();
+    let mut current: Vec<_> = notebook.entries().collect();
     if let (StepKind::Edit, [before, after]) = (step.kind, saved.notes()) {
         let (old_row, new_row) = (saved.row(before), saved.row(after));
         // The note may have got another number since.
@@ -55,7 +56,7 @@ pub fn undo(step: Step, notebook: &Notebook, mut highest: Number) -> Option<Rewr
 /// Brings back the notes of `losses`. The file may be shared by now, so its own notes keep their
 /// numbers, and a recovered note whose number is taken gets a new one.
 pub fn recover(losses: &[Notebook], notebook: &Notebook, mut highest: Number) -> Option<Rewrite> {
-    let current = notebook.entries();
+    let current: Vec<_> = notebook.entries().collect();
     let mut taken = numbers_of(&current);
     let lost = losses.iter().flat_map(Notebook::entries);
     let (mut old, mut displaced): (Vec<_>, Vec<_>) =
@@ -69,7 +70,7 @@ pub fn recover(losses: &[Notebook], notebook: &Notebook, mut highest: Number) ->
     }
     let (summary, affects_pins) =
         (format!("recovered {}{moves}", count(old.len(), "note")), has_pin(&old));
-    let notebook = Notebook::of(&interleave(old, current));
+    let notebook = Notebook::of(interleave(old, current));
     Some(Rewrite { notebook, highest, summary, affects_pins })
 }
 

@@ -174,7 +174,7 @@ impl<'a> Store<'a> {
         let project = git::shareable(self.location())?.to_owned();
         let mut transaction = self.files.begin()?;
         // If each clone wrote the numbers in by itself, every line would differ in a merge.
-        let numbered = Notebook::of(&transaction.notebook()?.entries());
+        let numbered = Notebook::of(transaction.notebook()?.entries());
         let highest = transaction.highest();
         transaction.replace(numbered, highest)?;
         Ok(git::share(&project)?)
@@ -190,10 +190,11 @@ impl<'a> Store<'a> {
     /// only once, but what the model reads may never reach them.
     pub fn into_notices(self, is_for_user: bool) -> Vec<Notice> {
         let backup = &self.files.archive.backup;
-        let News { lost, moves } = backup.news();
+        let News { lost, moves, returned } = backup.news();
         let mut notices = Vec::new();
         notices.extend((lost > 0).then_some(Notice::Lost(lost)));
         notices.extend((!moves.is_empty()).then_some(Notice::Moved(moves)));
+        notices.extend((!returned.is_empty()).then_some(Notice::Returned(returned)));
         if is_for_user && !notices.is_empty() {
             // At worst it is told again.
             let _ = backup.set_news(&News::default());

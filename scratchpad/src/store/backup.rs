@@ -6,7 +6,7 @@
 //!
 //! The copy is not synced: while it is written, the notes file holds the same rows and is synced.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
@@ -20,6 +20,7 @@ use super::steps::{Actor, StepFile, Steps};
 use crate::change::{Step, StepKind};
 use crate::notebook::Notebook;
 use crate::notice::Move;
+use crate::row::Number;
 
 const COPY: &str = "copy.jsonl";
 const NEXT_COPY: &str = "next-copy.jsonl";
@@ -39,6 +40,8 @@ pub struct Backup {
 pub struct News {
     pub lost: usize,
     pub moves: Vec<Move>,
+    /// Notes that the user had removed or replaced.
+    pub returned: BTreeSet<Number>,
 }
 
 /// What a purge erased.
@@ -141,11 +144,14 @@ impl Backup {
         // Lines that were only added have taken nothing away, unless they joined the last one.
         let is_intact = added
             .is_some_and(|added| added.is_empty() || copy.last().is_none_or(|&last| last == b'\n'));
-        let needs_old_notes = !is_intact || notebook.moved().next().is_some();
+        let removed = self.removed()?;
+        let needs_old_notes =
+            !is_intact || !removed.is_empty() || notebook.moved().next().is_some();
         let old = if needs_old_notes { copy } else { Vec::new() };
         let old = Notebook::parse_after(old, self.counter().retired);
         let mut news = self.news();
         news.moves.extend(new_moves(&old, notebook));
+        news.returned.extend(returned(&old, notebook, &removed));
         copies.push(old);
         let (lost, is_new) = self.record_losses(notebook, &copies)?;
         if is_new || news.lost > 0 {
@@ -215,8 +221,7 @@ impl Backup {
         let mut missing_from = |saved: &Notebook| {
             let notes = saved.notes().iter().zip(saved.fingerprints());
             let missing = notes.filter(|(_, fingerprint)| !known.contains(fingerprint));
-            let missing =
-                Notebook::of(&missing.map(|(note, _)| saved.entry(note)).collect::<Vec<_>>());
+            let missing = Notebook::of(missing.map(|(note, _)| saved.entry(note)));
             known.extend(missing.fingerprints());
             missing
         };
@@ -324,4 +329,18 @@ fn new_moves(old: &Notebook, new: &Notebook) -> Vec<Move> {
     let told: HashSet<_> = moves(old).into_iter().collect();
     let untold = moves(new).into_iter().filter(|pair| !told.contains(pair));
     untold.map(|(from, to)| Move { from, to }).collect()
+}
+
+/// The notes that were `removed` through scratchpad, and have come into the file since `old`.
+fn returned(old: &Notebook, new: &Notebook, removed: &HashSet<u64>) -> Vec<Number> {
+    if removed.is_empty() {
+        return Vec::new();
+    }
+    let notes = new.notes().iter().zip(new.fingerprints());
+    let mut back: Vec<_> = notes.filter(|(_, fingerprint)| removed.contains(fingerprint)).collect();
+    if !back.is_empty() {
+        let known: HashSet<_> = old.fingerprints().collect();
+        back.retain(|(_, fingerprint)| !known.contains(fingerprint));
+    }
+    back.into_iter().map(|(note, _)| note.number).collect()
 }

@@ -44,6 +44,20 @@ fn merge(sandbox: &Sandbox) {
 
 #[test]
 #[ignore = "needs git"]
+fn a_removed_note_that_a_merge_brings_back_is_named_once() {
+    let sandbox = two_clones();
+    say(&sandbox, "rm 3");
+    say_in(&sandbox, "clone", "add four");
+    merge(&sandbox);
+    let back =
+        "another program, such as git, has brought back #3, which you had removed or replaced";
+    assert_eq!(say(&sandbox, "show 4"), format!("{back}\nfour"));
+    sandbox.write(NOTES, sandbox.read(NOTES) + "{\"text\":\"five\"}\n");
+    assert_eq!(say(&sandbox, "show 3"), "three");
+}
+
+#[test]
+#[ignore = "needs git"]
 fn a_subfolder_uses_the_nearest_notes_or_else_the_roots() {
     let sandbox = repository();
     let in_api = |line| say_in(&sandbox, "project/pkg/api", line);
