@@ -75,21 +75,25 @@ impl Change {
             }
             Self::Pin(selection, pinned) => {
                 let numbers = selection.numbers_in(notebook)?;
-                let next = Notebook::of(notebook.entries().map(|mut entry| {
+                let next = notebook.rewritten(|mut entry| {
                     if is_among(&entry, &numbers) {
                         entry.pin(*pinned);
                     }
-                    entry
-                }));
+                    Some(entry)
+                });
                 let verb = if *pinned { "pinned" } else { "unpinned" };
                 (next, format!("{verb} {}", name(&numbers)), true, None)
             }
             Self::Remove(selection) => {
                 let numbers = selection.numbers_in(notebook)?;
-                let next =
-                    Notebook::of(notebook.entries().filter(|entry| !is_among(entry, &numbers)));
-                let removed: Vec<_> =
-                    notebook.entries().filter(|entry| is_among(entry, &numbers)).collect();
+                let mut removed = Vec::new();
+                let next = notebook.rewritten(|entry| {
+                    if !is_among(&entry, &numbers) {
+                        return Some(entry);
+                    }
+                    removed.push(entry);
+                    None
+                });
                 let summary = format!("removed {}", name(&numbers));
                 (next, summary, has_pin(&removed), Some(step(StepKind::Remove, &removed)))
             }

@@ -85,7 +85,20 @@ impl Notebook {
 
     /// The file that holds `entries`, whose numbers must differ. Nothing is parsed again.
     pub fn of<'a>(entries: impl IntoIterator<Item = impl Borrow<Entry<'a>>>) -> Self {
-        let (mut bytes, mut notes, mut strays) = (Vec::new(), Vec::new(), Vec::new());
+        Self::default().extended_by(entries)
+    }
+
+    /// This file with each line changed or dropped by `change`.
+    pub fn rewritten<'a>(&'a self, change: impl FnMut(Entry<'a>) -> Option<Entry<'a>>) -> Self {
+        // Growing a large file's memory piece by piece would cost more than filling it.
+        const SLACK_BYTES: usize = 4096;
+        let bytes = Vec::with_capacity(self.bytes.len() + SLACK_BYTES);
+        let empty = Self { bytes, notes: Vec::with_capacity(self.notes.len()), strays: Vec::new() };
+        empty.extended_by(self.entries().filter_map(change))
+    }
+
+    fn extended_by<'a>(self, entries: impl IntoIterator<Item = impl Borrow<Entry<'a>>>) -> Self {
+        let Self { mut bytes, mut notes, mut strays } = self;
         for entry in entries {
             let entry = entry.borrow();
             let line = bytes.len()..bytes.len() + entry.bytes.len();
