@@ -3,6 +3,7 @@
 //! `zot` and `shell` turn what they are given into a `request`, which `session` carries out on the
 //! `store`. `notebook`, `change` and `restore` hold the logic, as plain values.
 
+mod buffer;
 mod change;
 mod error;
 mod for_model;

@@ -7,12 +7,13 @@ use std::ops::Range;
 use serde_json::Value;
 use shared_protocol::disk::without_bom;
 
+use crate::buffer::Buffer;
 use crate::error::Error;
 use crate::row::{self, Number, Outline, Row, TextSpan};
 
 #[derive(Default)]
 pub struct Notebook {
-    bytes: Vec<u8>,
+    bytes: Buffer,
     notes: Vec<Note>,
     /// Lines that are neither notes nor blank.
     strays: Vec<Range<usize>>,
@@ -52,12 +53,12 @@ pub struct Entry<'a> {
 
 impl Notebook {
     pub fn parse(bytes: Vec<u8>) -> Self {
-        Self::parse_after(bytes, 0)
+        Self::parse_after(Buffer::Heap(bytes), 0)
     }
 
     /// Numbers up to `retired` may have belonged to removed notes, so a row that another program
     /// has appended without a number gets a higher one.
-    pub fn parse_after(bytes: Vec<u8>, retired: Number) -> Self {
+    pub fn parse_after(bytes: Buffer, retired: Number) -> Self {
         let (mut notes, mut strays) = (Vec::new(), Vec::new());
         let mut start = 0;
         for end in memchr::memchr_iter(b'\n', &bytes).chain([bytes.len()]) {
@@ -90,9 +91,7 @@ impl Notebook {
 
     /// This file with each line changed or dropped by `change`.
     pub fn rewritten<'a>(&'a self, change: impl FnMut(Entry<'a>) -> Option<Entry<'a>>) -> Self {
-        // Growing a large file's memory piece by piece would cost more than filling it.
-        const SLACK_BYTES: usize = 4096;
-        let bytes = Vec::with_capacity(self.bytes.len() + SLACK_BYTES);
+        let bytes = Buffer::for_size(self.bytes.len());
         let empty = Self { bytes, notes: Vec::with_capacity(self.notes.len()), strays: Vec::new() };
         empty.extended_by(self.entries().filter_map(change))
     }
@@ -102,8 +101,8 @@ impl Notebook {
         for entry in entries {
             let entry = entry.borrow();
             let line = bytes.len()..bytes.len() + entry.bytes.len();
-            bytes.extend_from_slice(&entry.bytes);
-            bytes.push(b'\n');
+            bytes.push(&entry.bytes);
+            bytes.push(b"\n");
             let (pinned, text, source) = (entry.pinned, entry.text, NumberSource::Written);
             match entry.number {
                 Some(number) => {
@@ -127,7 +126,7 @@ impl Notebook {
     }
 
     pub fn into_bytes(self) -> Vec<u8> {
-        self.bytes
+        self.bytes.into_vec()
     }
 
     /// Oldest first.
@@ -286,7 +285,7 @@ mod tests {
     fn numbers(written: &[u64], retired: Number) -> Vec<Number> {
         let row = |(index, number)| format!("{{\"text\":\"{index}\",\"number\":{number}}}\n");
         let rows: String = written.iter().enumerate().map(row).collect();
-        let notebook = Notebook::parse_after(rows.into(), retired);
+        let notebook = Notebook::parse_after(Buffer::Heap(rows.into()), retired);
         notebook.notes().iter().map(|note| note.number).collect()
     }
 

@@ -17,6 +17,7 @@ use shared_protocol::disk::{self, Access, Draft, FileError};
 use super::counter::{Counter, Version};
 use super::folders;
 use super::steps::{Actor, StepFile, Steps};
+use crate::buffer::Buffer;
 use crate::change::{Step, StepKind};
 use crate::notebook::Notebook;
 use crate::notice::Move;
@@ -137,7 +138,10 @@ impl Backup {
         let mut copies = Vec::new();
         for other in others {
             self.take_steps_of(other)?;
-            copies.push(Notebook::parse_after(other.read_copy()?, other.counter().retired));
+            copies.push(Notebook::parse_after(
+                Buffer::Heap(other.read_copy()?),
+                other.counter().retired,
+            ));
         }
         let copy = self.read_copy()?;
         let added = notebook.bytes().strip_prefix(&copy[..]);
@@ -148,7 +152,7 @@ impl Backup {
         let needs_old_notes =
             !is_intact || !removed.is_empty() || notebook.moved().next().is_some();
         let old = if needs_old_notes { copy } else { Vec::new() };
-        let old = Notebook::parse_after(old, self.counter().retired);
+        let old = Notebook::parse_after(Buffer::Heap(old), self.counter().retired);
         let mut news = self.news();
         news.moves.extend(new_moves(&old, notebook));
         news.returned.extend(returned(&old, notebook, &removed));

@@ -11,6 +11,7 @@ use shared_protocol::disk::{self, Access, Draft, Replaced};
 
 use super::counter::Version;
 use super::folders;
+use crate::buffer::Buffer;
 use crate::notebook::Notebook;
 use crate::row::Number;
 
@@ -28,12 +29,12 @@ pub fn read(path: &Path, retired: Number) -> io::Result<Snapshot> {
         file => file?,
     };
     let version = Version::of(&file.metadata()?);
-    let mut bytes = Vec::new();
-    file.read_to_end(&mut bytes)?;
+    let mut bytes = Buffer::for_size(version.size.try_into().unwrap_or(usize::MAX));
+    bytes.read_from(&mut file)?;
     if !matches!(bytes.last(), None | Some(b'\n' | b'}')) {
         // We may have caught an append half done.
         thread::sleep(Duration::from_millis(2));
-        file.read_to_end(&mut bytes)?;
+        bytes.read_from(&mut file)?;
     }
     Ok(Snapshot { notebook: Notebook::parse_after(bytes, retired).into(), version })
 }
