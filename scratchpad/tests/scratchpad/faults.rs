@@ -28,9 +28,15 @@ fn a_note_or_a_rewrite_that_cannot_be_synced_is_an_error() {
 #[test]
 fn a_rename_that_cannot_be_synced_is_reported_as_made() {
     let sandbox = prepared();
-    // One of these descriptors is the draft's, and then only the folder's sync fails.
+    // One of these descriptors is the draft's, and then only the folder's sync fails. Which one
+    // varies, because another thread opens the safety copy at the same time.
     let pin = |spared| failing(SYNCS, EIO, Some(spared), || say(&sandbox, "pin 3"));
-    let reply = (3..20).map(pin).find(|reply| reply.contains("pinned #3")).expect("a change");
+    let reply = (3..20)
+        .cycle()
+        .take(500)
+        .map(pin)
+        .find(|reply| reply.contains("pinned #3"))
+        .expect("a change");
     assert!(reply.starts_with("the change is made, but a power cut could"), "{reply}");
     assert_eq!(summary(&sandbox)[0], "3 note 3");
 }
