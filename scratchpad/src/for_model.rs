@@ -99,8 +99,11 @@ pub fn read(notes: &Notes, page: &Page) -> String {
     let found: Vec<_> = if query.is_empty() {
         notes.newest(true).chain(notes.newest(false)).collect()
     } else {
-        let texts = (0..notes.len()).map(|index| notes.get(index));
-        search::rank(query, texts.map(|(source, note)| source.notebook.text(note)))
+        let (global, project) = (&*notes.global.notebook, &*notes.project.notebook);
+        search::rank(query, notes.len(), |index| match index.checked_sub(global.notes().len()) {
+            Some(index) => project.text(&project.notes()[index]),
+            None => global.text(&global.notes()[index]),
+        })
     };
     let offset = page.offset.unwrap_or(0);
     // Models send 0 for a parameter that they mean to leave out.

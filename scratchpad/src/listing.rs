@@ -39,7 +39,7 @@ pub fn holding<'a>(
 /// The notes that have most to do with `words`, best first.
 pub fn nearest<'a>(notebook: &'a Notebook, words: &str) -> impl Iterator<Item = &'a Note> {
     let notes = notebook.notes();
-    let ranked = search::rank(words, notes.iter().map(|note| notebook.text(note)));
+    let ranked = search::rank(words, notes.len(), |index| notebook.text(&notes[index]));
     ranked.into_iter().map(|index| &notes[index])
 }
 

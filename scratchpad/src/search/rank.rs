@@ -4,6 +4,9 @@
 //! all that BM25 needs once a text's length is taken in bytes.
 
 use std::cmp::Reverse;
+use std::ops::Range;
+use std::panic::resume_unwind;
+use std::thread;
 
 use super::fold::{fold_into, fold_with_capitals};
 use super::query::Query;
@@ -23,28 +26,47 @@ const EVERY_WORD_BOOST: f32 = 1.5;
 /// Takes its place for a text that holds the query word for word.
 const PHRASE_BOOST: f32 = 2.5;
 
-/// The indices of the `texts` that match `query`: best first, and on a tie the later one first.
-/// A query with nothing but stop words, or nothing at all, matches no text.
-pub fn rank(query: &str, texts: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<usize> {
-    let mut query = Query::new(query);
-    if query.terms.is_empty() {
+/// Fewer texts than this are done before a second thread would help.
+const MIN_TEXTS_TO_SPLIT: usize = 2_000;
+
+/// Of the `count` texts that `text_at` gives, the indices of those that match `query`: best first,
+/// and on a tie the later one first. A query with nothing but stop words matches no text.
+pub fn rank<T: AsRef<str>>(
+    query: &str,
+    count: usize,
+    text_at: impl Fn(usize) -> T + Sync,
+) -> Vec<usize> {
+    let terms = Query::new(query).terms;
+    if terms.is_empty() {
         return Vec::new();
     }
-    let scanner = Scanner::new(query.terms.iter().map(Term::prefix));
-    let mut tally = Tally::default();
-    let (mut buffer, mut places) = (String::new(), Vec::new());
-    for text in texts {
-        let text = fold_with_capitals(text.as_ref(), &mut buffer);
-        scanner.scan(text, &mut places);
-        tally.add(&mut query, text, &places);
-    }
-    tally.ranking(query.terms.len())
+    let scanner = Scanner::new(terms.iter().map(Term::prefix));
+    let pass = |indices: Range<usize>| {
+        // A query remembers the word forms that it has met, so each thread has its own.
+        let (mut query, mut tally) = (Query::new(query), Tally::default());
+        let (mut buffer, mut places) = (String::new(), Vec::new());
+        for index in indices {
+            let text = text_at(index);
+            let text = fold_with_capitals(text.as_ref(), &mut buffer);
+            scanner.scan(text, &mut places);
+            tally.add(&mut query, index, text, &places);
+        }
+        tally
+    };
+    let tallies = if count < MIN_TEXTS_TO_SPLIT {
+        vec![pass(0..count)]
+    } else {
+        thread::scope(|scope| {
+            let later = scope.spawn(|| pass(count / 2..count));
+            vec![pass(0..count / 2), later.join().unwrap_or_else(|panic| resume_unwind(panic))]
+        })
+    };
+    ranking(&tallies, count, terms.len())
 }
 
 /// What the pass has seen. Scores must wait for its end, when it is known which terms are rare.
 #[derive(Default)]
 struct Tally {
-    texts: usize,
     total_length: usize,
     candidates: Vec<Candidate>,
     /// Those of the first candidate, then those of the second, and so on.
@@ -71,7 +93,7 @@ struct Count {
 
 impl Tally {
     /// `places` are those that the scanner found in `text`.
-    fn add(&mut self, query: &mut Query, text: &str, places: &[(usize, u64)]) {
+    fn add(&mut self, query: &mut Query, index: usize, text: &str, places: &[(usize, u64)]) {
         let terms = self.count_terms(&mut query.terms, text, places);
         let mut boost = None;
         // Few texts get past this, so the slower checks cost little.
@@ -87,9 +109,8 @@ impl Tally {
             }
         }
         if let Some(boost) = boost.or((terms > 0).then_some(1.0)) {
-            self.candidates.push(Candidate { index: self.texts, length: text.len(), terms, boost });
+            self.candidates.push(Candidate { index, length: text.len(), terms, boost });
         }
-        self.texts += 1;
         self.total_length += text.len();
     }
 
@@ -118,37 +139,49 @@ impl Tally {
         }
         counts.len() - first
     }
+}
 
-    #[expect(clippy::cast_precision_loss, reason = "scores are approximate")]
-    fn ranking(&self, terms: usize) -> Vec<usize> {
-        let texts = self.texts as f32;
-        let mut holders = vec![0.0; terms];
-        for count in &self.counts {
-            holders[count.term] += count.frequency.min(1.0);
-        }
-        let idf: Vec<_> = holders.iter().map(|held| ((texts + 1.0) / (held + 0.5)).ln()).collect();
-        let mean_length = self.total_length as f32 / texts;
+#[expect(clippy::cast_precision_loss, reason = "scores are approximate")]
+fn ranking(tallies: &[Tally], texts: usize, terms: usize) -> Vec<usize> {
+    let texts = texts as f32;
+    let mut counts = tallies.iter().flat_map(|tally| &tally.counts);
+    let mut holders = vec![0.0; terms];
+    counts.clone().for_each(|count| holders[count.term] += count.frequency.min(1.0));
+    let idf: Vec<_> = holders.iter().map(|held| ((texts + 1.0) / (held + 0.5)).ln()).collect();
+    let mean_length = tallies.iter().map(|tally| tally.total_length).sum::<usize>() as f32 / texts;
 
-        let mut counts = self.counts.iter();
-        let scored = self.candidates.iter().map(|candidate| {
-            let damping = K1 * (1.0 - B + B * candidate.length as f32 / mean_length);
-            let score = counts.by_ref().take(candidate.terms).fold(0.0, |score, count| {
-                let weight = count.frequency / (count.frequency + damping);
-                score + idf[count.term] * weight * count.boost
-            });
-            // No score is negative, so their bits sort as they do.
-            Reverse(((score * candidate.boost).to_bits(), candidate.index))
+    let scored = tallies.iter().flat_map(|tally| &tally.candidates).map(|candidate| {
+        let damping = K1 * (1.0 - B + B * candidate.length as f32 / mean_length);
+        let score = counts.by_ref().take(candidate.terms).fold(0.0, |score, count| {
+            let weight = count.frequency / (count.frequency + damping);
+            score + idf[count.term] * weight * count.boost
         });
-        let mut scored: Vec<_> = scored.collect();
-        scored.sort_unstable();
-        scored.into_iter().map(|Reverse((_, index))| index).collect()
-    }
+        // No score is negative, so their bits sort as they do.
+        Reverse(((score * candidate.boost).to_bits(), candidate.index))
+    });
+    let mut scored: Vec<_> = scored.collect();
+    scored.sort_unstable();
+    scored.into_iter().map(|Reverse((_, index))| index).collect()
 }
 
 #[cfg(test)]
 mod tests {
     use super::super::fold::tests::{fold, random_text};
     use super::*;
+
+    fn rank(query: &str, texts: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<usize> {
+        let texts: Vec<String> = texts.into_iter().map(|text| text.as_ref().into()).collect();
+        super::rank(query, texts.len(), |index| &texts[index])
+    }
+
+    #[test]
+    fn texts_on_both_sides_of_the_split_are_ranked_together() {
+        let mut texts = vec!["other"; 2 * MIN_TEXTS_TO_SPLIT];
+        let (middle, last) = (MIN_TEXTS_TO_SPLIT, texts.len() - 1);
+        (texts[0], texts[middle - 1]) = ("staging port", "staging");
+        (texts[middle], texts[last]) = ("port", "staging");
+        assert_eq!(rank("staging port", texts), [0, middle, last, middle - 1]);
+    }
 
     fn finds(query: &str, text: &str) -> bool {
         // The absent word rules out a match on substrings alone.
