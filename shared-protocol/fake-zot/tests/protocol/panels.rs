@@ -34,7 +34,7 @@ fn a_panel_fills_the_controlling_terminal_and_follows_a_resize() -> pty_process:
     terminal.resize(Size::new(50, 160))?;
     let command = blocking::Command::new(crate::puppet()).env_clear().env("TERM", "xterm");
     let command = command.env("ZOT_HOME", sandbox.path("state")).arg(shared_protocol::SERVE_FLAG);
-    let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn_borrowed(&device)?;
+    let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn(device)?;
     let mut zot = FakeHost::attach(Wire::to(child)?, &sandbox.hello_ack(&[]));
     assert_eq!(measure(&zot.command("/panel")), ("158x38".into(), 38, 160));
     terminal.resize(Size::new(15, 60))?;
