@@ -84,13 +84,11 @@ fn write_to(path: PathBuf, text: &str, if_exists: IfExists) -> Result<Written, E
 
 /// A link to a plain file counts, unless it stands for an open stream, as `/dev/stdout` does.
 fn is_plain_file(path: &Path) -> bool {
-    const MAX_LINKS: usize = 40;
-    let target = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
     let is_stream = |path: PathBuf| {
         let folder = path.parent().and_then(|folder| folder.canonicalize().ok());
         folder.is_some_and(|folder| folder.starts_with("/proc") || folder.starts_with("/dev/fd"))
     };
-    !std::iter::successors(Some(path.to_owned()), target).take(MAX_LINKS).any(is_stream)
+    !disk::link_chain(path).any(is_stream)
         && !path.metadata().is_ok_and(|metadata| !metadata.is_file())
 }
 

@@ -16,7 +16,7 @@ pub use self::draft::{Access, Draft, Replaced, replace, retry_while_held};
 pub use self::error::FileError;
 pub use self::lock::Lock;
 pub use self::manifest::Manifest;
-pub use self::path::{expand, follow_links};
+pub use self::path::{expand, follow_links, link_chain};
 pub use self::read::{open_regular, read_small, read_small_or_empty, without_bom};
 pub use self::repository::Repository;
 pub use self::session::{SessionMeta, inherited_session_file};

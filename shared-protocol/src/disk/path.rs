@@ -3,11 +3,16 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-/// Where a write to `path` lands: the end of its links, even if that does not exist yet.
-pub fn follow_links(path: &Path) -> PathBuf {
+/// `path`, and then each path that its links lead to in turn.
+pub fn link_chain(path: &Path) -> impl Iterator<Item = PathBuf> {
     const MAX_LINKS: usize = 40;
     let next = |path: &PathBuf| Some(folder_of(path).join(fs::read_link(path).ok()?));
-    std::iter::successors(Some(path.to_owned()), next).take(MAX_LINKS).last().unwrap_or_default()
+    std::iter::successors(Some(path.to_owned()), next).take(MAX_LINKS)
+}
+
+/// Where a write to `path` lands: the end of its links, even if that does not exist yet.
+pub fn follow_links(path: &Path) -> PathBuf {
+    link_chain(path).last().unwrap_or_default()
 }
 
 /// `path` as a user wrote it: `~` is their home, and a relative one starts at `base`.
