@@ -157,7 +157,7 @@ impl Backup {
         news.moves.extend(new_moves(&old, notebook));
         news.returned.extend(returned(&old, notebook, &removed));
         copies.push(old);
-        let (lost, is_new) = self.record_losses(notebook, &copies)?;
+        let (lost, is_new) = self.record_losses(notebook, &copies, removed)?;
         if is_new || news.lost > 0 {
             news.lost = lost;
         }
@@ -199,7 +199,7 @@ impl Backup {
 
     /// The lost notes that are still missing from `notebook`, oldest loss first.
     pub fn losses(&self, notebook: &Notebook) -> Result<Vec<Notebook>, FileError> {
-        self.record_losses(notebook, &[])?;
+        self.record_losses(notebook, &[], self.removed()?)?;
         self.loss_files()?.iter().map(|file| Ok(Notebook::parse(file.read()?.rows))).collect()
     }
 
@@ -209,19 +209,21 @@ impl Backup {
         Ok(files)
     }
 
-    /// A note is lost if it is neither in `notebook` nor was removed through scratchpad. This drops
+    /// A note is lost if it is neither in `notebook` nor `removed` through scratchpad. This drops
     /// all others from the saved losses, and saves those of `copies` as new ones.
     /// Gives the number of lost notes, and whether any is new.
     fn record_losses(
         &self,
         notebook: &Notebook,
         copies: &[Notebook],
+        removed: HashSet<u64>,
     ) -> Result<(usize, bool), FileError> {
         let losses = self.loss_files()?;
         if losses.is_empty() && copies.iter().all(|copy| copy.notes().is_empty()) {
             return Ok((0, false));
         }
-        let mut known: HashSet<_> = notebook.fingerprints().chain(self.removed()?).collect();
+        let mut known = removed;
+        known.extend(notebook.fingerprints());
         let mut missing_from = |saved: &Notebook| {
             let notes = saved.notes().iter().zip(saved.fingerprints());
             let missing = notes.filter(|(_, fingerprint)| !known.contains(fingerprint));
