@@ -1,11 +1,12 @@
 //! The parts of an answer that can be copied by themselves.
 
+use std::cell::OnceCell;
 use std::num::NonZeroUsize;
 use std::rc::Rc;
 
 use shared_protocol::screen::{self, count};
 
-use crate::document::{self, Excerpt, Part};
+use crate::document::{self, Excerpt, Outline, Part};
 use crate::request::{PartKind, What};
 
 /// The whole answer, and then its parts.
@@ -27,9 +28,19 @@ pub struct Choice {
 impl PartKind {
     /// The parts of this kind in `markdown`, each with its title.
     pub fn find(self, markdown: &str) -> Vec<(String, Part)> {
+        self.find_with(markdown, &OnceCell::new())
+    }
+
+    /// `outline` is read when it is first needed, and kept for the next kind.
+    fn find_with<'a>(
+        self,
+        markdown: &'a str,
+        outline: &OnceCell<Outline<'a>>,
+    ) -> Vec<(String, Part)> {
+        let outline = || outline.get_or_init(|| Outline::of(markdown));
         let excerpts = match self {
-            Self::Section => document::sections(markdown),
-            Self::Table => document::tables(markdown),
+            Self::Section => document::sections(outline()),
+            Self::Table => document::tables(outline()),
             Self::Code => {
                 let blocks = document::code_blocks(markdown).into_iter();
                 return blocks.map(|code| (code.language.clone(), Part::Code(code))).collect();
@@ -48,8 +59,10 @@ impl Choices {
             vec![Choice { what, name: "full answer".into(), title: String::new(), part }];
         let mut kinds = [PartKind::Code, PartKind::Section, PartKind::Table];
         kinds.sort_by_key(|&kind| kind != first);
+        let outline = OnceCell::new();
         for kind in kinds {
-            list.extend(kind.find(markdown).into_iter().zip(1..).map(|((title, part), number)| {
+            let parts = kind.find_with(markdown, &outline);
+            list.extend(parts.into_iter().zip(1..).map(|((title, part), number)| {
                 let what = What::Part { answer, kind, number: NonZeroUsize::new(number) };
                 Choice { what, name: format!("{} {number}", kind.word()), title, part }
             }));

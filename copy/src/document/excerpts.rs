@@ -32,8 +32,7 @@ pub fn code_blocks(source: &str) -> Vec<Code> {
 }
 
 /// At the highest level that has more than one heading, or else at the highest level.
-pub fn sections(source: &str) -> Vec<Excerpt> {
-    let outline = Outline::of(source);
+pub fn sections(outline: &Outline) -> Vec<Excerpt> {
     let count = |level| outline.headings.iter().filter(|(it, _)| *it == level).count();
     let level = (1..=6).find(|&it| count(it) > 1).or_else(|| (1..=6).find(|&it| count(it) > 0));
     let bounds: Vec<_> = outline.headings.iter().filter(|(it, _)| Some(*it) <= level).collect();
@@ -53,8 +52,7 @@ pub fn sections(source: &str) -> Vec<Excerpt> {
 }
 
 /// Every table in order, without the indentation of lists and quotes.
-pub fn tables(source: &str) -> Vec<Excerpt> {
-    let outline = Outline::of(source);
+pub fn tables(outline: &Outline) -> Vec<Excerpt> {
     let excerpt = |table: &Titled| {
         let rows = outline.source[table.range.clone()].trim_end().split_inclusive('\n');
         let text = rows.map(|row| row.trim_start_matches(dialect::MARGIN)).collect();
@@ -68,8 +66,9 @@ struct Titled {
     range: Range<usize>,
 }
 
+/// What one reading of an answer finds, for both its sections and its tables.
 #[derive(Default)]
-struct Outline<'a> {
+pub struct Outline<'a> {
     source: &'a str,
     /// With their levels. Those in lists and quotes start no section.
     headings: Vec<(usize, Titled)>,
@@ -84,7 +83,7 @@ struct Outline<'a> {
 
 impl<'a> Outline<'a> {
     /// Of the draft, if the answer is one.
-    fn of(source: &'a str) -> Self {
+    pub fn of(source: &'a str) -> Self {
         let masked = Masked::new(dialect::split_at_draft(source).map_or(source, |parts| parts[1]));
         let mut outline = Self { source: masked.source, ..Self::default() };
         let mut events = masked.parser().into_offset_iter();

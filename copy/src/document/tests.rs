@@ -30,6 +30,14 @@ fn check_as_written(cases: &[&str]) {
     }
 }
 
+fn sections(source: &str) -> Vec<Excerpt> {
+    super::sections(&Outline::of(source))
+}
+
+fn tables(source: &str) -> Vec<Excerpt> {
+    super::tables(&Outline::of(source))
+}
+
 #[test]
 fn a_newline_breaks_the_line_except_in_the_middle_of_a_sentence() {
     check_as_written(&[
