@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::num::NonZeroUsize;
 use std::rc::Rc;
 
-use shared_protocol::screen::{self, count};
+use extension_kit::screen::{self, count};
 
 use crate::document::{self, Excerpt, Outline, Part};
 use crate::request::{PartKind, What};

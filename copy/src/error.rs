@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use shared_protocol::disk::FileError;
-use shared_protocol::screen::count;
+use extension_kit::disk::FileError;
+use extension_kit::screen::count;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -21,7 +21,7 @@ pub enum Error {
     #[error("no clipboard took it: {why}. Use {instead}")]
     NoClipboard { why: String, instead: String },
     #[error(transparent)]
-    NoProject(#[from] shared_protocol::NoProject),
+    NoProject(#[from] extension_kit::NoProject),
     #[error(transparent)]
     File(#[from] FileError),
 }

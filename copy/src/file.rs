@@ -4,8 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf, is_separator};
 
-use shared_protocol::NoProject;
-use shared_protocol::disk::{self, Access, Draft, FileError, Replaced};
+use extension_kit::NoProject;
+use extension_kit::disk::{self, Access, Draft, FileError, Replaced};
 
 use crate::error::Error;
 

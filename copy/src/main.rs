@@ -21,8 +21,8 @@ fn main() -> std::process::ExitCode {
     if let Some(status) = clipboard::holder::run_if_asked() {
         return status;
     }
-    if shared_protocol::started_by_zot() {
-        shared_protocol::serve(zot::Copier::default())
+    if extension_kit::started_by_zot() {
+        extension_kit::serve(zot::Copier::default())
     } else {
         shell::main()
     }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use shared_protocol::screen::{self, count};
+use extension_kit::screen::{self, count};
 
 use crate::document::Part;
 

@@ -3,8 +3,8 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use shared_protocol::cli::{first_word, unquote};
-use shared_protocol::screen;
+use extension_kit::cli::{first_word, unquote};
+use extension_kit::screen;
 
 use crate::file::IfExists;
 use crate::format::Format;

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroUsize;
 
-use shared_protocol::screen::count;
+use extension_kit::screen::count;
 
 use crate::choices::Choices;
 use crate::conversation::{Conversation, Ending, Entry, Source, Text};

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
+use extension_kit::disk::FileError;
+use extension_kit::disk::settings;
 use serde::Deserialize;
-use shared_protocol::disk::FileError;
-use shared_protocol::disk::settings;
 
 const FILE_NAME: &str = "copy.json";
 

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
-use shared_protocol::disk::{self, FileError};
-use shared_protocol::{cli, screen};
+use extension_kit::disk::{self, FileError};
+use extension_kit::{cli, screen};
 
 use crate::conversation::Conversation;
 use crate::error::Error;

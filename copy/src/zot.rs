@@ -2,8 +2,9 @@
 
 mod picker;
 
-use shared_protocol::screen::{Panel, Size};
-use shared_protocol::{Event, Extension, Failure, Host, Identity, Key, Level, Reply};
+use extension_kit::screen::{Panel, Size};
+use extension_kit::{Extension, Failure, Host, Identity, Reply};
+use shared_protocol::{Event, Key, Level};
 
 use self::picker::Picker;
 use crate::conversation::Follower;
@@ -19,7 +20,7 @@ pub struct Copier {
 }
 
 impl Extension for Copier {
-    const IDENTITY: Identity = shared_protocol::identity!();
+    const IDENTITY: Identity = extension_kit::identity!();
     const CAPABILITIES: &[&str] = &["commands", "events", "panels"];
     const EVENTS: &[&str] = &["user_prompt_submit", "assistant_message", "turn_end"];
     /// We change nothing, but the question is a sign of `/clear`.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use shared_protocol::screen::count;
+use extension_kit::screen::count;
 
 use crate::error::Error;
 use crate::note_text::NoteText;

@@ -4,8 +4,8 @@ use std::fmt::Write;
 use std::num::NonZeroUsize;
 use std::rc::Rc;
 
+use extension_kit::screen::{self, count};
 use serde::Deserialize;
-use shared_protocol::screen::{self, count};
 
 use crate::notebook::{Note, Notebook};
 use crate::{listing, search};

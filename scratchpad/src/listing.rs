@@ -1,8 +1,8 @@
 //! Notes as the user reads them.
 
+use extension_kit::screen;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use shared_protocol::screen;
 
 use crate::notebook::{Note, Notebook};
 use crate::row::{Author, Row};

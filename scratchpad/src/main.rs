@@ -24,8 +24,8 @@ mod verb;
 mod zot;
 
 fn main() -> std::process::ExitCode {
-    if shared_protocol::started_by_zot() {
-        shared_protocol::serve(zot::Scratchpad::new())
+    if extension_kit::started_by_zot() {
+        extension_kit::serve(zot::Scratchpad::new())
     } else {
         shell::main()
     }

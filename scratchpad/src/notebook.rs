@@ -4,8 +4,8 @@ use std::borrow::{Borrow, Cow};
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
+use extension_kit::disk::without_bom;
 use serde_json::Value;
-use shared_protocol::disk::without_bom;
 
 use crate::buffer::Buffer;
 use crate::error::Error;

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use shared_protocol::screen::{self, count};
+use extension_kit::screen::{self, count};
 
 use crate::change;
 use crate::notice::{Move, Notice};

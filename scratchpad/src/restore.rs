@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use shared_protocol::screen::count;
+use extension_kit::screen::count;
 
 use crate::change::{Rewrite, Step, StepKind, has_pin, is_among, name, reword};
 use crate::notebook::{Entry, Notebook};

@@ -7,8 +7,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
+use extension_kit::{Failure, cli, disk, screen};
 use serde::Serialize;
-use shared_protocol::{Failure, cli, disk, screen};
 
 use self::editor::Editor;
 use crate::error::Error;

@@ -7,9 +7,10 @@ mod tools;
 mod window;
 mod words;
 
+use extension_kit::screen::{Panel, Size};
+use extension_kit::{Extension, Failure, Host, Identity, Reply};
 use serde_json::Value;
-use shared_protocol::screen::{Panel, Size};
-use shared_protocol::{Event, EventKind, Extension, Failure, Host, Identity, Key, Level, Reply};
+use shared_protocol::{Event, EventKind, Key, Level};
 
 use self::browser::Browser;
 use self::window::Window;
@@ -35,7 +36,7 @@ impl Scratchpad {
 }
 
 impl Extension for Scratchpad {
-    const IDENTITY: Identity = shared_protocol::identity!();
+    const IDENTITY: Identity = extension_kit::identity!();
     const CAPABILITIES: &[&str] = &["commands", "tools", "panels"];
     const EDITS_SYSTEM_PROMPT: bool = true;
 

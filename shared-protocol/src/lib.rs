@@ -1,48 +1,40 @@
-//! What zot and any extension agree on. It knows none of the extensions.
-//!
-//! An extension implements [`Extension`] and hands itself to [`serve`]. This one is complete:
+//! The frames that zot and an extension exchange, one JSON object on each line. Nothing here does
+//! I/O; `extension-kit`, in this folder, has the connection.
 //!
 //! ```
-//! use shared_protocol::{Extension, Failure, Host, Identity, Level, Reply};
+//! use shared_protocol::{Action, Incoming, Outgoing};
 //!
-//! struct Greeter;
-//!
-//! impl Extension for Greeter {
-//!     const IDENTITY: Identity = Identity { name: "greeter", version: "1.0.0" };
-//!     const CAPABILITIES: &[&str] = &["commands"];
-//!
-//!     fn register(&mut self, host: &mut Host) {
-//!         host.register_command("greet", "NAME: say hello");
-//!     }
-//!
-//!     fn command(&mut self, _: &mut Host, _name: &str, args: &str) -> Result<Reply, Failure> {
-//!         if args.is_empty() {
-//!             return Err("whom shall I greet?".into());
-//!         }
-//!         Ok(Reply::Message(Level::Success, format!("hello, {args}")))
-//!     }
+//! let line = br#"{"type":"command_invoked","id":"1","name":"greet","args":"Kim"}"#;
+//! let mut reply = Vec::new();
+//! if let Incoming::CommandInvoked { id, args, .. } = Incoming::parse(line)? {
+//!     let action = Action::Display { display: format!("hello, {args}") };
+//!     Outgoing::CommandResponse { id: &id, action, error: None }.append_to(&mut reply)?;
 //! }
-//!
-//! fn main() {
-//!     if shared_protocol::started_by_zot() {
-//!         shared_protocol::serve(Greeter);
-//!     }
-//! }
+//! assert_eq!(
+//!     reply.trim_ascii_end(),
+//!     br#"{"type":"command_response","id":"1","action":"display","display":"hello, Kim"}"#
+//! );
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! Read `frames` first: it is the protocol. `connection` turns those frames into calls of an
-//! [`Extension`]. The other three folders hold what at least two extensions need:
-//! [`screen`] for what is drawn, [`disk`] for what is kept, and [`cli`] for typed commands.
+//! A conversation opens with [`Outgoing::Hello`], the registrations and [`Outgoing::Ready`]. After
+//! that zot sends [`Incoming`] frames, and each [`Request`] among them needs one answer with its id.
 
-mod frames;
+mod event;
+mod incoming;
+mod outgoing;
 
-mod connection;
+use serde::{Deserialize, Deserializer};
 
-pub mod cli;
-pub mod disk;
-pub mod screen;
+pub use self::event::{Event, EventKind, Stop};
+pub use self::incoming::{Incoming, Key, Request, ToolResult};
+pub use self::outgoing::{Action, Content, FrameTooLarge, Level, Outgoing, PanelSpec, PanelView};
 
-pub use connection::{
-    Extension, Failure, Host, Identity, NoProject, Reply, SERVE_FLAG, serve, started_by_zot,
-};
-pub use frames::{Event, EventKind, FrameTooLarge, Key, Level, Stop, ToolResult};
+/// For `#[serde(deserialize_with)]`. zot is written in Go, which gives `null` for an empty list.
+pub fn null_as_default<'de, D, T>(deserializer: D) -> Result<T, D::Error>
+where
+    D: Deserializer<'de>,
+    T: Deserialize<'de> + Default,
+{
+    Option::deserialize(deserializer).map(Option::unwrap_or_default)
+}

@@ -3,7 +3,7 @@
 mod claims;
 mod naming;
 
-use shared_protocol::disk::FileError;
+use extension_kit::disk::FileError;
 
 pub use self::claims::NoCommand;
 use crate::alias::folded;

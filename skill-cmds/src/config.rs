@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use extension_kit::disk::{FileError, settings};
 use serde::Deserialize;
 use serde_json::{Map, Value};
-use shared_protocol::disk::{FileError, settings};
 
 use crate::skill::Kind;
 

@@ -11,7 +11,7 @@ mod walk;
 
 use std::sync::Arc;
 
-use shared_protocol::disk::FileError;
+use extension_kit::disk::FileError;
 
 use self::exclusions::Exclusions;
 use self::extensions::Extensions;

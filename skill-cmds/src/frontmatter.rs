@@ -6,8 +6,8 @@ mod value;
 use std::borrow::Cow;
 use std::ops::Range;
 
+use extension_kit::cli::unquote;
 use memchr::{memchr, memmem};
-use shared_protocol::cli::unquote;
 
 pub use self::value::Value;
 

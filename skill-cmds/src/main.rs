@@ -18,8 +18,8 @@ mod skill;
 mod zot;
 
 fn main() -> std::process::ExitCode {
-    if shared_protocol::started_by_zot() {
-        shared_protocol::serve(zot::SkillCmds::default())
+    if extension_kit::started_by_zot() {
+        extension_kit::serve(zot::SkillCmds::default())
     } else {
         shell::main()
     }

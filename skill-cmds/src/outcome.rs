@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use shared_protocol::disk::FileError;
+use extension_kit::disk::FileError;
 
 use crate::catalog::{Catalog, NoCommand, Warning};
 use crate::config::Setting;

@@ -3,7 +3,7 @@
 use std::env;
 use std::path::{Component, Path, PathBuf};
 
-use shared_protocol::disk;
+use extension_kit::disk;
 
 #[derive(Clone, PartialEq)]
 pub struct Places {

@@ -9,7 +9,7 @@ mod words;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use shared_protocol::disk::{self, FileError};
+use extension_kit::disk::{self, FileError};
 
 use self::placeholders::{Filler, TooLarge};
 use self::positions::Positions;

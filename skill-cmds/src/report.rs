@@ -1,6 +1,6 @@
 //! Answers as the user reads them.
 
-use shared_protocol::screen::{self, count, one_line};
+use extension_kit::screen::{self, count, one_line};
 
 use crate::catalog::{Catalog, Entry, NoCommand};
 use crate::config::Setting;

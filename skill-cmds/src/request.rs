@@ -2,8 +2,8 @@
 
 use clap::error::ErrorKind;
 use clap::{Args, FromArgMatches, Subcommand, ValueEnum};
+use extension_kit::cli::first_word;
 use shared_protocol::ToolResult;
-use shared_protocol::cli::first_word;
 
 use crate::places::Places;
 use crate::prompt::Invocation;

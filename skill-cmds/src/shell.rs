@@ -3,9 +3,9 @@
 use std::process::ExitCode;
 
 use clap::Parser;
+use extension_kit::disk::state_dir;
+use extension_kit::{Failure, cli, screen};
 use serde::Serialize;
-use shared_protocol::disk::state_dir;
-use shared_protocol::{Failure, cli, screen};
 
 use crate::catalog::Entry;
 use crate::outcome::{Answer, Outcome};

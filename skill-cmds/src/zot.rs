@@ -6,12 +6,11 @@ use std::collections::{HashMap, HashSet};
 use std::env;
 use std::time::Instant;
 
+use extension_kit::cli::log;
+use extension_kit::screen::{Panel, Size};
+use extension_kit::{Extension, Failure, Host, Identity, Reply};
 use serde_json::json;
-use shared_protocol::cli::log;
-use shared_protocol::screen::{Panel, Size};
-use shared_protocol::{
-    Event, EventKind, Extension, Failure, Host, Identity, Key, Level, Reply, ToolResult,
-};
+use shared_protocol::{Event, EventKind, Key, Level, ToolResult};
 
 use self::panel::{Action, ListPanel};
 use crate::catalog::Catalog;
@@ -40,7 +39,7 @@ pub struct SkillCmds {
 }
 
 impl Extension for SkillCmds {
-    const IDENTITY: Identity = shared_protocol::identity!();
+    const IDENTITY: Identity = extension_kit::identity!();
     const CAPABILITIES: &[&str] = &["commands", "panels", "call_tool"];
     const REGISTERS_PER_PROJECT: bool = true;
 

@@ -96,7 +96,7 @@ compile() (
     cp -RL Cargo.toml src "$work/leaf"
     # The crate that the tests need is not here. This drops each line whose table is for tests.
     without_tests='/^\[/h; G; /\n.*dev-dependencies/d; s/\n.*//'
-    for crate in leaf shared-protocol; do
+    for crate in leaf shared-protocol shared-protocol/extension-kit; do
         sed "$without_tests" "$work/$crate/Cargo.toml" >"$work/manifest"
         mv "$work/manifest" "$work/$crate/Cargo.toml"
     done

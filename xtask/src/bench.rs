@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use clap::ValueEnum;
-use shared_protocol::disk::Manifest;
+use extension_kit::disk::Manifest;
 use xshell::cmd;
 
 use self::measure::{Contender, Sample};

@@ -4,8 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
+use extension_kit::disk::Manifest;
 use serde::{Deserialize, Serialize};
-use shared_protocol::disk::Manifest;
 
 use crate::leaf::{Leaf, Target};
 use crate::replace::{self, replace};

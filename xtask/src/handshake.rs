@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use anyhow::{Result, ensure};
+use extension_kit::SERVE_FLAG;
 use serde::Deserialize;
 use serde_json::{Deserializer, json};
-use shared_protocol::SERVE_FLAG;
 use xshell::{Shell, cmd};
 
 #[derive(Default)]

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
-use shared_protocol::disk::{Manifest, state_dir};
+use extension_kit::disk::{Manifest, state_dir};
 
 use crate::bundle::Bundle;
 use crate::handshake::{Registered, registered_by};

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use cargo_metadata::Message;
 use clap::ValueEnum;
-use shared_protocol::disk::Manifest;
+use extension_kit::disk::Manifest;
 use xshell::{Shell, cmd};
 
 use crate::workspace::{self, cargo, shell_in};
@@ -58,7 +58,7 @@ impl Leaf {
             .find(|package| *package.name == self.package())
             .context("the crate is missing")?;
         Ok(Manifest {
-            args: vec![shared_protocol::SERVE_FLAG.into()],
+            args: vec![extension_kit::SERVE_FLAG.into()],
             description: package.description.unwrap_or_default(),
             enabled: Some(true),
             exec: "./launch".into(),

@@ -39,7 +39,7 @@ fn main() -> ExitCode {
         Verb::Bench(verb) => verb.run(),
         Verb::Sync(_) => sync::run(),
     };
-    shared_protocol::cli::finish(
+    extension_kit::cli::finish(
         "xtask",
         outcome.map(|()| String::new()).map_err(|error| format!("{error:#}")),
     )

@@ -4,8 +4,8 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use extension_kit::disk::Manifest;
 use flate2::read::GzDecoder;
-use shared_protocol::disk::Manifest;
 use xshell::cmd;
 
 use crate::bundle::Record;

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use shared_protocol::disk::Manifest;
+use extension_kit::disk::Manifest;
 
 use crate::bundle::pretty;
 use crate::handshake::registered_by;
@@ -80,19 +80,18 @@ fn generated(leaf: Leaf, commands: &str) -> Result<[(&'static str, String); 3]> 
 
 /// Each link's place below [`LINKS`], and its target.
 fn links() -> Result<Vec<(PathBuf, PathBuf)>> {
-    let shared = Path::new("shared-protocol");
-    let sources = sources_of(&workspace::root().join(shared))?;
-    let files = ["Cargo.toml".into(), "Cargo.lock".into(), shared.join("Cargo.toml")]
-        .into_iter()
-        .chain(sources.iter().map(|file| shared.join(file)));
-    let places = files
-        .map(|file| (file.clone(), file))
-        .chain([("start.sh".into(), "xtask/launcher/start.sh".into())]);
-    let link = |(place, file): (PathBuf, PathBuf)| {
-        let up: PathBuf = std::iter::repeat_n("..", place.components().count() + 1).collect();
-        (place, up.join(file))
-    };
-    let mut links: Vec<_> = places.map(link).collect();
+    let mut files = vec![PathBuf::from("Cargo.toml"), PathBuf::from("Cargo.lock")];
+    for shared in ["shared-protocol", "shared-protocol/extension-kit"].map(Path::new) {
+        files.push(shared.join("Cargo.toml"));
+        for source in sources_of(&workspace::root().join(shared))? {
+            files.push(shared.join(source));
+        }
+    }
+    let mut links = vec![("start.sh".into(), "../../xtask/launcher/start.sh".into())];
+    for file in files {
+        let up: PathBuf = std::iter::repeat_n("..", file.components().count() + 1).collect();
+        links.push((file.clone(), up.join(file)));
+    }
     links.sort();
     Ok(links)
 }

@@ -35,7 +35,7 @@ pub fn run_if_asked() -> Option<ExitCode> {
     };
     Some(outcome.map_or_else(
         |cause| {
-            shared_protocol::cli::log(cause);
+            extension_kit::cli::log(cause);
             ExitCode::FAILURE
         },
         |()| ExitCode::SUCCESS,

@@ -7,7 +7,7 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
-use shared_protocol::screen;
+use extension_kit::screen;
 use wait_timeout::ChildExt;
 
 pub(super) const TIMEOUT: Duration = Duration::from_secs(2);

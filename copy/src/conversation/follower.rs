@@ -5,7 +5,7 @@ use std::path::Path;
 use std::rc::Rc;
 use std::sync::Once;
 
-use shared_protocol::disk::{self, FileError};
+use extension_kit::disk::{self, FileError};
 use shared_protocol::{Event, EventKind};
 
 use super::mark::{Mark, RowId};

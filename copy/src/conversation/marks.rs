@@ -10,9 +10,9 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use extension_kit::cli::log;
+use extension_kit::disk::{Access, Draft, FileError};
 use serde::{Deserialize, Serialize};
-use shared_protocol::cli::log;
-use shared_protocol::disk::{Access, Draft, FileError};
 
 use super::mark::{Mark, RowId};
 use crate::session::{Message, SessionFile, locate};

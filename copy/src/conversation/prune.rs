@@ -6,8 +6,8 @@ use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::{fs, thread};
 
-use shared_protocol::cli::log;
-use shared_protocol::disk::Replaced;
+use extension_kit::cli::log;
+use extension_kit::disk::Replaced;
 
 use super::mark::{Mark, RowId};
 use super::marks::{self, Record, read_records};

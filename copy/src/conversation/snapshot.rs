@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::rc::Rc;
 
-use shared_protocol::disk::FileError;
+use extension_kit::disk::FileError;
 
 use super::entry::{Ending, Entry, Text};
 use super::marks;

@@ -5,7 +5,7 @@ use std::io;
 use std::ops::Range;
 use std::path::PathBuf;
 
-use shared_protocol::disk::{self, SessionMeta};
+use extension_kit::disk::{self, SessionMeta};
 
 use super::backward::LinesBackward;
 use super::row::{self, Message, Role, Row};

@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use extension_kit::disk::{self, SessionMeta};
 use sha2::{Digest, Sha256};
-use shared_protocol::disk::{self, SessionMeta};
 
 use super::file::SessionFile;
 

@@ -2,8 +2,8 @@
 
 use std::num::NonZeroUsize;
 
+use extension_kit::screen::{self, Cursor, Line, Panel, Size, count};
 use shared_protocol::Key;
-use shared_protocol::screen::{self, Cursor, Line, Panel, Size, count};
 
 use crate::conversation::Conversation;
 use crate::file::IfExists;

@@ -6,8 +6,8 @@ use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
-use shared_protocol::Failure;
-use shared_protocol::disk::FileError;
+use extension_kit::Failure;
+use extension_kit::disk::FileError;
 use tempfile::TempPath;
 
 /// The file that was edited. It is removed when this is dropped.

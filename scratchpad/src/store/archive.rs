@@ -4,8 +4,8 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use extension_kit::disk::{FileError, Lock};
 use sha2::{Digest, Sha256};
-use shared_protocol::disk::{FileError, Lock};
 
 use super::backup::Backup;
 use super::counter::Version;

@@ -11,8 +11,8 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
+use extension_kit::disk::{self, Access, Draft, FileError};
 use serde::{Deserialize, Serialize};
-use shared_protocol::disk::{self, Access, Draft, FileError};
 
 use super::counter::{Counter, Version};
 use super::folders;

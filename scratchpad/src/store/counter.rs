@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::time::UNIX_EPOCH;
 
-use shared_protocol::disk;
+use extension_kit::disk;
 
 use crate::row::{MAX_NUMBER, Number};
 

@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind};
 use std::path::Path;
 use std::thread;
 
-use shared_protocol::disk::{self, Draft, FileError};
+use extension_kit::disk::{self, Draft, FileError};
 
 /// Never creates the folders above: a deleted project must not come back.
 pub fn create(path: &Path) -> Result<(), FileError> {

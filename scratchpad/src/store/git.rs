@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use shared_protocol::disk::{self, Access, FileError, Repository};
+use extension_kit::disk::{self, Access, FileError, Repository};
 
 use super::location::{DOT_ZOT, FILE_NAME, Location};
 use crate::error::Error;

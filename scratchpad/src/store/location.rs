@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
-use shared_protocol::disk::{self, FileError, Repository};
+use extension_kit::disk::{self, FileError, Repository};
 
 use super::counter::Version;
 use crate::error::Error;

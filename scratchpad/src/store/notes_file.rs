@@ -7,7 +7,7 @@ use std::rc::Rc;
 use std::thread;
 use std::time::{Duration, Instant, UNIX_EPOCH};
 
-use shared_protocol::disk::{self, Access, Draft, Replaced};
+use extension_kit::disk::{self, Access, Draft, Replaced};
 
 use super::counter::Version;
 use super::folders;

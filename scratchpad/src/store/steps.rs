@@ -8,7 +8,7 @@ use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use shared_protocol::disk::{self, Access, FileError, Replaced};
+use extension_kit::disk::{self, Access, FileError, Replaced};
 
 use super::folders;
 use crate::change::{Step, StepKind};

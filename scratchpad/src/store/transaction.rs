@@ -8,7 +8,7 @@ use std::panic::resume_unwind;
 use std::rc::Rc;
 use std::thread;
 
-use shared_protocol::disk::{FileError, Lock, Replaced};
+use extension_kit::disk::{FileError, Lock, Replaced};
 
 use super::archive::Archive;
 use super::backup::Backup;

@@ -3,7 +3,7 @@
 
 use std::fs::{self, DirEntry};
 
-use shared_protocol::disk::{FileError, Lock};
+use extension_kit::disk::{FileError, Lock};
 
 use super::location::Location;
 use super::{backup, folders, git};

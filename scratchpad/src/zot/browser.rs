@@ -2,8 +2,9 @@
 
 use std::rc::Rc;
 
-use shared_protocol::screen::{self, Line, Pager, Panel, Size};
-use shared_protocol::{Host, Key};
+use extension_kit::Host;
+use extension_kit::screen::{self, Line, Pager, Panel, Size};
+use shared_protocol::Key;
 
 use super::note_list::NoteList;
 use super::window::Window;

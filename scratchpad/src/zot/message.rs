@@ -1,6 +1,6 @@
 //! Notes as a message, where they fit into one.
 
-use shared_protocol::screen::{self, Size};
+use extension_kit::screen::{self, Size};
 
 use crate::listing::{self, Layout};
 use crate::notebook::{Note, Notebook};

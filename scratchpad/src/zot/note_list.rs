@@ -4,8 +4,8 @@ use std::cell::OnceCell;
 use std::ops::Range;
 use std::rc::Rc;
 
+use extension_kit::screen::{FilteredList, Line, Size};
 use shared_protocol::Key;
-use shared_protocol::screen::{FilteredList, Line, Size};
 
 use crate::listing::{self, Layout};
 use crate::notebook::{Note, Notebook};

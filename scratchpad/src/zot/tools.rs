@@ -1,8 +1,8 @@
 //! The model's tools.
 
+use extension_kit::{Failure, Host};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use shared_protocol::{Failure, Host};
 
 use crate::for_model::Page;
 use crate::note_text::NoteText;

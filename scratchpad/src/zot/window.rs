@@ -2,7 +2,7 @@
 
 use std::hash::{BuildHasher, RandomState};
 
-use shared_protocol::Host;
+use extension_kit::Host;
 
 use crate::report::{PromptSupport, Reader, Wording};
 use crate::request::{Outcome, Request, Scope};

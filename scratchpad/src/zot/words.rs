@@ -2,7 +2,7 @@
 
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser};
-use shared_protocol::cli::first_word;
+use extension_kit::cli::first_word;
 
 use crate::error::Error;
 use crate::request::Request;

@@ -7,9 +7,9 @@ use std::path::PathBuf;
 use std::thread;
 use std::time::Duration;
 
+use extension_kit::disk::{self, Draft, Lock};
 use fake_zot::Sandbox;
 use serde_json::json;
-use shared_protocol::disk::{self, Draft, Lock};
 
 use crate::{NOTES, clean, files_in, listed, numbered, say, start, summary};
 

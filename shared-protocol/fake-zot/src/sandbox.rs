@@ -80,7 +80,7 @@ impl Sandbox {
         let mut command = self.command(program);
         let log = fs::File::options().append(true).create(true).open(self.path("state/log"));
         command
-            .arg(shared_protocol::SERVE_FLAG)
+            .arg(extension_kit::SERVE_FLAG)
             .current_dir(&self.root)
             .stderr(log.expect("a writable sandbox"));
         command

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use extension_kit::disk;
 use serde::Deserialize;
-use shared_protocol::disk;
 
 use crate::places::Places;
 

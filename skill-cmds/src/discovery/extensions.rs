@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
-use shared_protocol::disk::Manifest;
+use extension_kit::disk::Manifest;
 
 use crate::alias::kebab;
 use crate::places::{Places, inside};

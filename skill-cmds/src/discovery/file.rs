@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use shared_protocol::cli::unquote;
+use extension_kit::cli::unquote;
 
 use crate::alias::kebab;
 use crate::frontmatter::Document;

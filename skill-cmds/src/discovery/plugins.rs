@@ -7,10 +7,10 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use extension_kit::disk::{self, FileError};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
-use shared_protocol::disk::{self, FileError};
 
 use self::components::Definition;
 use super::roots::ProjectFolder;

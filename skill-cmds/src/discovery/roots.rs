@@ -3,7 +3,7 @@
 use std::env;
 use std::path::PathBuf;
 
-use shared_protocol::disk::Repository;
+use extension_kit::disk::Repository;
 
 use crate::places::Places;
 use crate::skill::{Kind, Root, Source};

@@ -1,8 +1,8 @@
 //! One frontmatter value, read as its author meant it.
 
+use extension_kit::cli::unquote;
 use gray_matter::Pod;
 use gray_matter::engine::{Engine, YAML};
-use shared_protocol::cli::unquote;
 
 /// What a quoted or block scalar starts with.
 const SCALAR_STARTS: [char; 4] = ['"', '\'', '>', '|'];

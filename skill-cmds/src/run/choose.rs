@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use shared_protocol::cli::unquote;
+use extension_kit::cli::unquote;
 
 use crate::catalog::{Catalog, Closeness, Entry, NoCommand};
 use crate::config::{self, Choice};

@@ -1,8 +1,8 @@
 //! Running a skill's command. zot's `skill` tool decides whether a skill that it knows may run.
 //! The text always comes from the file, since the tool serves what it read when zot started.
 
+use extension_kit::cli::first_word;
 use shared_protocol::ToolResult;
-use shared_protocol::cli::first_word;
 
 use super::choose::one_named;
 use crate::catalog::{Catalog, Warning};

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
+use extension_kit::screen::{self, FilteredList, Line, Panel, Size};
 use shared_protocol::Key;
-use shared_protocol::screen::{self, FilteredList, Line, Panel, Size};
 
 use crate::alias::folded;
 use crate::catalog::{Catalog, Entry, Warning};

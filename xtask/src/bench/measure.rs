@@ -6,9 +6,9 @@ use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
+use extension_kit::disk::Manifest;
 use fake_zot::{Sandbox, Wire};
 use serde_json::{Value, json};
-use shared_protocol::disk::Manifest;
 
 use super::scenarios::Scenario;
 use super::script::Step;

@@ -5,8 +5,8 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
+use extension_kit::disk::Manifest;
 use fake_zot::{FakeHost, Sandbox};
-use shared_protocol::disk::Manifest;
 use walkdir::WalkDir;
 
 /// Without cargo.
@@ -50,7 +50,7 @@ pub fn install_folder(sandbox: &Sandbox, from: &Path) -> PathBuf {
 /// The extension in `folder`, as zot starts it.
 pub fn extension(sandbox: &Sandbox, folder: &Path, path: &str) -> Command {
     let manifest = Manifest::read(folder).expect("a manifest");
-    assert_eq!(manifest.args, [shared_protocol::SERVE_FLAG]);
+    assert_eq!(manifest.args, [extension_kit::SERVE_FLAG]);
     let mut command = sandbox.extension(folder.join(&manifest.exec));
     command.current_dir(folder).env("PATH", path);
     command

@@ -1,11 +1,12 @@
-//! An extension that does what each request's name says, for the tests of `shared-protocol`.
+//! An extension that does what each request's name says, for the tests of `extension-kit`.
 
 use std::time::Duration;
 use std::{fs, thread};
 
+use extension_kit::screen::{Line, Panel, Size};
+use extension_kit::{Extension, Failure, Host, Identity, Reply};
 use serde_json::{Value, json};
-use shared_protocol::screen::{Line, Panel, Size};
-use shared_protocol::{Extension, Failure, Host, Identity, Key, Level, Reply};
+use shared_protocol::{Key, Level};
 
 struct Puppet;
 
@@ -69,5 +70,5 @@ impl Extension for Puppet {
 }
 
 fn main() -> std::process::ExitCode {
-    if shared_protocol::started_by_zot() { shared_protocol::serve(Puppet) } else { 2.into() }
+    if extension_kit::started_by_zot() { extension_kit::serve(Puppet) } else { 2.into() }
 }

@@ -1,7 +1,7 @@
 use std::{fs, io};
 
+use extension_kit::disk::{Access, Draft, Replaced, replace};
 use fake_zot::Sandbox;
-use shared_protocol::disk::{Access, Draft, Replaced, replace};
 
 #[test]
 fn a_draft_is_unseen_until_committed_and_a_new_one_replaces_nothing() -> io::Result<()> {

@@ -1,4 +1,4 @@
-//! What `shared-protocol` promises, seen from outside. `traces` holds frames recorded from zot.
+//! What `extension-kit` promises, seen from outside. `traces` holds frames recorded from zot.
 
 mod connection;
 mod disk;

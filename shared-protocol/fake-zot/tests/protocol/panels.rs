@@ -1,5 +1,5 @@
+use extension_kit::screen::width;
 use fake_zot::{Frames, Sandbox};
-use shared_protocol::screen::width;
 
 use crate::start;
 
@@ -33,7 +33,7 @@ fn a_panel_fills_the_controlling_terminal_and_follows_a_resize() -> pty_process:
     let (terminal, device) = blocking::open()?;
     terminal.resize(Size::new(50, 160))?;
     let command = blocking::Command::new(crate::puppet()).env_clear().env("TERM", "xterm");
-    let command = command.env("ZOT_HOME", sandbox.path("state")).arg(shared_protocol::SERVE_FLAG);
+    let command = command.env("ZOT_HOME", sandbox.path("state")).arg(extension_kit::SERVE_FLAG);
     let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn(device)?;
     let mut zot = FakeHost::attach(Wire::to(child)?, &sandbox.hello_ack(&[]));
     assert_eq!(measure(&zot.command("/panel")), ("158x38".into(), 38, 160));

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
+use extension_kit::disk::Repository;
 use fake_zot::Sandbox;
-use shared_protocol::disk::Repository;
 
 /// The work tree and the main folder around `folder`.
 fn roots(sandbox: &Sandbox, folder: &str) -> Option<[PathBuf; 2]> {

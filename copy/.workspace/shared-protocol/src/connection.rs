@@ -1,1 +1,0 @@
-../../../../shared-protocol/src/connection.rs

@@ -1,1 +1,0 @@
-../../../../../shared-protocol/src/disk/state_dir.rs

@@ -1,0 +1,90 @@
+//! zot, as a handler sees it.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+use shared_protocol::{FrameTooLarge, Level, Outgoing};
+
+use super::messages::Messages;
+use super::outbox::Outbox;
+use super::project::{NoProject, Project};
+use super::reply::Reply;
+use crate::screen::{self, Size};
+
+/// Frames sent through it leave when the handler returns.
+#[derive(Default)]
+pub struct Host {
+    pub(super) outbox: Outbox,
+    pub(super) project: Project,
+    pub(super) messages: Messages,
+    pub(super) capabilities: Vec<String>,
+    /// What zot last said of its screen, if anything. It counts where there is no terminal to ask.
+    pub(super) reported_size: Size,
+    /// The first command that was registered.
+    pub(super) main_command: String,
+    /// The command that is being handled, if any.
+    pub(super) command: Option<String>,
+    /// From [`Self::show_later`].
+    pub(super) later: Vec<Reply>,
+    calls: u64,
+}
+
+impl Host {
+    pub(super) fn new(extension: &'static str) -> Self {
+        Self { messages: Messages::new(extension), ..Self::default() }
+    }
+
+    /// The session's folder, which follows `/cd`. The process's own is the extension's.
+    pub fn project(&self) -> Result<&Path, NoProject> {
+        self.project.folder()
+    }
+
+    pub fn state_dir(&self) -> PathBuf {
+        self.project.state_dir()
+    }
+
+    pub fn offers(&self, capability: &str) -> bool {
+        self.capabilities.iter().any(|offered| offered == capability)
+    }
+
+    /// The room that a message has right now.
+    pub fn message_size(&self) -> Size {
+        self.messages.room(self.screen(), self.command.as_ref().unwrap_or(&self.main_command))
+    }
+
+    /// Shows a message after the handler's own reply.
+    pub fn show_later(&mut self, level: Level, text: String) {
+        self.later.push(Reply::Message(level, text));
+    }
+
+    /// Works at any time. zot cannot unregister.
+    pub fn register_command(&mut self, name: &str, description: &str) {
+        const MAX_DESCRIPTION_WIDTH: usize = 200;
+        if self.main_command.is_empty() {
+            self.main_command = name.into();
+        }
+        let description = &screen::fit(description, MAX_DESCRIPTION_WIDTH);
+        self.outbox.send(&Outgoing::RegisterCommand { name, description });
+    }
+
+    pub fn register_tool(&mut self, name: &str, description: &str, schema: &Value) {
+        self.outbox.send(&Outgoing::RegisterTool { name, description, schema });
+    }
+
+    /// Queues a prompt behind any running turn. zot runs one that starts with `!` in a shell.
+    pub fn submit(&mut self, text: &str) -> Result<(), FrameTooLarge> {
+        self.outbox.try_send(&Outgoing::Submit { text })
+    }
+
+    /// Asks zot to run one of its tools. Gives the id that the [`shared_protocol::ToolResult`] will carry.
+    pub fn call_tool(&mut self, name: &str, args: &Value) -> Result<String, FrameTooLarge> {
+        self.calls += 1;
+        let id = format!("call-{}", self.calls);
+        self.outbox.try_send(&Outgoing::CallTool { id: &id, name, args })?;
+        Ok(id)
+    }
+
+    pub(super) fn screen(&self) -> Size {
+        Size::of_terminal().unwrap_or(self.reported_size)
+    }
+}

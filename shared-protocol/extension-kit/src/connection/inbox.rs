@@ -1,0 +1,96 @@
+//! Reads zot's frames on a thread of its own: zot closes a pipe that is not drained, and must be
+//! able to end the process while a handler is stuck.
+
+use std::io::{self, BufRead, Read};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::Duration;
+use std::{process, thread};
+
+use shared_protocol::Incoming;
+
+use crate::cli::log;
+
+/// Four times what zot can queue for an extension.
+const MAX_LINE_BYTES: u64 = 64 << 20;
+
+/// Once zot has left, the frames that it sent are still handled, unless one takes this long.
+/// zot itself waits 2 s before it sends a signal.
+const LAST_HANDLER_GRACE: Duration = Duration::from_millis(700);
+
+/// The frames on standard input, up to and including `shutdown`.
+pub(super) struct Inbox {
+    frames: Receiver<Incoming>,
+    /// Counts the handlers that have returned.
+    progress: Arc<AtomicUsize>,
+}
+
+impl Inbox {
+    pub fn open() -> io::Result<Self> {
+        let (sender, frames) = mpsc::channel();
+        let inbox = Self { frames, progress: Arc::default() };
+        let progress = Arc::clone(&inbox.progress);
+        thread::Builder::new().spawn(move || {
+            let mut input = io::stdin().lock();
+            while let Some(frame) = read_frame(&mut input) {
+                let last = frame == Incoming::Shutdown;
+                if sender.send(frame).is_err() || last {
+                    break;
+                }
+            }
+            drop(sender);
+            exit_when_stuck(&progress);
+        })?;
+        Ok(inbox)
+    }
+
+    pub fn receive(&self, timeout: Duration) -> Result<Incoming, RecvTimeoutError> {
+        self.progress.fetch_add(1, Ordering::Relaxed);
+        self.frames.recv_timeout(timeout)
+    }
+}
+
+fn exit_when_stuck(progress: &AtomicUsize) -> ! {
+    loop {
+        let before = progress.load(Ordering::Relaxed);
+        thread::sleep(LAST_HANDLER_GRACE);
+        if progress.load(Ordering::Relaxed) == before {
+            process::exit(0);
+        }
+    }
+}
+
+/// The next readable frame, or `None` at the end of input.
+pub(super) fn read_frame(input: &mut impl BufRead) -> Option<Incoming> {
+    loop {
+        let mut line = Vec::new();
+        let size = input.take(MAX_LINE_BYTES).read_until(b'\n', &mut line).ok()?;
+        if size == 0 {
+            return None;
+        }
+        if size as u64 == MAX_LINE_BYTES && !line.ends_with(b"\n") {
+            input.skip_until(b'\n').ok()?;
+            log("skipped a line of more than 64 MiB");
+        } else if !line.trim_ascii().is_empty() {
+            match Incoming::parse(&line) {
+                Ok(frame) => return Some(frame),
+                Err(cause) => log(format_args!("skipped a bad line: {cause}")),
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bad_and_endless_lines_are_skipped() {
+        let endless = io::repeat(b'x').take(MAX_LINE_BYTES + 9);
+        let rest: &[u8] = b"\nnot json\n\xff\n\n[1]\n{\"type\":\"shutdown\"}";
+        let mut input = io::BufReader::new(endless.chain(rest));
+        assert_eq!(read_frame(&mut input), Some(Incoming::Shutdown));
+        assert_eq!(read_frame(&mut input), None);
+    }
+}

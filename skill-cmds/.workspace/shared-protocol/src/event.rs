@@ -1,0 +1,1 @@
+../../../../shared-protocol/src/event.rs

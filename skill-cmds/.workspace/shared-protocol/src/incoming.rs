@@ -1,0 +1,1 @@
+../../../../shared-protocol/src/incoming.rs
