@@ -2,6 +2,7 @@
 
 mod html;
 mod jira;
+mod page;
 mod text;
 
 use std::borrow::Cow;
@@ -79,11 +80,7 @@ pub fn render(parts: &[Part], format: Format) -> Rendered<'_> {
             document::read(parts, |block| jira.write(block));
             jira.finish().into()
         }
-        Format::Html => {
-            let mut html = Html::for_file();
-            document::read(parts, |block| html.write(block));
-            html.page().into()
-        }
+        Format::Html => page::write(parts).into(),
         Format::Text => {
             let mut text = Text::default();
             document::read(parts, |block| text.write(block));

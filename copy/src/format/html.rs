@@ -5,10 +5,6 @@ use pulldown_cmark_escape::{escape_html, escape_html_body_text};
 use super::text;
 use crate::document::{Align, Block, Inline, Item, Link, Style, Table};
 
-const PAGE_STYLE: &str = "body{max-width:50rem;margin:2rem auto;padding:0 1rem;font:16px/1.5 system-ui,sans-serif}\
-    pre{padding:1rem;overflow:auto;background:#8881}\
-    blockquote{margin-left:0;padding-left:1rem;border-left:4px solid #8885}";
-
 /// Inline, since a paste keeps no style sheet.
 const TABLE_START: &str =
     "<table border=\"1\" cellpadding=\"6\" style=\"border-collapse:collapse\">\n";
@@ -18,8 +14,6 @@ pub struct Html {
     output: String,
     /// Pasted somewhere else, a relative address points nowhere.
     links_relative: bool,
-    /// The first heading.
-    title: Option<String>,
     in_link: bool,
 }
 
@@ -32,24 +26,10 @@ impl Html {
         self.output
     }
 
-    pub fn page(mut self) -> String {
-        let mut title = Self::default();
-        title.text(self.title.as_deref().unwrap_or("Answer"));
-        let head = format!(
-            "<!doctype html>\n<html>\n<head>\n<meta charset=\"utf-8\">\n\
-             <meta name=\"viewport\" content=\"width=device-width\">\n<title>{}</title>\n\
-             <style>{PAGE_STYLE}</style>\n</head>\n<body>\n",
-            title.output
-        );
-        self.output.insert_str(0, &head);
-        self.output + "</body>\n</html>\n"
-    }
-
     pub fn write(&mut self, block: &Block) {
         match block {
             Block::Paragraph(content) => self.element("p", None, |html| html.inlines(content)),
             Block::Heading(level, content) => {
-                self.title.get_or_insert_with(|| text::inlines(content));
                 let tag = ["h1", "h2", "h3", "h4", "h5", "h6"][level - 1];
                 self.element(tag, None, |html| html.inlines(content));
             }
