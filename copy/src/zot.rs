@@ -22,7 +22,7 @@ pub struct Copier {
 impl Extension for Copier {
     const IDENTITY: Identity = extension_kit::identity!();
     const CAPABILITIES: &[&str] = &["commands", "events", "panels"];
-    const EVENTS: &[&str] = &["user_prompt_submit", "assistant_message", "turn_end"];
+    const EVENTS: &[&str] = &["assistant_message"];
     /// We change nothing, but the question is a sign of `/clear`.
     const EDITS_SYSTEM_PROMPT: bool = true;
 

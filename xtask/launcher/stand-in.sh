@@ -67,7 +67,8 @@ while IFS= read -r frame; do
         *'"type":"shutdown"'* | *'"type": "shutdown"'*) break ;;
         *'"type":"command_invoked"'* | *'"type": "command_invoked"'*)
             get_status
-            # An error is the one reply that every zot shows at once, below the conversation.
+            # An error is the one reply that every zot shows at once, but it goes above any note.
+            echo '{"type":"clear_notes"}'
             printf '{"type":"command_response","id":"%s","action":"noop","error":"did not run: %s %s"}\n' \
                 "$id" "$status" "$advice"
             ;;

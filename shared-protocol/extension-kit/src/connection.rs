@@ -4,6 +4,7 @@ mod dispatch;
 mod extension;
 mod host;
 mod inbox;
+mod layout;
 mod messages;
 mod outbox;
 mod presenter;

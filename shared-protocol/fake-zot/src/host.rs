@@ -88,9 +88,10 @@ impl FakeHost {
         self.record(frames)
     }
 
-    /// Begins a turn of the model, which ends zot's start-up.
+    /// A turn in which the model says nothing. It ends zot's start-up.
     pub fn start_turn(&mut self) -> Frames {
-        self.send(&json!({"type": "event", "event": "turn_start", "step": 1}))
+        self.send_raw(r#"{"type":"event","event":"turn_start","step":1}"#);
+        self.send(&json!({"type": "event", "event": "turn_end", "stop": "end"}))
     }
 
     /// Gives the screen a size, as far as a process without a terminal can know one.

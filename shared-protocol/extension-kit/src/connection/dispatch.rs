@@ -15,8 +15,9 @@ use super::reply::Reply;
 use crate::cli::log;
 use crate::screen::{self, Size};
 
-/// The connection itself needs these, to know the project and the end of zot's start-up.
-const EVENTS: &[&str] = &["session_start", "session_end", "turn_start"];
+/// The connection itself needs these, to know the project and the room on the screen.
+const EVENTS: &[&str] =
+    &["session_start", "session_end", "user_prompt_submit", "turn_start", "turn_end"];
 const MAX_ERROR_ROWS: usize = 8;
 
 pub(super) struct Connection<E> {
@@ -118,7 +119,7 @@ impl<E: Extension> Connection<E> {
             Incoming::PanelKey { .. } | Incoming::Unknown => {}
         }
         for reply in std::mem::take(&mut self.host.later) {
-            self.presenter.show(&mut self.extension, &mut self.host, reply);
+            self.presenter.show(&mut self.host, reply);
         }
     }
 
@@ -128,6 +129,7 @@ impl<E: Extension> Connection<E> {
         } else {
             self.host.project.follow(event.cwd.take());
         }
+        self.host.activity.follow(&event.kind);
         if matches!(event.kind, EventKind::TurnStart { .. }) {
             self.host.messages.turn_started();
         }
@@ -160,7 +162,7 @@ impl<E: Extension> Connection<E> {
     /// Runs a handler for a frame that zot expects no answer to.
     fn react(&mut self, handler: impl FnOnce(&mut E, &mut Host) -> Result<Reply, Failure>) {
         match self.shield(handler) {
-            Ok(reply) => self.presenter.show(&mut self.extension, &mut self.host, reply),
+            Ok(reply) => self.presenter.show(&mut self.host, reply),
             Err(failure) => self.show_failure(&failure),
         }
     }
@@ -174,7 +176,7 @@ impl<E: Extension> Connection<E> {
 
     fn show_failure(&mut self, failure: &Failure) {
         let reply = Reply::Message(Level::Error, error_text(failure, self.host.message_size()));
-        self.presenter.show(&mut self.extension, &mut self.host, reply);
+        self.presenter.show(&mut self.host, reply);
     }
 
     fn answer_command(&mut self, id: &str, reply: Result<Reply, Failure>) {
@@ -183,10 +185,28 @@ impl<E: Extension> Connection<E> {
             Ok(self.host.outbox.try_send(&Outgoing::CommandResponse { id, action, error: None })?)
         });
         if let Err(failure) = sent {
-            let error = Some(error_text(&failure, self.host.screen().for_message("")));
-            self.host.outbox.send(&Outgoing::CommandResponse { id, action: Action::Noop, error });
+            self.answer_with_error(id, &failure);
         }
         self.presenter.command_answered(&mut self.host);
+    }
+
+    /// zot draws an error above all messages, where an earlier success would seem to answer this
+    /// command. So our messages go first. If some cannot, the error becomes a message below them.
+    fn answer_with_error(&mut self, id: &str, failure: &Failure) {
+        let (action, error);
+        if self.host.messages.has_stuck_rows() {
+            let reply = Reply::Message(
+                Level::Error,
+                format!("error: {}", error_text(failure, Size::default())),
+            );
+            action = self.presenter.action(&mut self.extension, &mut self.host, reply);
+            error = None;
+        } else {
+            self.host.messages.clear_all(&mut self.host.outbox);
+            action = Action::Noop;
+            error = Some(error_text(failure, self.host.screen().for_message("")));
+        }
+        self.host.outbox.send(&Outgoing::CommandResponse { id, action, error });
     }
 
     fn answer_tool(&mut self, id: &str, result: Result<String, Failure>) {

@@ -33,7 +33,8 @@ pub trait Extension {
     const IDENTITY: Identity;
     /// For `hello`; of these zot acts only on `call_tool`.
     const CAPABILITIES: &[&str];
-    /// Events besides `session_start`, `session_end` and `turn_start`, which always arrive.
+    /// Events besides the start and end of sessions and turns and `user_prompt_submit`, which
+    /// always arrive.
     const EVENTS: &[&str] = &[];
     /// Whether [`Self::system_prompt`] should be asked.
     const EDITS_SYSTEM_PROMPT: bool = false;

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 use shared_protocol::{FrameTooLarge, Level, Outgoing};
 
+use super::layout::{Activity, editor_frame_rows};
 use super::messages::Messages;
 use super::outbox::Outbox;
 use super::project::{NoProject, Project};
@@ -17,6 +18,7 @@ pub struct Host {
     pub(super) outbox: Outbox,
     pub(super) project: Project,
     pub(super) messages: Messages,
+    pub(super) activity: Activity,
     pub(super) capabilities: Vec<String>,
     /// What zot last said of its screen, if anything. It counts where there is no terminal to ask.
     pub(super) reported_size: Size,
@@ -84,7 +86,14 @@ impl Host {
         Ok(id)
     }
 
+    /// The terminal, less any frame around zot's editor.
     pub(super) fn screen(&self) -> Size {
-        Size::of_terminal().unwrap_or(self.reported_size)
+        let terminal = Size::of_terminal().unwrap_or(self.reported_size);
+        terminal.less(0, editor_frame_rows(&self.state_dir()))
+    }
+
+    /// The room that a panel's lines have right now.
+    pub(super) fn panel_size(&self) -> Size {
+        self.screen().for_panel().less(0, self.activity.rows())
     }
 }

@@ -2,10 +2,10 @@
 //!
 //! zot has two ways to show one, and each has a catch.
 //!
-//! - `notify` has colours and can be sent at any time. But until its start-up is over, a newer zot
-//!   puts it above the whole conversation, which is off the screen after a resume.
-//! - `display` always goes to the bottom. But it can only be the answer to a command, and an older
-//!   zot does not paint it until something else makes it redraw.
+//! - `notify` has colours and can be sent at any time. But until its start-up is over, a zot with
+//!   start-up notes puts it above the whole conversation, which is off the screen after a resume.
+//! - `display` always goes to the bottom. But it can only be the answer to a command, and a zot
+//!   without start-up notes does not paint it until something else makes it redraw.
 //!
 //! So until the first turn, which ends start-up, a message is a `display`, and an empty `notify`
 //! follows a moment later to cause the redraw.
@@ -82,9 +82,19 @@ impl Messages {
     }
 
     pub fn clear(&mut self, outbox: &mut Outbox) {
-        if std::mem::take(&mut self.clearable_rows) > 0 {
-            outbox.send(&Outgoing::ClearNotes);
+        if self.clearable_rows > 0 {
+            self.clear_all(outbox);
         }
+    }
+
+    /// Also removes what this extension's process showed before a `/reload-ext`.
+    pub fn clear_all(&mut self, outbox: &mut Outbox) {
+        self.clearable_rows = 0;
+        outbox.send(&Outgoing::ClearNotes);
+    }
+
+    pub fn has_stuck_rows(&self) -> bool {
+        self.stuck_rows > 0
     }
 
     pub fn cause_redraw(&mut self, outbox: &mut Outbox) {

@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 use std::{mem, thread};
 
-use shared_protocol::{Action, Key, Outgoing, PanelSpec, PanelView};
+use shared_protocol::{Action, Key, Level, Outgoing, PanelSpec, PanelView};
 
 use super::extension::Extension;
 use super::host::Host;
@@ -52,19 +52,15 @@ impl Presenter {
             Reply::Silent => return Action::Noop,
             Reply::Insert(text) => return Action::Insert { insert: screen::inert(&text) },
             Reply::Panel => None,
-            Reply::Message(level, text) => {
-                let room = host.message_size();
-                let lines: Vec<_> = screen::wrap(&text, room.width).take(room.height + 1).collect();
-                if lines.len() <= room.height {
-                    let command = host.command.as_deref().unwrap_or_default();
-                    return host.messages.show(&mut host.outbox, (level, &lines), command, room);
-                }
-                Some(Pager::new(text))
-            }
+            Reply::Message(level, text) => match show_message(host, level, &text) {
+                Some(action) => return action,
+                None => Some(Pager::new(text)),
+            },
         };
         // Old messages would push the top of the panel off the screen.
         host.messages.clear(&mut host.outbox);
-        let view = self.open.insert(OpenPanel { pager, drawn_for: host.screen() }).draw(extension);
+        let panel = self.open.insert(OpenPanel { pager, drawn_for: host.panel_size() });
+        let view = panel.draw(extension);
         Action::OpenPanel { open_panel: PanelSpec { id: E::IDENTITY.name, view } }
     }
 
@@ -76,17 +72,15 @@ impl Presenter {
     }
 
     /// Shows a reply while no command waits for one.
-    pub fn show(&mut self, extension: &mut impl Extension, host: &mut Host, reply: Reply) {
-        let can_notify = |text: &str| {
-            let room = host.message_size();
-            host.messages.can_notify && screen::wrap(text, room.width).nth(room.height).is_none()
-        };
-        match &reply {
-            Reply::Silent => {}
-            Reply::Message(_, text) if can_notify(text) => {
-                self.action(extension, host, reply);
-            }
-            _ => self.relay(host, reply),
+    pub fn show(&mut self, host: &mut Host, reply: Reply) {
+        if let Reply::Message(level, text) = &reply
+            && host.messages.can_notify
+            && show_message(host, *level, text).is_some()
+        {
+            return;
+        }
+        if !matches!(reply, Reply::Silent) {
+            self.relay(host, reply);
         }
     }
 
@@ -113,7 +107,7 @@ impl Presenter {
         }
         self.open = None;
         host.outbox.send(&Outgoing::PanelClose { panel_id: E::IDENTITY.name });
-        self.show(extension, host, reply);
+        self.show(host, reply);
     }
 
     /// Gives whether the panel that the user closed was the extension's own.
@@ -132,14 +126,14 @@ impl Presenter {
 
     pub fn refresh(&mut self, extension: &mut impl Extension, host: &mut Host) {
         host.messages.cause_redraw(&mut host.outbox);
-        if self.open.as_ref().is_some_and(|open| open.drawn_for != host.screen()) {
+        if self.open.as_ref().is_some_and(|open| open.drawn_for != host.panel_size()) {
             self.redraw(extension, host);
         }
     }
 
     fn redraw<E: Extension>(&mut self, extension: &mut E, host: &mut Host) {
         let Some(open) = &mut self.open else { return };
-        let before = mem::replace(&mut open.drawn_for, host.screen());
+        let before = mem::replace(&mut open.drawn_for, host.panel_size());
         let (panel_id, view) = (E::IDENTITY.name, open.draw(extension));
         if open.drawn_for.height >= before.height {
             return host.outbox.send(&Outgoing::PanelRender { panel_id, view });
@@ -154,9 +148,20 @@ impl Presenter {
     }
 }
 
+/// Gives the action for a command's response, or `None` if the screen cannot hold `text`.
+fn show_message(host: &mut Host, level: Level, text: &str) -> Option<Action> {
+    let room = host.message_size();
+    let lines: Vec<_> = screen::wrap(text, room.width).take(room.height + 1).collect();
+    if lines.len() > room.height {
+        return None;
+    }
+    let command = host.command.as_deref().unwrap_or_default();
+    Some(host.messages.show(&mut host.outbox, (level, &lines), command, room))
+}
+
 impl OpenPanel {
     fn draw(&mut self, extension: &mut impl Extension) -> PanelView {
-        let size = self.drawn_for.for_panel();
+        let size = self.drawn_for;
         let panel = match &mut self.pager {
             Some(pager) => {
                 let lines = pager.lines(size);

@@ -14,7 +14,7 @@ fn the_handshake_is_hello_registrations_and_ready() {
             json!({"type": "hello", "name": "puppet", "version": "1.2.3", "capabilities": ["commands"]}),
             json!({"type": "register_command", "name": "puppet", "description": "says⏎␛[1mit"}),
             json!({"type": "register_tool", "name": "huge", "description": "says too much", "schema": {}}),
-            json!({"type": "subscribe", "events": ["session_start", "session_end", "turn_start"]}),
+            json!({"type": "subscribe", "events": ["session_start", "session_end", "user_prompt_submit", "turn_start", "turn_end"]}),
             json!({"type": "ready"}),
         ]
     );
@@ -32,7 +32,8 @@ fn a_panic_an_oversized_reply_and_wrong_types_each_get_one_error() {
         (zot.tool("panic", &json!({})), "error: internal error"),
         (zot.tool("huge", &json!({})), "error: the text needs 4194"),
     ] {
-        assert!(frames.0.len() == 1 && frames.text().starts_with(expected), "{frames:?}");
+        let replies = frames.0.iter().filter(|frame| frame["type"] != "clear_notes");
+        assert!(replies.count() == 1 && frames.text().starts_with(expected), "{frames:?}");
     }
 }
 

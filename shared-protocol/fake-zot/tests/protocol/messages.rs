@@ -117,3 +117,19 @@ fn a_message_taller_than_the_screen_scrolls_in_a_panel() {
     zot.command(&format!("/puppet {}", lines(9)));
     assert_eq!(zot.key("esc").kinds(), "");
 }
+
+#[test]
+fn an_error_never_stands_above_an_earlier_reply() {
+    let sandbox = Sandbox::default();
+    let mut zot = start(&sandbox);
+    zot.command("/puppet done");
+    let frames = zot.command("/fail no room");
+    assert_eq!(
+        (frames.kinds(), frames.text()),
+        ("clear_notes noop".into(), "error: no room".into())
+    );
+    // This reply is shown as `[say]`, which `clear_notes` does not remove.
+    zot.command("/say done");
+    let frames = zot.command("/fail no room");
+    assert_eq!((frames.kinds(), frames.text()), ("display".into(), "error: no room".into()));
+}

@@ -1,5 +1,6 @@
 use extension_kit::screen::width;
 use fake_zot::{Frames, Sandbox};
+use serde_json::json;
 
 use crate::start;
 
@@ -56,7 +57,7 @@ fn a_key_can_close_the_panel_and_fill_the_editor() {
     assert_eq!(frames.kinds(), "panel_close submit_slash submit_slash insert display");
     assert_eq!(frames.text(), "besides");
     assert_eq!(frames.inserted(), Some("inserted"));
-    let late_key = serde_json::json!({"type": "panel_key", "panel_id": "puppet", "key": "enter"});
+    let late_key = json!({"type": "panel_key", "panel_id": "puppet", "key": "enter"});
     assert_eq!(zot.send(&late_key).kinds(), "");
 }
 
@@ -66,4 +67,32 @@ fn a_panic_while_drawing_is_shown_in_the_panel() {
     let mut zot = start(&sandbox);
     zot.resize(13, 24);
     assert!(zot.command("/panel").text().starts_with("── intern"));
+}
+
+#[test]
+fn a_panel_leaves_room_for_the_frame_of_the_editor() {
+    for (style, size) in [("plain", "78x12"), ("lines", "78x10"), ("block", "78x10")] {
+        let sandbox = Sandbox::default();
+        sandbox.write("state/config.json", json!({"tui_input_style": style}).to_string());
+        assert_eq!(measure(&start(&sandbox).command("/panel")).0, size, "{style}");
+    }
+}
+
+#[test]
+fn a_panel_leaves_room_for_queued_prompts_while_the_model_works() {
+    let sandbox = Sandbox::default();
+    let mut zot = start(&sandbox);
+    let queued = json!({"type": "event", "event": "user_prompt_submit", "queued": true});
+    for (event, size) in [
+        (json!({"type": "event", "event": "turn_start"}), "78x8"),
+        (queued.clone(), "78x8"),
+        (queued, "78x7"),
+        (json!({"type": "event", "event": "turn_end", "stop": "tool_use"}), "78x7"),
+        (json!({"type": "event", "event": "turn_start"}), "78x8"),
+        (json!({"type": "event", "event": "turn_end", "stop": "end"}), "78x12"),
+    ] {
+        zot.send(&event);
+        assert_eq!(measure(&zot.command("/panel")).0, size, "after {event}");
+        zot.key("esc");
+    }
 }
