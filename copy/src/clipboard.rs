@@ -6,6 +6,7 @@ mod osc52;
 mod powershell;
 mod process;
 mod routes;
+mod ssh;
 
 use std::process::Command;
 

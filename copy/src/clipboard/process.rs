@@ -55,9 +55,9 @@ pub(super) fn feed(command: &mut Command, input: String, timeout: Duration) -> R
 }
 
 /// For routes within this process. Work that hangs is left behind on its thread.
-pub(super) fn with_timeout(
-    work: impl FnOnce() -> Result<(), String> + Send + 'static,
-) -> Result<(), String> {
+pub(super) fn with_timeout<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T, String> + Send + 'static,
+) -> Result<T, String> {
     in_background(work).recv_timeout(LONG_TIMEOUT).unwrap_or_else(|_| Err(timed_out(LONG_TIMEOUT)))
 }
 

@@ -4,6 +4,7 @@ use std::env;
 use std::time::Duration;
 
 use super::process::{LONG_TIMEOUT, TIMEOUT};
+use super::ssh;
 
 pub(super) struct Route {
     /// What replies and the `clipboard` setting call it.
@@ -134,6 +135,7 @@ fn named(name: &str) -> Result<&'static Route, String> {
 
 pub(super) struct Environment<'a> {
     os: &'a str,
+    is_ssh: bool,
     variable: &'a dyn Fn(&str) -> Option<String>,
 }
 
@@ -141,6 +143,7 @@ impl Environment<'_> {
     pub fn detect() -> Self {
         Self {
             os: env::consts::OS,
+            is_ssh: ssh::is_in_use(),
             variable: &|name| env::var(name).ok().filter(|value| !value.is_empty()),
         }
     }
@@ -149,8 +152,7 @@ impl Environment<'_> {
     fn locality(&self, route: &Route) -> Option<Locality> {
         let any = |names: &[&str]| names.iter().any(|name| (self.variable)(name).is_some());
         let has_system_clipboard = matches!(self.os, "macos" | "windows");
-        let is_ssh = any(&["SSH_CONNECTION", "SSH_CLIENT", "SSH_TTY"]);
-        let this_machine = if is_ssh { Locality::Remote } else { Locality::Local };
+        let this_machine = if self.is_ssh { Locality::Remote } else { Locality::Local };
         let (applies, locality) = match route.clipboard {
             Clipboard::System => (has_system_clipboard, this_machine),
             _ if route.method == Method::Native && has_system_clipboard => return None,
@@ -182,8 +184,12 @@ mod tests {
                 .split(' ')
                 .find_map(|pair| Some(pair.strip_prefix(name)?.strip_prefix('=')?.into()))
         };
-        let routes =
-            in_order(&Environment { os, variable }, Some(setting), is_rich).expect(setting);
+        let routes = in_order(
+            &Environment { os, is_ssh: variable("SSH_TTY").is_some(), variable },
+            Some(setting),
+            is_rich,
+        )
+        .expect(setting);
         routes.iter().map(|(route, _)| route.name).collect::<Vec<_>>().join(" ")
     }
 

@@ -167,12 +167,10 @@ fn wayland_keeps_plain_and_rich_text_with_a_tool_and_without() -> std::io::Resul
     Ok(())
 }
 
-#[test]
-#[ignore = "needs tmux"]
-fn tmux_keeps_the_text_by_its_own_route_and_by_osc_52() -> std::io::Result<()> {
-    let sandbox = Sandbox::default();
+/// With the path of its socket.
+fn tmux_server(sandbox: &Sandbox) -> std::io::Result<(Server, String)> {
     let socket = sandbox.path("tmux").to_string_lossy().into_owned();
-    let _server = Server(
+    let server = Server(
         sandbox
             .command("tmux")
             .envs([TOOLS])
@@ -181,6 +179,14 @@ fn tmux_keeps_the_text_by_its_own_route_and_by_osc_52() -> std::io::Result<()> {
             .spawn()?,
     );
     eventually("tmux listens", || sandbox.path("tmux").exists());
+    Ok((server, socket))
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn tmux_keeps_the_text_by_its_own_route_and_by_osc_52() -> std::io::Result<()> {
+    let sandbox = Sandbox::default();
+    let (_server, socket) = tmux_server(&sandbox)?;
     let tmux = |words: &[&str]| {
         output_of(&sandbox, &[], &[&["tmux", "-u", "-S", &socket], words].concat())
     };
@@ -210,5 +216,32 @@ fn tmux_keeps_the_text_by_its_own_route_and_by_osc_52() -> std::io::Result<()> {
             && reply.contains("add `file`"),
         "{reply}"
     );
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs tmux, Xvfb and xclip"]
+fn in_tmux_the_text_goes_to_where_the_user_is_attached_from() -> std::io::Result<()> {
+    let (sandbox, (_x_server, display)) = (Sandbox::default(), xvfb());
+    let (_server, socket) = tmux_server(&sandbox)?;
+    let tmux = |words: &[&str]| {
+        output_of(&sandbox, &[], &[&["tmux", "-u", "-S", &socket], words].concat())
+    };
+    tmux(&["new-session", "-d", "-s", "zot", "sleep 600"]);
+    let in_tmux = format!("{socket},0,0");
+    // Where zot was started, where the user is now, and the route that reaches them.
+    for (started, attached, route) in [("", "x", "with tmux"), ("x", "", "with xclip")] {
+        // Another session serves as the user's terminal.
+        let attach = format!("TMUX= SSH_CONNECTION={attached} tmux -S '{socket}' attach -t zot");
+        tmux(&["new-session", "-d", "-s", route, &attach]);
+        eventually("a client attaches", || !tmux(&["list-clients"]).is_empty());
+        let variables =
+            [TOOLS, ("DISPLAY", &display), ("TMUX", &in_tmux), ("SSH_CONNECTION", started)];
+        let reply = copy_and_exit(&sandbox, &variables, route, "");
+        assert!(reply.contains(&format!(") {route}")), "{reply}");
+        tmux(&["detach-client", "-s", "zot"]);
+        eventually("the client leaves", || tmux(&["list-clients"]).is_empty());
+    }
+    assert_eq!(tmux(&["save-buffer", "-"]), "with tmux");
     Ok(())
 }
