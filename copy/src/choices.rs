@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use extension_kit::screen::{self, count};
 
-use crate::document::{self, Excerpt, Outline, Part};
+use crate::document::{self, Contents, Excerpt, Part};
 use crate::request::{PartKind, What};
 
 /// The whole answer, and then its parts.
@@ -35,19 +35,19 @@ impl PartKind {
     fn find_with<'a>(
         self,
         markdown: &'a str,
-        outline: &OnceCell<Outline<'a>>,
+        outline: &OnceCell<Contents<'a>>,
     ) -> Vec<(String, Part)> {
-        let outline = || outline.get_or_init(|| Outline::of(markdown));
+        let outline = || outline.get_or_init(|| Contents::of(markdown));
         let excerpts = match self {
-            Self::Section => document::sections(outline()),
-            Self::Table => document::tables(outline()),
+            Self::Section => outline().sections(),
+            Self::Table => outline().tables(),
             Self::Code => {
                 let blocks = document::code_blocks(markdown).into_iter();
                 return blocks.map(|code| (code.language.clone(), Part::Code(code))).collect();
             }
         };
-        let part = |Excerpt { title, markdown }| (title, Part::Markdown(Rc::new(markdown)));
-        excerpts.into_iter().map(part).collect()
+        let part = |Excerpt { title, markdown, .. }| (title, Part::Markdown(Rc::new(markdown)));
+        excerpts.into_iter().filter(|it| it.depth == 0).map(part).collect()
     }
 }
 

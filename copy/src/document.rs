@@ -15,7 +15,7 @@ use std::rc::Rc;
 
 pub use self::byte_set::ByteSet;
 
-pub use self::excerpts::{Excerpt, Outline, code_blocks, sections, tables};
+pub use self::excerpts::{Contents, Excerpt, code_blocks};
 pub use self::transcript::{HEADING_LEVEL, closing_fence, demote_headings};
 pub use self::tree::{Align, Block, Code, Inline, Item, Link, Style, Table};
 

@@ -13,6 +13,8 @@ use super::tree::Code;
 pub struct Excerpt {
     /// The heading, or the names of the columns, without markup.
     pub title: String,
+    /// How many of the other sections hold this one. It is 0 for a table.
+    pub depth: usize,
     /// With the definitions of the links and footnotes that it uses.
     pub markdown: String,
 }
@@ -31,109 +33,116 @@ pub fn code_blocks(source: &str) -> Vec<Code> {
     blocks
 }
 
-/// At the highest level that has more than one heading, or else at the highest level.
-pub fn sections(outline: &Outline) -> Vec<Excerpt> {
-    let count = |level| outline.headings.iter().filter(|(it, _)| *it == level).count();
-    let level = (1..=6).find(|&it| count(it) > 1).or_else(|| (1..=6).find(|&it| count(it) > 0));
-    let bounds: Vec<_> = outline.headings.iter().filter(|(it, _)| Some(*it) <= level).collect();
-    let ends =
-        bounds.iter().skip(1).map(|(_, next)| next.range.start).chain([outline.source.len()]);
-    let sections = bounds.iter().zip(ends).filter(|((it, _), _)| Some(*it) == level);
-    sections
-        .map(|((_, heading), end)| {
-            let range = heading.range.start..end;
-            // A rule before the next heading belongs to neither section.
-            let text = outline.source[range.clone()].trim_end();
-            let rule = outline.rules.get(&(range.start + text.len()));
-            let text = rule.map_or(text, |&rule| outline.source[range.start..rule].trim_end());
-            outline.excerpt(&heading.title, text.into(), range)
-        })
-        .collect()
-}
-
-/// Every table in order, without the indentation of lists and quotes.
-pub fn tables(outline: &Outline) -> Vec<Excerpt> {
-    let excerpt = |table: &Titled| {
-        let rows = outline.source[table.range.clone()].trim_end().split_inclusive('\n');
-        let text = rows.map(|row| row.trim_start_matches(dialect::MARGIN)).collect();
-        outline.excerpt(&table.title, text, table.range.clone())
-    };
-    outline.tables.iter().map(excerpt).collect()
-}
-
-struct Titled {
+struct Heading {
+    level: usize,
     title: String,
-    range: Range<usize>,
+    start: usize,
 }
 
-/// What one reading of an answer finds, for both its sections and its tables.
+/// Where an answer's sections and tables are, found in one reading.
 #[derive(Default)]
-pub struct Outline<'a> {
+pub struct Contents<'a> {
     source: &'a str,
-    /// With their levels. Those in lists and quotes start no section.
-    headings: Vec<(usize, Titled)>,
-    tables: Vec<Titled>,
-    /// Where each rule starts, by where it ends.
-    rules: HashMap<usize, usize>,
+    /// Those in lists and quotes start no section. If there are none, the lines that are all bold.
+    headings: Vec<Heading>,
+    /// With the names of their columns.
+    tables: Vec<(String, Range<usize>)>,
     /// Where each link or footnote is used, in order, and its label in lower case.
     uses: Vec<(usize, String)>,
     /// By label. A footnote's starts with `^`.
     definitions: HashMap<String, Range<usize>>,
 }
 
-impl<'a> Outline<'a> {
+impl<'a> Contents<'a> {
     /// Of the draft, if the answer is one.
     pub fn of(source: &'a str) -> Self {
         let masked = Masked::new(dialect::split_at_draft(source).map_or(source, |parts| parts[1]));
-        let mut outline = Self { source: masked.source, ..Self::default() };
-        let mut events = masked.parser().into_offset_iter();
-        let links = events.reference_definitions().iter();
-        outline.definitions =
-            links.map(|(it, link)| (it.to_lowercase(), link.span.clone())).collect();
-        let (mut title, mut depth) = (String::new(), 0);
-        for (event, range) in events.by_ref() {
+        let mut contents = Self { source: masked.source, ..Self::default() };
+        let events = masked.parser().into_offset_iter();
+        for (label, link) in events.reference_definitions().iter() {
+            contents.definitions.insert(label.to_lowercase(), link.span.clone());
+        }
+        let (mut title, mut depth, mut bold_lines) = (String::new(), 0, Vec::new());
+        for (event, range) in events {
+            let start = range.start;
             depth += i32::from(matches!(event, Event::Start(_)));
             depth -= i32::from(matches!(event, Event::End(_)));
             match event {
-                Event::Start(Tag::Heading { .. } | Tag::TableHead) => title.clear(),
+                Event::Start(Tag::Heading { .. } | Tag::Table(_)) => title.clear(),
                 Event::Text(text) => title += &masked.restore(text),
                 Event::Code(code) => title += &masked.code_span(&code, range),
                 Event::InlineHtml(_) => title += &masked.unwrapped(range),
                 Event::SoftBreak | Event::HardBreak => title += " ",
                 Event::End(TagEnd::TableCell) => title += ", ",
                 Event::End(TagEnd::TableHead) => {
-                    let title = title.trim_matches([',', ' ']).into();
-                    outline.tables.push(Titled { title, range });
+                    contents.tables.push((title.trim_matches([',', ' ']).into(), range));
                 }
-                Event::End(TagEnd::Table) => {
-                    outline.tables.last_mut().into_iter().for_each(|it| it.range.end = range.end);
+                Event::End(TagEnd::Table) if let Some(table) = contents.tables.last_mut() => {
+                    table.1.end = range.end;
                 }
                 Event::End(TagEnd::Heading(level))
                     if depth == 0 && masked.label(range.start).is_none() =>
                 {
-                    outline.headings.push((level as usize, Titled { title: title.clone(), range }));
+                    let level = level as usize;
+                    contents.headings.push(Heading { level, title: title.clone(), start });
                 }
-                Event::Rule if depth == 0 => {
-                    let length = masked.source[range.clone()].trim_end().len();
-                    outline.rules.insert(range.start + length, range.start);
+                Event::Start(Tag::Strong) if is_title_line(masked.source, &range) => title.clear(),
+                Event::End(TagEnd::Strong) if is_title_line(masked.source, &range) => {
+                    let title = title.trim_end_matches(':').into();
+                    bold_lines.push(Heading { level: 1, title, start });
                 }
                 Event::Start(Tag::Link { id, .. } | Tag::Image { id, .. }) => {
-                    outline.uses.push((range.start, id.to_lowercase()));
+                    contents.uses.push((start, id.to_lowercase()));
                 }
                 Event::FootnoteReference(name) => {
-                    outline.uses.push((range.start, format!("^{name}").to_lowercase()));
+                    contents.uses.push((start, format!("^{name}").to_lowercase()));
                 }
                 Event::Start(Tag::FootnoteDefinition(name)) => {
-                    outline.definitions.entry(format!("^{name}").to_lowercase()).or_insert(range);
+                    contents.definitions.entry(format!("^{name}").to_lowercase()).or_insert(range);
                 }
                 _ => {}
             }
         }
-        outline
+        if contents.headings.is_empty() {
+            contents.headings = bold_lines;
+        }
+        contents
     }
 
-    /// `markdown` is the text at `range`; the definitions that it needs from elsewhere are added.
-    fn excerpt(&self, title: &str, mut markdown: String, range: Range<usize>) -> Excerpt {
+    /// In the order of the source, so that each is followed by its subsections.
+    pub fn sections(&self) -> Vec<Excerpt> {
+        let mut headings = &self.headings[..];
+        // A heading above all the others is the answer's title.
+        while let [first, rest @ ..] = headings
+            && rest.len() > 1
+            && rest.iter().all(|heading| heading.level > first.level)
+        {
+            headings = rest;
+        }
+        let (mut sections, mut outer_levels) = (Vec::new(), Vec::new());
+        for (index, heading) in headings.iter().enumerate() {
+            let next = headings[index + 1..].iter().find(|next| next.level <= heading.level);
+            let range = heading.start..next.map_or(self.source.len(), |next| next.start);
+            let text = without_final_rule(self.source[range.clone()].trim_end());
+            outer_levels.retain(|&level| level < heading.level);
+            sections.push(self.excerpt(&heading.title, outer_levels.len(), text.into(), range));
+            outer_levels.push(heading.level);
+        }
+        sections
+    }
+
+    /// In order, without the indentation of lists and quotes.
+    pub fn tables(&self) -> Vec<Excerpt> {
+        let excerpt = |(title, range): &(String, Range<usize>)| {
+            let rows = self.source[range.clone()].trim_end().split_inclusive(['\n', '\r']);
+            let text = rows.map(|row| row.trim_start_matches(dialect::MARGIN)).collect();
+            self.excerpt(title, 0, text, range.clone())
+        };
+        self.tables.iter().map(excerpt).collect()
+    }
+
+    /// `text` is the source at `range`. The definitions that it needs from elsewhere are added.
+    fn excerpt(&self, title: &str, depth: usize, mut text: String, range: Range<usize>) -> Excerpt {
         let mut needed = BTreeSet::new();
         // A footnote can use further definitions.
         let mut pending = vec![range.clone()];
@@ -149,8 +158,23 @@ impl<'a> Outline<'a> {
             }
         }
         for (start, end) in needed {
-            markdown.extend(["\n\n", self.source[start..end].trim()]);
+            text.extend(["\n\n", self.source[start..end].trim()]);
         }
-        Excerpt { title: title.into(), markdown }
+        Excerpt { title: title.into(), depth, markdown: text }
     }
+}
+
+/// Whether the bold text at `range` fills its line, but for a colon, and has something to introduce.
+fn is_title_line(source: &str, range: &Range<usize>) -> bool {
+    let after = source[range.end..].trim_start_matches([':', ' ']);
+    matches!(source.as_bytes()[..range.start], [] | [.., b'\n' | b'\r'])
+        && after.starts_with(['\n', '\r'])
+        && !after.trim_start().is_empty()
+}
+
+/// A rule before the next heading belongs to neither section. Straight under text, it is an underline.
+fn without_final_rule(section: &str) -> &str {
+    let text = section.trim_end_matches(['-', '*', '_']);
+    let has_gap = ["\n\n", "\n\r\n", "\r\r"].iter().any(|gap| text.ends_with(gap));
+    if has_gap && section.len() - text.len() >= 3 { text.trim_end() } else { section }
 }

@@ -31,11 +31,11 @@ fn check_as_written(cases: &[&str]) {
 }
 
 fn sections(source: &str) -> Vec<Excerpt> {
-    super::sections(&Outline::of(source))
+    Contents::of(source).sections()
 }
 
 fn tables(source: &str) -> Vec<Excerpt> {
-    super::tables(&Outline::of(source))
+    Contents::of(source).tables()
 }
 
 #[test]
@@ -270,6 +270,7 @@ fn sections_and_tables_stand_alone() {
         pairs(sections(&text.replace("# Notes\n# \n", ""))),
         [
             ["A b", "## *A* `b`\nx[^n]\n### c\n> ## d\n\n[g]: /g\n\n[^n]: [G]"],
+            ["c", "### c\n> ## d"],
             ["E", "## E\n- > | f | [g] |\n  > |-|-|\n  > |1|2|\n\n[g]: /g\n\n[^n]: [G]"],
         ]
     );
@@ -278,6 +279,36 @@ fn sections_and_tables_stand_alone() {
     assert_eq!(pairs(sections("Hi\n```md\n# A\nbbb\n# C\n```")), [["A", "# A\nbbb"], ["C", "# C"]]);
     assert_eq!(pairs(sections("# A\n> ***")), [["A", "# A\n> ***"]]);
     assert_eq!(sections("none"), []);
+}
+
+#[test]
+fn subsections_follow_their_section_and_bold_lines_stand_in_for_headings() {
+    let titles = |source: &str| {
+        let titles = sections(source).into_iter().map(|it| ">".repeat(it.depth) + &it.title);
+        titles.collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(titles("# Plan\n## A\n#### a\n### b\n#### c\n## B\n**No**\nx"), "A >a >b >>c B");
+    assert_eq!(titles("### a\n### b\n## Summary"), "a b Summary");
+    assert_eq!(titles("# A\n## b"), "A >b");
+    let bold = "Done.\n\n**Summary**\n- **a**\n- b\n**The `x` test:**\n**Not** this\n\n---\n\n\
+        **Next**:\n```\n**code**\n```\n> **quoted**\n\n**Shall I go on?**\n";
+    for line_end in ["\n", "\r\n", "\r"] {
+        let source = bold.replace('\n', line_end);
+        assert_eq!(titles(&source), "Summary The x test Next");
+        assert_eq!(
+            sections(&source)[1].markdown,
+            format!("**The `x` test:**{line_end}**Not** this")
+        );
+    }
+}
+
+#[test]
+fn a_table_is_found_between_any_line_ends() {
+    for line_end in ["\n", "\r\n", "\r"] {
+        let found =
+            tables(&"Ports:\n\n> | a | b |\n> |-|-|\n> | 1 | 2 |\n".replace('\n', line_end));
+        assert_eq!(found[0].markdown, "| a | b |\n|-|-|\n| 1 | 2 |".replace('\n', line_end));
+    }
 }
 
 /// Lines of random pieces, in which every `W` has become a word of its own: `W1w`, `W2w`.

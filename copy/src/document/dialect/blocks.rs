@@ -43,6 +43,10 @@ pub fn mask<'a>(source: &'a str, labels: &mut Labels) -> Spans<'a> {
         if let Some(table) = &mut table {
             table.mask_row(&mut spans.masked, &line);
         }
+        // The parser finds no table between lone carriage returns.
+        if &source[line.end..line.next] == "\r" {
+            spans.masked[line.end] = b'\n';
+        }
         previous = line;
     }
     for block in code {
