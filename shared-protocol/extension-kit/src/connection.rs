@@ -8,7 +8,6 @@ mod layout;
 mod messages;
 mod outbox;
 mod presenter;
-mod process;
 mod project;
 mod reply;
 

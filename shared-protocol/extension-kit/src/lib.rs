@@ -36,6 +36,7 @@
 //! [`screen`] for what is drawn, [`disk`] for what is kept, and [`cli`] for typed commands.
 
 mod connection;
+mod process;
 
 pub mod cli;
 pub mod disk;

@@ -67,7 +67,7 @@ impl<E: Extension> Connection<E> {
         match frame {
             Incoming::HelloAck { capabilities, cwd } => {
                 self.host.capabilities = capabilities;
-                self.host.project = Project::launched_in(cwd.unwrap_or_default());
+                self.host.project = Project::launched_in(cwd.unwrap_or_default(), E::IDENTITY.name);
             }
             Incoming::CommandInvoked { id, name, args } => {
                 self.host.command = Some(name.clone());

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 use shared_protocol::{FrameTooLarge, Level, Outgoing};
 
@@ -43,6 +45,16 @@ impl Host {
 
     pub fn state_dir(&self) -> PathBuf {
         self.project.state_dir()
+    }
+
+    /// Keeps `value` for the processes that `/reload-ext` starts, until the session ends.
+    pub fn keep_for_reload(&self, value: &impl Serialize) {
+        self.project.set_memo(value);
+    }
+
+    /// What this extension last gave to [`Self::keep_for_reload`].
+    pub fn kept_before_reload<T: DeserializeOwned>(&self) -> Option<T> {
+        self.project.memo()
     }
 
     pub fn offers(&self, capability: &str) -> bool {

@@ -1,18 +1,20 @@
-//! The folder that zot is in.
+//! What the process that `/reload-ext` starts must know, and zot does not tell it.
 //!
-//! Events name it. But the process that `/reload-ext` starts gets no event before the next turn,
+//! Events name the folder that zot is in. But the new process gets no event before the next turn,
 //! and its `hello_ack` names the folder where zot was launched, even after `/cd`. So the folder is
-//! also kept in a small file, named for zot's process id, that the next process reads. The file
-//! goes when the session ends; one that a killed zot left goes when the next is written.
+//! also kept in a small file that is named for zot's process id. Beside it, each extension can keep
+//! one value of its own, its *memo*. The files go when the session ends; those that a killed zot
+//! left go when the next is written.
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::process::{is_running, parent_id};
 use crate::cli::log;
 use crate::disk::{self, Access, Draft, SessionMeta};
+use crate::process::{is_running, parent_id};
 
 /// In zot's state folder.
 const RECORDS: &str = "ext-projects";
@@ -23,6 +25,7 @@ pub struct NoProject;
 
 #[derive(Default)]
 pub(super) struct Project {
+    extension: &'static str,
     launch: PathBuf,
     current: Option<PathBuf>,
     is_recorded: bool,
@@ -36,9 +39,13 @@ struct Record {
 }
 
 impl Project {
-    pub fn launched_in(launch: PathBuf) -> Self {
-        let mut project = Self { launch, ..Self::default() };
-        let record = project.record_file().and_then(|file| Record::read(&file));
+    pub fn launched_in(launch: PathBuf, extension: &'static str) -> Self {
+        let mut project = Self { extension, launch, ..Self::default() };
+        // Only a reload inherits a session. Any other memo is from a zot that had the same id.
+        if disk::inherited_session_file().is_none() {
+            remove(project.memo_file());
+        }
+        let record: Option<Record> = read(project.record_file());
         project.current = match record {
             Some(record) if record.launch == project.launch => Some(record.current),
             _ if project.is_in_doubt() => None,
@@ -72,40 +79,58 @@ impl Project {
         }
         (self.current, self.is_recorded) = (Some(cwd.clone()), true);
         let record = Record { launch: self.launch.clone(), current: cwd };
-        if let Some(Err(cause)) = self.record_file().map(|file| record.write(&file)) {
-            log(format_args!("cannot record the project folder for /reload-ext: {cause}"));
+        if read(self.record_file()).as_ref() != Some(&record) {
+            write(self.record_file(), &record);
         }
+    }
+
+    pub fn memo<T: DeserializeOwned>(&self) -> Option<T> {
+        read(self.memo_file())
+    }
+
+    pub fn set_memo(&self, memo: &impl Serialize) {
+        write(self.memo_file(), memo);
     }
 
     /// A reload does not end the session, so this is an exit, or a new session follows.
     pub fn session_ended(&mut self) {
         self.is_recorded = false;
-        // Another of our extensions may have removed it already.
-        let _ = self.record_file().map(fs::remove_file);
+        remove(self.record_file());
+        remove(self.memo_file());
     }
 
     fn record_file(&self) -> Option<PathBuf> {
         Some(self.state_dir().join(RECORDS).join(parent_id()?.to_string()))
     }
+
+    fn memo_file(&self) -> Option<PathBuf> {
+        Some(self.record_file()?.with_extension(self.extension))
+    }
 }
 
-impl Record {
-    fn read(file: &Path) -> Option<Self> {
-        serde_json::from_slice(&disk::read_small(file).ok()?).ok()
-    }
+fn read<T: DeserializeOwned>(file: Option<PathBuf>) -> Option<T> {
+    serde_json::from_slice(&disk::read_small(&file?).ok()?).ok()
+}
 
-    fn write(&self, file: &Path) -> io::Result<()> {
-        if Self::read(file).as_ref() == Some(self) {
-            return Ok(());
-        }
+/// There may be no such file, or another extension may have removed it already.
+fn remove(file: Option<PathBuf>) {
+    let _ = file.map(fs::remove_file);
+}
+
+fn write(file: Option<PathBuf>, value: &impl Serialize) {
+    let Some(file) = file else { return };
+    let write = || -> io::Result<()> {
         let folder = file.with_file_name("");
         fs::create_dir_all(&folder)?;
-        for other in fs::read_dir(&folder)?.flatten() {
-            let id = other.file_name().to_str().and_then(|name| name.parse().ok());
+        for other in fs::read_dir(&folder)?.flatten().map(|entry| entry.path()) {
+            let id = other.file_stem().and_then(|stem| stem.to_str()?.parse().ok());
             if id.is_some_and(|id| !is_running(id)) {
-                let _ = fs::remove_file(other.path());
+                remove(Some(other));
             }
         }
-        Draft::of(file, Access::Owner)?.fill(&serde_json::to_vec(self)?)?.commit_unsynced()
+        Draft::of(&file, Access::Owner)?.fill(&serde_json::to_vec(value)?)?.commit_unsynced()
+    };
+    if let Err(cause) = write() {
+        log(format_args!("cannot write {} for /reload-ext: {cause}", file.display()));
     }
 }

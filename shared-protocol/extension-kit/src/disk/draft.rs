@@ -11,6 +11,7 @@ use tempfile::NamedTempFile;
 use super::path::{folder_of, follow_links};
 use super::read::require_regular;
 use super::sync::{sync_file, sync_folder_of};
+use crate::process::is_running;
 
 /// Who may read a file that did not exist before.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,7 +37,7 @@ pub struct Draft {
 }
 
 impl Draft {
-    /// How the name of a draft starts; a killed process leaves one behind.
+    /// How the name of a draft starts. `zot-`, the writer's process id, `-` and random letters follow.
     pub const PREFIX: &str = ".draft-";
 
     /// Writes through a symlink. An existing file keeps its mode, and its owner and group as far
@@ -59,7 +60,7 @@ impl Draft {
         }
         let private = access == Access::Owner || existing.is_some();
         let temporary = tempfile::Builder::new()
-            .prefix(Self::PREFIX)
+            .prefix(&format!("{}zot-{}-", Self::PREFIX, std::process::id()))
             .make_in(folder, |path| create_new(path, private))?;
         if let Some(existing) = existing {
             #[cfg(unix)]
@@ -67,6 +68,19 @@ impl Draft {
             temporary.as_file().set_permissions(existing.permissions())?;
         }
         Ok(Self { temporary, target })
+    }
+
+    /// Removes the drafts that killed processes left in the folder where `path` is written.
+    pub fn remove_abandoned(path: &Path) {
+        let writer = |name: &str| {
+            name.strip_prefix(Self::PREFIX)?.strip_prefix("zot-")?.split_once('-')?.0.parse().ok()
+        };
+        for file in fs::read_dir(folder_of(&follow_links(path))).into_iter().flatten().flatten() {
+            if file.file_name().to_str().and_then(writer).is_some_and(|id| !is_running(id)) {
+                // A draft that cannot be removed does not hinder the new one.
+                let _ = fs::remove_file(file.path());
+            }
+        }
     }
 
     /// Adds to the draft.

@@ -2,25 +2,25 @@
 
 #[cfg(unix)]
 #[expect(clippy::unnecessary_wraps, reason = "it can fail on Windows")]
-pub(super) fn parent_id() -> Option<u32> {
+pub(crate) fn parent_id() -> Option<u32> {
     Some(std::os::unix::process::parent_id())
 }
 
 #[cfg(unix)]
-pub(super) fn is_running(id: u32) -> bool {
+pub(crate) fn is_running(id: u32) -> bool {
     use rustix::process::{Pid, test_kill_process};
     let pid = i32::try_from(id).ok().and_then(Pid::from_raw);
     pid.is_some_and(|pid| test_kill_process(pid) != Err(rustix::io::Errno::SRCH))
 }
 
 #[cfg(windows)]
-pub(super) fn parent_id() -> Option<u32> {
+pub(crate) fn parent_id() -> Option<u32> {
     static PARENT: std::sync::OnceLock<Option<u32>> = std::sync::OnceLock::new();
     *PARENT.get_or_init(|| parent_of(std::process::id()))
 }
 
 #[cfg(windows)]
-pub(super) fn is_running(id: u32) -> bool {
+pub(crate) fn is_running(id: u32) -> bool {
     parent_of(id).is_some()
 }
 
