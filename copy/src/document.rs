@@ -16,8 +16,11 @@ use std::rc::Rc;
 pub use self::byte_set::ByteSet;
 
 pub use self::excerpts::{Contents, Excerpt, code_blocks};
-pub use self::transcript::{HEADING_LEVEL, closing_fence, demote_headings};
+pub use self::transcript::{
+    HEADING_LEVEL, call_blocks, call_markdown, closing_fence, demote_headings,
+};
 pub use self::tree::{Align, Block, Code, Inline, Item, Link, Style, Table};
+use crate::call::Call;
 
 /// A stretch of a selection.
 pub enum Part {
@@ -27,17 +30,33 @@ pub enum Part {
     /// Who speaks next in a transcript. The headings of later parts sit below it.
     Heading(&'static str),
     Code(Code),
+    Calls(Vec<Call>),
 }
 
 impl Part {
+    /// Of tool calls, the subject of the first.
     pub fn text(&self) -> &str {
         match self {
             Self::Markdown(text) => text,
             Self::Plain(text) => text,
             Self::Heading(title) => title,
             Self::Code(code) => &code.body,
+            Self::Calls(calls) => calls.first().map_or("", |call| &call.subject),
         }
     }
+}
+
+/// The first words of `parts` on one line, without speakers, fences and the `#` of a heading.
+pub fn opening(parts: &[Part]) -> String {
+    const MAX_BYTES: usize = 1000;
+    let first = parts.iter().find(|part| !matches!(part, Part::Heading(_)));
+    let is_markup = |word: &&str| {
+        matches!(first, Some(Part::Markdown(_)))
+            && (word.starts_with("```") || word.bytes().all(|byte| byte == b'#'))
+    };
+    let text = first.map_or("", Part::text).trim_start();
+    let words = text[..text.floor_char_boundary(MAX_BYTES)].split_whitespace();
+    words.filter(|word| !is_markup(word)).collect::<Vec<_>>().join(" ")
 }
 
 /// Gives each outermost block to `write`, so that no more than a section is in memory at a time.
@@ -45,29 +64,30 @@ impl Part {
 pub fn read(parts: &[Part], mut write: impl FnMut(&Block)) {
     let mut in_transcript = false;
     for part in parts {
-        let text = dialect::cleaned(part.text());
-        let documents = match part {
-            Part::Markdown(_) => dialect::split_at_draft(&text).unwrap_or([&text, "", ""]),
-            Part::Code(code) if dialect::is_markdown(&code.language) => [&text, "", ""],
-            Part::Code(code) => {
-                write(&Block::Code { language: code.language.as_str().into(), body: text });
-                continue;
-            }
-            Part::Plain(_) => {
-                let paragraphs = text.split("\n\n").map(tree::literal);
-                paragraphs.filter(|it| !it.is_empty()).for_each(|it| write(&Block::Paragraph(it)));
-                continue;
-            }
-            Part::Heading(_) => {
-                in_transcript = true;
-                write(&Block::Heading(HEADING_LEVEL, vec![Inline::Text(text)]));
-                continue;
-            }
-        };
-        for document in documents.into_iter().filter(|document| !document.is_empty()) {
-            let document = if in_transcript { demote_headings(document) } else { document.into() };
-            reader::read(&document, &mut write);
+        in_transcript |= matches!(part, Part::Heading(_));
+        read_part(part, in_transcript, &mut write);
+    }
+}
+
+pub fn read_part(part: &Part, in_transcript: bool, write: &mut dyn FnMut(&Block)) {
+    let text = dialect::cleaned(part.text());
+    let documents = match part {
+        Part::Markdown(_) => dialect::split_at_draft(&text).unwrap_or([&text, "", ""]),
+        Part::Code(code) if dialect::is_markdown(&code.language) => [&text, "", ""],
+        Part::Code(code) => {
+            return write(&Block::Code { language: code.language.as_str().into(), body: text });
         }
+        Part::Plain(_) => return transcript::read_prompt(&text, write),
+        Part::Heading(_) => return write(&Block::Heading(HEADING_LEVEL, vec![Inline::Text(text)])),
+        Part::Calls(calls) => {
+            let item =
+                |call| Item { number: None, checked: None, indent: 0, blocks: call_blocks(call) };
+            return write(&Block::List(calls.iter().map(item).collect()));
+        }
+    };
+    for document in documents.into_iter().filter(|document| !document.is_empty()) {
+        let document = if in_transcript { demote_headings(document) } else { document.into() };
+        reader::read(&document, write);
     }
 }
 

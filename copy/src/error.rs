@@ -10,10 +10,10 @@ pub enum Error {
     /// Not the user's mistake.
     #[error("nothing to copy: {0}")]
     Nothing(String),
-    #[error("there is no answer {wanted}: only {} can be reached", count(*found, "answer"))]
-    NoSuchAnswer { wanted: usize, found: usize },
+    #[error("there is no {noun} {wanted}: only {} can be reached", count(*found, noun))]
+    TooFew { noun: &'static str, wanted: usize, found: usize },
     #[error("there is no {noun} {wanted}: that answer has {}", count(*found, noun))]
-    NoSuchPart { noun: &'static str, wanted: usize, found: usize },
+    NoSuchPart { noun: &'static str, wanted: String, found: usize },
     #[error("there are several {noun}s; say which with `{word} K`\n{choices}")]
     SeveralParts { noun: &'static str, word: &'static str, choices: String },
     #[error("{} exists; add --force to replace it, or --append", .0.display())]

@@ -8,6 +8,9 @@ use extension_kit::NoProject;
 use extension_kit::disk::{self, Access, Draft, FileError, Replaced};
 
 use crate::error::Error;
+use crate::format::{self, Format};
+
+const NOT_TEXT: &str = "it is not UTF-8 text";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum IfExists {
@@ -15,12 +18,6 @@ pub enum IfExists {
     Refuse,
     Replace,
     Append,
-}
-
-/// The parts of a default name: `calm-fox-07-Nov-2026-09-05-00.md`.
-pub struct DefaultName<'a> {
-    pub alias: Option<&'a str>,
-    pub extension: &'a str,
 }
 
 pub struct Written {
@@ -43,42 +40,54 @@ fn resolve(path: &Path, project: Option<&Path>) -> Result<PathBuf, Error> {
 /// Writes all of `text` or nothing. A `path` that is a folder gets the default name.
 pub fn write(
     text: &str,
+    format: Format,
     project: Option<&Path>,
     path: &Path,
     if_exists: IfExists,
-    default: &DefaultName,
+    alias: Option<&str>,
 ) -> Result<Written, Error> {
     let names_folder = path.to_string_lossy().ends_with(is_separator);
     let path: PathBuf = resolve(path, project)?.components().collect();
     if !names_folder && !path.is_dir() {
-        return write_to(path, text, if_exists);
+        return write_to(path, text, format, if_exists);
     }
-    let (stem, mut attempt) = (default.stem(), 1);
+    let (stem, mut attempt) = (default_stem(alias), 1);
     loop {
         let suffix = if attempt == 1 { String::new() } else { format!("-{attempt}") };
-        let path = path.join(format!("{stem}{suffix}.{}", default.extension));
-        match write_to(path, text, IfExists::Refuse) {
+        let path = path.join(format!("{stem}{suffix}.{}", format.extension()));
+        match write_to(path, text, format, IfExists::Refuse) {
             Err(Error::Exists(_)) => attempt += 1,
             outcome => return outcome,
         }
     }
 }
 
-fn write_to(path: PathBuf, text: &str, if_exists: IfExists) -> Result<Written, Error> {
+fn write_to(
+    path: PathBuf,
+    text: &str,
+    format: Format,
+    if_exists: IfExists,
+) -> Result<Written, Error> {
+    Draft::remove_abandoned(&path);
     let exists = path.symlink_metadata().is_ok();
-    let (verb, outcome) = match if_exists {
-        _ if !exists => ("wrote", create(&path, text.as_bytes()).map(|()| Replaced::Synced)),
-        _ if !is_plain_file(&path) => ("", Err(io::Error::other("it is not a plain file"))),
+    // Only a replacement puts old content at risk, so only that waits for the disk.
+    let outcome = match if_exists {
+        _ if !exists => create(&path, text.as_bytes()).map(|()| None),
+        _ if !is_plain_file(&path) => Err(io::Error::other("it is not a plain file")),
         IfExists::Refuse => return Err(Error::Exists(path)),
-        IfExists::Replace => ("wrote", replace(&path, text.as_bytes())),
-        IfExists::Append => ("appended", append(&path, text)),
+        IfExists::Replace => replace(&path, text.as_bytes()).map(Some),
+        IfExists::Append if format == Format::Html => append_to_page(&path, text).map(Some),
+        IfExists::Append => append(&path, text).map(|()| None),
     };
     let warning = match outcome {
-        Ok(Replaced::Synced) => None,
-        Ok(Replaced::NotSynced(cause)) => Some(format!("the disk did not confirm it: {cause}")),
+        Ok(None | Some(Replaced::Synced)) => None,
+        Ok(Some(Replaced::NotSynced(cause))) => {
+            Some(format!("the disk did not confirm it: {cause}"))
+        }
         Err(cause) if cause.kind() == ErrorKind::AlreadyExists => return Err(Error::Exists(path)),
         Err(cause) => return Err(FileError::new("write", &path, cause).into()),
     };
+    let verb = if exists && if_exists == IfExists::Append { "appended" } else { "wrote" };
     Ok(Written { verb, path, warning })
 }
 
@@ -123,8 +132,20 @@ fn link_count(file: &File) -> io::Result<u64> {
     return Ok(winapi_util::file::information(file)?.number_of_links());
 }
 
+fn append_to_page(path: &Path, page: &str) -> io::Result<Replaced> {
+    match String::from_utf8(fs::read(path)?) {
+        Ok(old) if disk::without_bom(old.as_bytes()).trim_ascii().is_empty() => {
+            replace(path, page.as_bytes())
+        }
+        Ok(old) if !old.contains('\0') => {
+            replace(path, format::append_to_page(&old, page).as_bytes())
+        }
+        _ => Err(io::Error::other(NOT_TEXT)),
+    }
+}
+
 /// Leaves one blank line between the old text and the new, and keeps the file's line ends.
-fn append(path: &Path, text: &str) -> io::Result<Replaced> {
+fn append(path: &Path, text: &str) -> io::Result<()> {
     const SAMPLE_BYTES: u64 = 4096;
     // Windows cannot cut back a file that is open only for appending.
     let mut file = disk::retry_while_held(|| {
@@ -134,7 +155,7 @@ fn append(path: &Path, text: &str) -> io::Result<Replaced> {
     file.seek(SeekFrom::Start(len.saturating_sub(SAMPLE_BYTES)))?;
     (&file).take(SAMPLE_BYTES).read_to_end(&mut end)?;
     if end.contains(&0) {
-        return Err(io::Error::other("it is not UTF-8 text"));
+        return Err(io::Error::other(NOT_TEXT));
     }
     let end = String::from_utf8_lossy(disk::without_bom(&end));
     let line_ends = end[end.trim_end().len()..].matches('\n').count();
@@ -143,7 +164,7 @@ fn append(path: &Path, text: &str) -> io::Result<Replaced> {
     if end.contains("\r\n") {
         addition = addition.replace("\r\n", "\n").replace('\n', "\r\n");
     }
-    grow(&mut file, addition.as_bytes()).map(|()| Replaced::Synced)
+    grow(&mut file, addition.as_bytes())
 }
 
 /// Adds all of `bytes` to the file's end, or nothing.
@@ -152,13 +173,12 @@ fn grow(file: &mut File, bytes: &[u8]) -> io::Result<()> {
     file.write_all(bytes).inspect_err(|_| drop(file.set_len(len)))
 }
 
-impl DefaultName<'_> {
-    fn stem(&self) -> String {
-        let is_unsafe = |c: char| !c.is_ascii_alphanumeric() && !"_.-".contains(c);
-        let parts: Vec<_> =
-            self.alias.unwrap_or("").split(is_unsafe).filter(|part| !part.is_empty()).collect();
-        let alias = if parts.is_empty() { "zot-copy".into() } else { parts.join("-") };
-        let now = jiff::tz::TimeZone::system().to_datetime(jiff::Timestamp::now());
-        format!("{alias}-{}", now.strftime("%d-%b-%Y-%H-%M-%S"))
-    }
+/// Such as `calm-fox-07-Nov-2026-09-05-00`.
+fn default_stem(alias: Option<&str>) -> String {
+    let is_unsafe = |c: char| !c.is_ascii_alphanumeric() && !"_.-".contains(c);
+    let parts: Vec<_> =
+        alias.unwrap_or("").split(is_unsafe).filter(|part| !part.is_empty()).collect();
+    let alias = if parts.is_empty() { "zot-copy".into() } else { parts.join("-") };
+    let now = jiff::tz::TimeZone::system().to_datetime(jiff::Timestamp::now());
+    format!("{alias}-{}", now.strftime("%d-%b-%Y-%H-%M-%S"))
 }

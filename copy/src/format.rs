@@ -9,6 +9,7 @@ use std::borrow::Cow;
 
 use self::html::Html;
 use self::jira::Jira;
+pub use self::page::{Header, append as append_to_page, write as page};
 use self::text::Text;
 use crate::document::{self, Part};
 
@@ -80,7 +81,7 @@ pub fn render(parts: &[Part], format: Format) -> Rendered<'_> {
             document::read(parts, |block| jira.write(block));
             jira.finish().into()
         }
-        Format::Html => page::write(parts).into(),
+        Format::Html => page(parts, None).into(),
         Format::Text => {
             let mut text = Text::default();
             document::read(parts, |block| text.write(block));
@@ -104,7 +105,7 @@ pub fn rich(parts: &[Part]) -> Rich {
 
 /// Every part as it is, with a blank line between two. Only a transcript's headings change.
 fn markdown(parts: &[Part]) -> Cow<'_, str> {
-    if let [only @ (Part::Markdown(_) | Part::Code(_))] = parts {
+    if let [only @ (Part::Markdown(_) | Part::Code(_) | Part::Plain(_))] = parts {
         return only.text().into();
     }
     let (mut output, mut in_transcript) = (String::new(), false);
@@ -115,6 +116,9 @@ fn markdown(parts: &[Part]) -> Cow<'_, str> {
                 format!("{} {title}", "#".repeat(document::HEADING_LEVEL)).into()
             }
             Part::Markdown(text) if in_transcript => document::demote_headings(text),
+            Part::Calls(calls) => {
+                calls.iter().map(document::call_markdown).collect::<Vec<_>>().join("\n").into()
+            }
             _ => Cow::from(part.text()),
         };
         output.push_str(&text);

@@ -1,5 +1,6 @@
 //! The agent's answer to the clipboard or a file, as a zot extension and a shell tool.
 
+mod call;
 mod choices;
 mod clipboard;
 mod conversation;

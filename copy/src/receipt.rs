@@ -1,14 +1,18 @@
 //! What the user is told after a copy.
 
-use std::path::PathBuf;
-
 use extension_kit::screen::{self, count};
 
-use crate::document::Part;
+use crate::format::Format;
 
+/// Reads as "copied / the last answer / as Jira / (2 KB) / with / xclip".
 pub struct Receipt {
-    pub headline: String,
-    pub path: Option<PathBuf>,
+    pub verb: &'static str,
+    pub label: String,
+    pub format: Format,
+    pub bytes: usize,
+    pub preposition: &'static str,
+    /// A path, or a route to the clipboard.
+    pub place: String,
     /// The first words of what was copied.
     pub opening: String,
     /// Advice, which is no sign of trouble.
@@ -17,41 +21,33 @@ pub struct Receipt {
 }
 
 impl Receipt {
-    /// Within `width` columns; a path that is too long loses its start.
+    /// One line of `width` columns, and a second if there is something to know. Beside a long path
+    /// the size goes first, then the format, then the opening words, and last the path's start.
     pub fn report(&self, width: usize) -> String {
-        const MAX_QUOTE_WIDTH: usize = 70;
-        let mut lines = vec![self.headline.clone()];
-        if let Some(path) = &self.path {
-            let path = screen::fit_end(&path.to_string_lossy(), width);
-            if screen::width(&self.headline) + 1 + screen::width(&path) <= width {
-                lines[0].extend([" ", &path]);
-            } else {
-                lines.push(path);
+        const MIN_WIDTH: usize = 12;
+        const MAX_QUOTE_WIDTH: usize = 60;
+        const PUNCTUATION: usize = ": \"\"".len();
+        let Self { verb, label, preposition, place, .. } = self;
+        let room = |text: &str| width.saturating_sub(screen::width(text) + PUNCTUATION);
+        let format = self.format.as_suffix();
+        let mut line = String::new();
+        for details in [format!("{format} ({})", size(self.bytes)), format, String::new()] {
+            line = format!("{verb} {label}{details} {preposition} ");
+            if room(&line) >= screen::width(place) + MIN_WIDTH {
+                break;
             }
         }
-        if !self.opening.is_empty() {
-            let room = width.saturating_sub(2).min(MAX_QUOTE_WIDTH);
-            lines.push(format!("\"{}\"", screen::fit(&self.opening, room)));
+        line += &screen::fit_end(place, width.saturating_sub(screen::width(&line)).max(MIN_WIDTH));
+        if !self.opening.is_empty() && room(&line) >= MIN_WIDTH {
+            let quote = screen::fit(&self.opening, room(&line).min(MAX_QUOTE_WIDTH));
+            line.extend([": \"", &quote, "\""]);
         }
-        lines.extend(self.hints.iter().chain(&self.warnings).cloned());
-        lines.join("\n")
+        let notes = [&self.warnings[..], &self.hints].concat().join("; ");
+        if notes.is_empty() { line } else { line + "\n" + &notes }
     }
 }
 
-/// The start of `parts` on one line, without our own headings, fences and the `#` of a heading.
-pub fn opening(parts: &[Part]) -> String {
-    const MAX_BYTES: usize = 1000;
-    let first = parts.iter().find(|part| !matches!(part, Part::Heading(_)));
-    let is_markup = |word: &&str| {
-        matches!(first, Some(Part::Markdown(_)))
-            && (word.starts_with("```") || word.bytes().all(|byte| byte == b'#'))
-    };
-    let text = first.map_or("", Part::text).trim_start();
-    let words = text[..text.floor_char_boundary(MAX_BYTES)].split_whitespace();
-    words.filter(|word| !is_markup(word)).collect::<Vec<_>>().join(" ")
-}
-
-pub fn size(bytes: usize) -> String {
+fn size(bytes: usize) -> String {
     let tenths = |unit: usize| (bytes + unit / 20) / (unit / 10);
     let (tenths, unit) = match bytes {
         0..1_000 => return count(bytes, "byte"),

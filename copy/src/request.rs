@@ -8,6 +8,7 @@ use extension_kit::screen;
 
 use crate::file::IfExists;
 use crate::format::Format;
+use crate::session::Calls;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Request {
@@ -16,21 +17,26 @@ pub enum Request {
     SetAlwaysFull(bool),
 }
 
-/// Answers count from the end, and their parts from the start.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// Answers, commands and prompts count from the end, and an answer's parts from its start.
+#[derive(Clone, Debug, PartialEq)]
 pub enum What {
-    /// No word at all: the last answer, or a choice if the settings ask for one.
+    /// No word at all: the last answer, unless the settings make it [`Self::PickIfCode`].
     Default,
     Answer(NonZeroUsize),
+    /// A subsection has a `number` such as `2.1`.
     Part {
         answer: NonZeroUsize,
         kind: PartKind,
-        number: Option<NonZeroUsize>,
+        number: Option<String>,
     },
     Pick(NonZeroUsize),
-    Turn,
+    PickIfCode(NonZeroUsize),
+    Command(NonZeroUsize),
+    Output(NonZeroUsize),
+    Prompt(NonZeroUsize),
+    Turn(Calls),
     /// All exchanges, or so many of the last.
-    All(Option<NonZeroUsize>),
+    All(Option<NonZeroUsize>, Calls),
     Btw,
 }
 
@@ -61,8 +67,14 @@ pub enum Caller {
 
 #[derive(Debug, thiserror::Error)]
 pub enum UsageError {
-    #[error("unexpected \"{word}\"; usage: {} [N] {} [file [PATH]]", caller.command(), grammar())]
-    Unexpected { word: String, caller: Caller },
+    #[error("unknown word \"{word}\"; did you mean {nearest}?")]
+    Mistyped { word: String, nearest: &'static str },
+    #[error("unknown word \"{word}\"; {} help lists the words", caller.command())]
+    Unknown { word: String, caller: Caller },
+    #[error("\"{0}\" does not go with the words before it")]
+    Conflict(String),
+    #[error("--tools needs `turn` or `all`")]
+    ToolsAlone,
     #[error("\"{words}\" goes before `file`; for a file named \"{path}\", write {quoted}")]
     WordAfterFile { words: String, path: String, quoted: String },
     #[error("--append needs `file` and a path")]
@@ -75,34 +87,62 @@ pub enum UsageError {
 enum Word {
     Number(NonZeroUsize),
     Part(PartKind),
+    /// Such as `2.1`.
+    Subsection,
+    Command,
+    Output,
+    Prompt,
     Turn,
     All,
     Btw,
     Pick,
     Format(Format),
     IfExists(IfExists),
+    Tools,
 }
 
-/// Each word's names, what may follow it, and its line of help.
-const WORDS: &[(&[&str], &str, Word, &str)] = &[
-    (&["code"], " [K]", Word::Part(PartKind::Code), "its Kth code block (2 code 1)"),
-    (&["section"], " [K]", Word::Part(PartKind::Section), "its Kth section, with subsections"),
-    (&["table"], " [K]", Word::Part(PartKind::Table), "its Kth table"),
-    (&["turn"], "", Word::Turn, "all text since the last prompt"),
-    (&["all"], " [N]", Word::All, "all exchanges, or the last N"),
-    (&["btw"], "", Word::Btw, "the last /btw reply"),
-    (&["pick"], "", Word::Pick, "choose an answer or a part of one"),
-    (&["md", "markdown"], "", Word::Format(Format::Markdown), "unchanged (the default)"),
-    (&["jira", "j"], "", Word::Format(Format::Jira), "wiki markup for Jira Server and Data Center"),
-    (&["html"], "", Word::Format(Format::Html), "rich text for Jira Cloud, Slack and mail"),
-    (&["text"], "", Word::Format(Format::Text), "no markup"),
-    (&["--force"], "", Word::IfExists(IfExists::Replace), "replace a file that exists"),
-    (&["--append"], "", Word::IfExists(IfExists::Append), "add to a file, after a blank line"),
+const WORDS: &[(&str, Word)] = &[
+    ("code", Word::Part(PartKind::Code)),
+    ("section", Word::Part(PartKind::Section)),
+    ("table", Word::Part(PartKind::Table)),
+    ("cmd", Word::Command),
+    ("command", Word::Command),
+    ("output", Word::Output),
+    ("prompt", Word::Prompt),
+    ("turn", Word::Turn),
+    ("all", Word::All),
+    ("btw", Word::Btw),
+    ("pick", Word::Pick),
+    ("md", Word::Format(Format::Markdown)),
+    ("markdown", Word::Format(Format::Markdown)),
+    ("jira", Word::Format(Format::Jira)),
+    ("j", Word::Format(Format::Jira)),
+    ("html", Word::Format(Format::Html)),
+    ("text", Word::Format(Format::Text)),
+    ("--force", Word::IfExists(IfExists::Replace)),
+    ("--append", Word::IfExists(IfExists::Append)),
+    ("--tools", Word::Tools),
 ];
+
+/// With the usage, it fits the 15 rows that zot leaves of 24.
+pub const HELP: &str = "\
+WHAT    nothing, N     the last answer, or the Nth from the end
+        code [K]       its Kth code block (2 code 1); also table [K]
+        section [K]    its Kth section, or a subsection (section 2.1)
+        cmd [N]        the last shell command, or the Nth from the end
+        output [N]     what that command printed
+        prompt [N]     your last prompt, or the Nth from the end
+        turn           all text since the last prompt; --tools adds calls
+        all [N]        all exchanges, or the last N; --tools adds calls
+        btw, pick      the last /btw reply; choose from a list
+FORMAT  md, text       Markdown as it is (the default); no markup
+        jira, j        wiki markup for Jira Server and Data Center
+        html           rich text for Jira Cloud, Slack and mail; a page
+file    [PATH]         write a file; --force replaces, --append adds";
 
 impl PartKind {
     pub fn word(self) -> &'static str {
-        WORDS.iter().find(|entry| entry.2 == Word::Part(self)).map_or("", |(names, ..)| names[0])
+        WORDS.iter().find(|(_, word)| *word == Word::Part(self)).map_or("", |(name, _)| name)
     }
 
     pub fn noun(self) -> &'static str {
@@ -123,42 +163,26 @@ impl Caller {
     }
 }
 
-/// The words that are flags in a shell, without their dashes, and the help for each.
-pub fn flags() -> impl Iterator<Item = (&'static str, &'static str)> {
-    WORDS.iter().filter_map(|&(names, _, _, help)| Some((names[0].strip_prefix("--")?, help)))
-}
-
-/// The words, with those that exclude each other in one pair of brackets.
-fn grammar() -> String {
-    let group = |word| (matches!(word, Word::Format(_)), matches!(word, Word::IfExists(_)));
-    let groups = WORDS.chunk_by(|one, other| group(one.2) == group(other.2)).map(|words| {
-        let words = words.iter().map(|&(names, argument, ..)| [names[0], argument].concat());
-        format!("[{}]", words.collect::<Vec<_>>().join(" | "))
-    });
-    groups.collect::<Vec<_>>().join(" ")
-}
-
-/// A line for each word, within the 15 rows that zot leaves of 24.
-pub fn words_help() -> String {
-    let line = |heading: &str, words: &str, help: &str| format!("{heading:<7} {words:<13} {help}");
-    let mut lines = vec![line("WHAT", "nothing, N", "the last answer, or the Nth from the end")];
-    for &(names, argument, word, help) in WORDS {
-        let heading = match word {
-            Word::IfExists(_) => continue,
-            Word::Format(Format::Markdown) => "FORMAT",
-            _ => "",
-        };
-        lines.push(line(heading, &(names.join(", ") + argument), help));
-    }
-    lines.push(line("file", "[PATH]", "write a file; --force replaces, --append adds"));
-    lines.join("\n")
-}
-
 impl Word {
     fn parse(text: &str) -> Option<Self> {
-        let is_named = |names: &[&str]| names.iter().any(|name| name.eq_ignore_ascii_case(text));
-        let named = WORDS.iter().find(|(names, ..)| is_named(names)).map(|&(_, _, word, _)| word);
-        named.or_else(|| text.parse().ok().map(Self::Number))
+        if let Some(&(_, word)) = WORDS.iter().find(|(name, _)| name.eq_ignore_ascii_case(text)) {
+            return Some(word);
+        }
+        let is_subsection = text.split('.').all(|number| number.parse::<NonZeroUsize>().is_ok());
+        text.parse().ok().map(Self::Number).or(is_subsection.then_some(Self::Subsection))
+    }
+}
+
+fn unknown(text: &str, caller: Caller) -> UsageError {
+    let word = screen::fit(text, 40);
+    let typed = word.trim_start_matches('-').to_lowercase();
+    let distance = |name: &str| strsim::osa_distance(name.trim_start_matches('-'), &typed);
+    let names = WORDS.iter().map(|&(name, _)| name).chain(["file", "help"]);
+    match names.min_by_key(|name| distance(name)) {
+        Some(nearest) if distance(nearest) <= typed.len() / 3 && nearest != word => {
+            UsageError::Mistyped { word, nearest }
+        }
+        _ => UsageError::Unknown { word, caller },
     }
 }
 
@@ -193,27 +217,32 @@ impl Request {
         }
         let (mut count, mut number, mut kind, mut format, mut if_exists) =
             (None, None, None, None, None);
-        let mut follows_part = false;
+        let (mut calls, mut previous) = (Calls::Skip, None);
         for &text in words {
-            let unexpected = || UsageError::Unexpected { word: screen::fit(text, 40), caller };
-            let word = Word::parse(text).ok_or_else(unexpected)?;
-            let numbers_part = std::mem::replace(&mut follows_part, matches!(word, Word::Part(_)));
+            let word = Word::parse(text).ok_or_else(|| unknown(text, caller))?;
+            let follows_part = matches!(previous.replace(word), Some(Word::Part(_)));
             let repeats = match word {
-                Word::Number(value) if numbers_part => number.replace(value).is_some(),
+                Word::Number(value) if follows_part => number.replace(value.to_string()).is_some(),
+                Word::Subsection => !follows_part || number.replace(text.into()).is_some(),
+                Word::Tools => std::mem::replace(&mut calls, Calls::Read) == Calls::Read,
                 Word::Number(value) => count.replace(value).is_some(),
                 Word::Format(value) => format.replace(value).is_some(),
                 Word::IfExists(value) => if_exists.replace(value).is_some(),
                 _ => kind.replace(word).is_some(),
             };
             if repeats || count.is_some() && matches!(kind, Some(Word::Turn | Word::Btw)) {
-                return Err(unexpected());
+                return Err(UsageError::Conflict(screen::fit(text, 40)));
             }
         }
         let answer = count.unwrap_or(NonZeroUsize::MIN);
         let what = match kind {
+            Some(Word::Turn) => What::Turn(calls),
+            Some(Word::All) => What::All(count, calls),
+            _ if calls == Calls::Read => return Err(UsageError::ToolsAlone),
             Some(Word::Part(kind)) => What::Part { answer, kind, number },
-            Some(Word::Turn) => What::Turn,
-            Some(Word::All) => What::All(count),
+            Some(Word::Command) => What::Command(answer),
+            Some(Word::Output) => What::Output(answer),
+            Some(Word::Prompt) => What::Prompt(answer),
             Some(Word::Btw) => What::Btw,
             Some(Word::Pick) => What::Pick(answer),
             _ if words.is_empty() && path.is_none() => What::Default,
@@ -249,7 +278,7 @@ fn take_flags<'a>(mut path: &'a str, words: &mut Vec<&'a str>) -> &'a str {
     loop {
         let (start, last) = path.rsplit_once(char::is_whitespace).unwrap_or(("", path));
         let mut ends = [first_word(path), (last, start.trim_end())].into_iter();
-        let is_flag = |word| matches!(Word::parse(word), Some(Word::IfExists(_)));
+        let is_flag = |word| matches!(Word::parse(word), Some(Word::IfExists(_) | Word::Tools));
         let Some((flag, rest)) = ends.find(|(word, _)| is_flag(word)) else { return path };
         words.push(flag);
         path = rest;
@@ -260,8 +289,14 @@ fn take_flags<'a>(mut path: &'a str, words: &mut Vec<&'a str>) -> &'a str {
 /// no such name. But `file chapter 2` and `file code review.md` are names.
 pub fn refuse_misplaced_words(path: &[&str]) -> Result<(), UsageError> {
     let is_format = |word: &&str| matches!(Word::parse(word), Some(Word::Format(_)));
-    let name_len =
-        path.iter().rposition(|word| Word::parse(word).is_none()).map_or(0, |last| last + 1);
+    // People name files `output`, `prompt` and `1.2`.
+    let is_name = |word: &&str| {
+        matches!(
+            Word::parse(word),
+            None | Some(Word::Command | Word::Output | Word::Prompt | Word::Subsection)
+        )
+    };
+    let name_len = path.iter().rposition(is_name).map_or(0, |last| last + 1);
     let misplaced = match path.split_at(name_len) {
         ([first, ..], _) if is_format(first) => &path[..1],
         ([.., last], rest) if !last.contains('.') && !rest.iter().any(is_format) => &[],
@@ -291,16 +326,20 @@ mod tests {
 
     #[test]
     fn words_come_in_any_order_and_case() {
-        let [two, three] = [2, 3].map(|number| NonZeroUsize::new(number).expect("not zero"));
-        let what = What::Part { answer: two, kind: PartKind::Code, number: Some(three) };
+        let two = NonZeroUsize::new(2).expect("not zero");
+        let what = What::Part { answer: two, kind: PartKind::Code, number: Some("3".into()) };
         for line in [
             "2 code 3 jira --force file my  notes.txt",
             "J CODE 3 2 File \"my  notes.txt\" --force",
             "code 3\tjira 2 file --force 'my  notes.txt'",
         ] {
-            assert_eq!(parse(line), (what, Format::Jira, file("my  notes.txt", IfExists::Replace)));
+            assert_eq!(
+                parse(line),
+                (what.clone(), Format::Jira, file("my  notes.txt", IfExists::Replace))
+            );
         }
-        assert_eq!(parse("all 2").0, What::All(Some(two)));
+        assert_eq!(parse("all 2").0, What::All(Some(two), Calls::Skip));
+        assert_eq!(parse("all file a.html --tools").0, What::All(None, Calls::Read));
         assert_eq!(parse("file --force").2, file("", IfExists::Replace));
     }
 
@@ -314,16 +353,43 @@ mod tests {
 
     #[test]
     fn a_name_may_hold_our_words_if_it_is_quoted_or_reads_as_a_name() {
-        for path in ["\"jira\"", "'out.md jira'", "chapter 2", "code review.md", "my table"] {
+        for path in [
+            "\"jira\"",
+            "'out.md jira'",
+            "chapter 2",
+            "code review.md",
+            "my table",
+            "output",
+            "1.2",
+        ] {
             assert_eq!(parse(&format!("file {path}")).2, file(unquote(path), IfExists::Refuse));
         }
+    }
+
+    #[test]
+    fn a_mistyped_word_gets_the_nearest() {
+        let error = |line| Request::parse(line).expect_err("no request").to_string();
+        let pairs = "jria jira,comand command,cdm cmd,ouput output,Promt prompt,sections section,\
+            tools --tools,--tool --tools,--html html,fiel file,txt text,hlep help";
+        for (typed, meant) in pairs.split(',').filter_map(|pair| pair.split_once(' ')) {
+            assert_eq!(error(typed), format!("unknown word \"{typed}\"; did you mean {meant}?"));
+        }
+        assert_eq!(error("pdf"), "unknown word \"pdf\"; /copy help lists the words");
+    }
+
+    #[test]
+    fn the_help_names_every_word_but_a_long_form() {
+        let heads = HELP.split([' ', ',', ';', '\n']);
+        let missing =
+            WORDS.iter().map(|word| word.0).filter(|name| !heads.clone().any(|it| it == *name));
+        assert_eq!(missing.collect::<Vec<_>>(), ["markdown"]);
     }
 
     #[test]
     fn anything_else_is_refused() {
         let lines = "0,-1,pdf,1 2,md jira,turn all,2 turn,btw 2,code 0,code table,file -,file jira,\
             file code 2,file out.md jira,file out jira,file jira out.md,file out.md all 2,--append,\
-            file --append,--force file a --append";
+            file --append,--force file a --append,--tools,cmd --tools,cmd 1 2,2.1,section 2.0";
         for line in lines.split(',') {
             assert!(Request::parse(line).is_err(), "{line}");
         }

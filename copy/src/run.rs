@@ -1,19 +1,22 @@
 //! Carries out a request, for the slash command, the picker and the shell alike.
 
 use std::borrow::Borrow;
+use std::io::{self, IsTerminal};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+
+use extension_kit::{cli, screen};
 
 use crate::choices::Choices;
 use crate::clipboard::{self, Content};
 use crate::conversation::Conversation;
 use crate::error::Error;
-use crate::file::{self, DefaultName};
-use crate::format::{self, Format};
-use crate::receipt::{self, Receipt};
-use crate::request::{self, Caller, Destination, PartKind, Request, What};
+use crate::format::{self, Format, Header};
+use crate::receipt::Receipt;
+use crate::request::{self, Caller, Destination, Request, What};
 use crate::select::{self, Selected, Selection};
 use crate::settings::Settings;
+use crate::{document, file};
 
 /// Where a request is made.
 pub struct Context {
@@ -25,17 +28,14 @@ pub struct Context {
 pub enum Outcome {
     Message(String),
     Delivered(Receipt),
-    /// For standard output.
-    Output {
-        text: String,
-        warnings: Vec<String>,
-    },
-    Choose(Page),
+    /// The text went to standard output alone. These are the warnings.
+    Printed(Vec<String>),
+    Choose(Menu),
     AlwaysFull(bool),
 }
 
 /// What the picker shows.
-pub struct Page {
+pub struct Menu {
     pub choices: Choices,
     /// The choice to start at.
     pub cursor: usize,
@@ -49,29 +49,22 @@ pub fn run<C: Borrow<Conversation>>(
     conversation: impl FnOnce() -> Result<C, Error>,
 ) -> Result<Outcome, Error> {
     let Context { caller, state, .. } = context;
-    let (what, format, destination) = match request {
+    let (mut what, format, destination) = match request {
         Request::Help => {
-            return Ok(Outcome::Message(format!("{}\n{}", caller.usage(), request::words_help())));
+            return Ok(Outcome::Message(format!("{}\n{}", caller.usage(), request::HELP)));
         }
         Request::SetAlwaysFull(on) => {
             return Ok(Outcome::AlwaysFull(Settings::save_always_full(state, *on)?.always_full));
         }
-        Request::Copy { what, format, destination } => (*what, *format, destination),
+        Request::Copy { what, format, destination } => (what, *format, destination),
     };
-    let conversation = conversation()?;
-    let conversation = conversation.borrow();
-    let select = |what| select::select(conversation, what, *caller);
-    let mut selected = select(what)?;
-    if let Selected::Ready(Selection { parts, .. }) = &selected
-        && (what, *caller) == (What::Default, Caller::Zot)
-        && !Settings::load(state)?.always_full
-        && !PartKind::Code.find(parts[0].text()).is_empty()
-    {
-        selected = select(What::Pick(NonZeroUsize::MIN))?;
+    if (what, *caller) == (&What::Default, Caller::Zot) && !Settings::load(state)?.always_full {
+        what = &What::PickIfCode(NonZeroUsize::MIN);
     }
-    match (selected, caller, what) {
+    let conversation = conversation()?;
+    match (select::select(conversation.borrow(), what, *caller)?, caller, what) {
         (Selected::Ready(selection), ..) => {
-            deliver(selection, format, destination, context, conversation.alias.as_deref())
+            deliver(selection, format, destination, context, conversation.borrow())
         }
         (Selected::Choices(choices), Caller::Shell, What::Part { kind, .. }) => {
             Err(Error::SeveralParts {
@@ -83,58 +76,84 @@ pub fn run<C: Borrow<Conversation>>(
         (Selected::Choices(choices), ..) => {
             let cursor = usize::from(matches!(what, What::Part { .. }));
             let always_full = Settings::load(state)?.always_full;
-            Ok(Outcome::Choose(Page { choices, cursor, always_full }))
+            Ok(Outcome::Choose(Menu { choices, cursor, always_full }))
         }
     }
 }
 
 fn deliver(
-    Selection { label, parts, hint, mut warnings }: Selection,
+    selection: Selection,
     format: Format,
     destination: &Destination,
     context: &Context,
-    alias: Option<&str>,
+    conversation: &Conversation,
 ) -> Result<Outcome, Error> {
-    let mut render = || {
+    let Selection { label, parts, start, hint, mut warnings } = selection;
+    let (mut hints, project) = (Vec::from_iter(hint), context.project.as_deref());
+    let mut render = || -> Result<_, Error> {
+        if let (Format::Html, Some((start, prompt))) = (format, &start) {
+            let (title, models) = conversation.title_and_models(start)?;
+            let title = title.as_ref().unwrap_or(prompt);
+            let header = Header { title, project, time: &start.time, models: &models };
+            return Ok(format::page(&parts, Some(&header)).into());
+        }
         let rendered = format::render(&parts, format);
         warnings.extend(rendered.warning.map(String::from));
-        rendered.text
+        Ok(rendered.text)
     };
-    let described = |bytes| format!("{label}{} ({})", format.as_suffix(), receipt::size(bytes));
-    let mut hints = Vec::from_iter(hint);
-    let (headline, path) = match destination {
+    let (verb, bytes, preposition, place) = match destination {
         Destination::StandardOutput => {
-            return Ok(Outcome::Output { text: render().into_owned(), warnings });
+            print(&render()?)?;
+            return Ok(Outcome::Printed(warnings));
         }
         Destination::File { path, if_exists } => {
-            let (text, default) = (render(), DefaultName { alias, extension: format.extension() });
-            let written =
-                file::write(&text, context.project.as_deref(), path, *if_exists, &default)?;
+            let (text, alias) = (render()?, conversation.alias.as_deref());
+            let written = file::write(&text, format, project, path, *if_exists, alias)?;
             warnings.extend(written.warning);
-            (format!("{} {} to", written.verb, described(text.len())), Some(written.path))
+            let in_project = project.and_then(|project| written.path.strip_prefix(project).ok());
+            (
+                written.verb,
+                text.len(),
+                "to",
+                in_project.unwrap_or(&written.path).display().to_string(),
+            )
         }
         Destination::Clipboard => {
             let (content, instead) = if format == Format::Html {
                 let rich = format::rich(&parts);
                 (Content { text: rich.text, html: Some(rich.html) }, "html file")
             } else {
-                (Content { text: render().into_owned(), html: None }, "file")
+                (Content { text: render()?.into_owned(), html: None }, "file")
             };
-            let bytes = content.html.as_ref().unwrap_or(&content.text).len();
-            if bytes == 0 {
+            let text = content.html.as_ref().unwrap_or(&content.text);
+            if text.is_empty() {
                 return Err(Error::nothing("it is empty"));
             }
-            let setting = Settings::load(&context.state)?.clipboard;
-            let route = clipboard::copy(&content, setting.as_deref()).map_err(|why| {
-                Error::NoClipboard {
-                    why,
-                    instead: format!("{} {instead}", context.caller.command()),
-                }
-            })?;
+            let route =
+                clipboard::copy(&content, Settings::load(&context.state)?.clipboard.as_deref());
+            if context.caller == Caller::Shell && !io::stdout().is_terminal() {
+                print(text)?;
+            }
+            let instead = format!("{} {instead}", context.caller.command());
+            let route = route.map_err(|why| Error::NoClipboard { why, instead })?;
             hints.extend(route.note.map(String::from));
-            (format!("{} {} with {}", route.verb, described(bytes), route.name), None)
+            (route.verb, text.len(), "with", route.name.into())
         }
     };
-    let opening = receipt::opening(&parts);
-    Ok(Outcome::Delivered(Receipt { headline, path, opening, hints, warnings }))
+    let opening = document::opening(&parts);
+    let receipt =
+        Receipt { verb, label, format, bytes, preposition, place, opening, hints, warnings };
+    Ok(Outcome::Delivered(receipt))
+}
+
+/// A pipe or a file gets `text` as it is, and a terminal gets no control character.
+fn print(text: &str) -> Result<(), Error> {
+    let is_terminal = io::stdout().is_terminal();
+    Ok(cli::print(|output| {
+        if is_terminal {
+            writeln!(output, "{}", screen::inert(text))
+        } else {
+            write!(output, "{text}")
+        }
+    })?)
 }

@@ -6,5 +6,5 @@ pub mod locate;
 pub mod prompt;
 mod row;
 
-pub use self::file::SessionFile;
-pub use self::row::{Message, Role, Row};
+pub use self::file::{Calls, Item, ItemsBackward, SessionFile};
+pub use self::row::{Message, Role};

@@ -1,13 +1,12 @@
 //! The adapter for the shell.
 
 use std::ffi::{OsStr, OsString};
-use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use extension_kit::cli;
 use extension_kit::disk::{self, FileError};
-use extension_kit::{cli, screen};
 
 use crate::conversation::Conversation;
 use crate::error::Error;
@@ -16,6 +15,13 @@ use crate::run::{Context, Outcome, run};
 use crate::session::{SessionFile, locate};
 
 const PROGRAM: &str = "zot-copy";
+/// With the help for each. All but the last are words of the request.
+const FLAGS: [(&str, &str); 4] = [
+    ("tools", "with `turn` or `all`, add the tool calls"),
+    ("force", "replace a file that exists"),
+    ("append", "add to a file"),
+    ("stdin", "take Markdown from standard input as the answer"),
+];
 const MAX_INPUT_BYTES: usize = 64 << 20;
 
 pub fn main() -> ExitCode {
@@ -33,8 +39,6 @@ pub fn main() -> ExitCode {
 }
 
 fn command() -> Command {
-    let flags =
-        request::flags().chain([("stdin", "take Markdown from standard input as the answer")]);
     Command::new(PROGRAM)
         .version(env!("CARGO_PKG_VERSION"))
         .about("Copies from $ZOT_SESSION_FILE, else from the newest zot session of this folder")
@@ -47,13 +51,14 @@ fn command() -> Command {
                 .hide(true),
         )
         .args(
-            flags.map(|(name, help)| {
+            FLAGS.map(|(name, help)| {
                 Arg::new(name).long(name).action(ArgAction::SetTrue).help(help)
             }),
         )
         .after_help(format!(
-            "{}\n\n`file -` writes to standard output. Exit status: 0 done, 1 failed, 2 bad usage.",
-            request::words_help()
+            "{}\n\nA pipe gets what the clipboard gets. `file -` writes to standard output alone.\n\
+             Exit status: 0 done, 1 failed, 2 bad usage.",
+            request::HELP
         ))
 }
 
@@ -61,7 +66,7 @@ fn request(arguments: &ArgMatches) -> Result<Request, UsageError> {
     let given: Vec<&OsStr> = arguments.get_raw("words").into_iter().flatten().collect();
     let mut halves = given.splitn(2, |word| word.eq_ignore_ascii_case("file"));
     let (before, after) = (halves.next().unwrap_or_default(), halves.next());
-    let flags = request::flags().filter(|(name, _)| arguments.get_flag(name));
+    let flags = FLAGS.iter().filter(|(name, _)| *name != "stdin" && arguments.get_flag(name));
     let words = before.iter().map(|word| word.to_string_lossy().into());
     let words: Vec<String> = words.chain(flags.map(|(name, _)| format!("--{name}"))).collect();
     // A word that is not UTF-8 is none of ours.
@@ -79,12 +84,17 @@ fn output(request: &Request, from_stdin: bool) -> Result<String, Error> {
         Context { caller: Caller::Shell, state: state.clone(), project: Some(project.clone()) };
     Ok(match run(request, &context, conversation)? {
         Outcome::Message(text) => text,
-        Outcome::Delivered(receipt) => receipt.report(usize::MAX) + "\n",
-        Outcome::Output { text, warnings } => {
-            warnings.iter().for_each(cli::log);
-            if io::stdout().is_terminal() { screen::inert(&text) + "\n" } else { text }
+        Outcome::Choose(menu) => menu.choices.table(),
+        Outcome::Delivered(receipt) => {
+            cli::log(receipt.report(usize::MAX));
+            String::new()
         }
-        Outcome::Choose(page) => page.choices.table(),
+        Outcome::Printed(warnings) => {
+            for warning in warnings {
+                cli::log(warning);
+            }
+            String::new()
+        }
         Outcome::AlwaysFull(_) => String::new(),
     })
 }

@@ -22,21 +22,14 @@ pub struct Copier {
 impl Extension for Copier {
     const IDENTITY: Identity = extension_kit::identity!();
     const CAPABILITIES: &[&str] = &["commands", "events", "panels"];
-    const EVENTS: &[&str] = &["assistant_message"];
-    /// We change nothing, but the question is a sign of `/clear`.
-    const EDITS_SYSTEM_PROMPT: bool = true;
+    const EVENTS: &[&str] = &["assistant_message", "wip_changed"];
 
     fn register(&mut self, host: &mut Host) {
         host.register_command("copy", "the last answer to the clipboard or a file (/copy help)");
     }
 
     fn event(&mut self, host: &mut Host, event: Event) {
-        self.follower.observe(event, &host.state_dir(), host.project().ok());
-    }
-
-    fn system_prompt(&mut self, _: &mut Host, prompt: String) -> Result<Option<String>, Failure> {
-        self.follower.observe_system_prompt(prompt);
-        Ok(None)
+        self.follower.observe(event, host);
     }
 
     fn command(&mut self, host: &mut Host, name: &str, args: &str) -> Result<Reply, Failure> {
@@ -45,18 +38,17 @@ impl Extension for Copier {
         }
         let (request, context) = (Request::parse(args)?, context(host));
         let mut snapshot = None;
-        let outcome = run(&request, &context, || {
-            Ok(&*snapshot.insert(self.follower.conversation(&context.state, host.project().ok())?))
-        });
+        let outcome =
+            run(&request, &context, || Ok(&*snapshot.insert(self.follower.conversation(host)?)));
         Ok(match (outcome, request, snapshot) {
             (Ok(Outcome::Message(text)), ..) => Reply::Message(Level::Info, text),
             (Ok(Outcome::Delivered(receipt)), ..) => reply(host, &receipt),
             (
-                Ok(Outcome::Choose(page)),
+                Ok(Outcome::Choose(menu)),
                 Request::Copy { format, destination, .. },
                 Some(snapshot),
             ) => {
-                self.picker = Some(Picker::new(snapshot, context, page, format, destination));
+                self.picker = Some(Picker::new(snapshot, context, menu, format, destination));
                 Reply::Panel
             }
             (Ok(_), ..) => Reply::Silent,

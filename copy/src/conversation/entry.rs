@@ -4,11 +4,14 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::call::Call;
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Entry {
     /// Empty where its text is unknown.
     Prompt(String),
     Text(Text),
+    Call(Call),
 }
 
 /// What the model wrote in one attempt.

@@ -1,18 +1,20 @@
 //! Follows zot from session to session. It finds the open one's file, feeds the tracker with
 //! events and new rows, and saves the marks that come out.
 
+use std::ops::Range;
 use std::path::Path;
 use std::rc::Rc;
 use std::sync::Once;
 
+use extension_kit::Host;
 use extension_kit::disk::{self, FileError};
+use serde::{Deserialize, Serialize};
 use shared_protocol::{Event, EventKind};
 
-use super::mark::{Mark, RowId};
 use super::snapshot::{Conversation, Source};
 use super::tracker::{self, Tracker};
 use super::{marks, prune};
-use crate::session::{Role, Row, SessionFile, locate};
+use crate::session::{Calls, Item, SessionFile, locate};
 
 #[derive(Default)]
 pub struct Follower {
@@ -20,6 +22,7 @@ pub struct Follower {
     alias: Option<String>,
     tail: Option<Tail>,
     tracker: Tracker,
+    is_cleared: bool,
 }
 
 #[derive(Default, PartialEq)]
@@ -36,7 +39,10 @@ enum SessionId {
 /// The end of the session file, as zot adds to it.
 struct Tail {
     session: Rc<SessionFile>,
-    marks: marks::Writer,
+    marks: marks::Recorder,
+    /// What zot shows of it: from the last `/clear` to its end when it was last read.
+    shown: Range<u64>,
+    /// The rows before this have gone to the tracker.
     read_up_to: u64,
     has_messages: bool,
     /// A zot that starts deletes the project's empty session files. The window that has one open
@@ -44,8 +50,15 @@ struct Tail {
     was_deleted_empty: bool,
     /// It could not be read, or has shrunk.
     is_broken: bool,
-    /// What zot last asked about, unless the model was switched since.
-    system_prompt: Option<String>,
+}
+
+/// The last `/clear`. The file has no sign of it, and a resume shows all messages again, so it is
+/// kept only for `/reload-ext`.
+#[derive(Deserialize, Serialize)]
+struct Clear {
+    session_id: String,
+    /// The file's length at the time.
+    offset: u64,
 }
 
 impl Tail {
@@ -59,7 +72,7 @@ impl Tail {
 }
 
 impl Follower {
-    pub fn observe(&mut self, event: Event, state: &Path, project: Option<&Path>) {
+    pub fn observe(&mut self, event: Event, host: &Host) {
         let id = match (&event.kind, event.session_id) {
             (EventKind::SessionEnd, _) => Some(SessionId::Ended),
             (_, Some(id)) => Some(SessionId::Known(id)),
@@ -67,12 +80,21 @@ impl Follower {
             (_, None) => (self.id == SessionId::Ended).then_some(SessionId::Anonymous),
         };
         let id = id.filter(|id| *id != self.id || event.kind == EventKind::SessionStart);
-        let is_new = id.map(|id| *self = Self { id, ..Self::default() }).is_some();
+        let mut is_new = false;
+        if let Some(id) = id {
+            (*self, is_new) = (Self { id, ..Self::default() }, true);
+        }
         self.alias = event.session_alias.or(self.alias.take());
-        if is_new || matches!(event.kind, EventKind::TurnStart { .. }) {
-            self.find_file(state, project, is_new);
+        // `/wip` sends this event too, but with a real time.
+        let is_clear =
+            matches!(&event.kind, EventKind::WipChanged { since } if since.starts_with("0001-"));
+        if is_new || is_clear || matches!(event.kind, EventKind::TurnStart { .. }) {
+            self.find_file(host, is_new || is_clear);
         }
         self.read_new_rows();
+        if is_clear {
+            self.clear(host);
+        }
         // Hosts that send ids also send their events in order.
         let marks = self.tracker.observe(event.kind, matches!(self.id, SessionId::Known(_)));
         if let Some(tail) = &mut self.tail {
@@ -82,33 +104,26 @@ impl Follower {
         }
     }
 
-    /// zot asks about its system prompt at a session's first prompt, and again only if the model
-    /// or the system prompt changed, or after a `/clear`.
-    pub fn observe_system_prompt(&mut self, prompt: String) {
-        self.read_new_rows();
-        let Some(tail) = &mut self.tail else { return };
-        if tail.system_prompt.replace(prompt) == tail.system_prompt
-            && let Some(message) =
-                tail.session.last_message().filter(|last| last.role == Role::Prompt)
-        {
-            tail.marks.save(RowId::of(&message), Mark { follows_clear: true, ..Mark::default() });
+    fn clear(&mut self, host: &Host) {
+        self.tracker.clear();
+        self.is_cleared = true;
+        if let Some(tail) = &mut self.tail {
+            tail.shown.start = tail.read_up_to;
+            let session_id = tail.session.meta.id.clone();
+            host.keep_for_reload(&Clear { session_id, offset: tail.shown.start });
         }
     }
 
-    pub fn conversation(
-        &mut self,
-        state: &Path,
-        project: Option<&Path>,
-    ) -> Result<Conversation, FileError> {
-        self.find_file(state, project, true);
+    pub fn conversation(&mut self, host: &Host) -> Result<Conversation, FileError> {
+        self.find_file(host, true);
         self.read_new_rows();
         let alias = self.alias.clone().or_else(|| self.tail.as_ref()?.session.meta.alias.clone());
         let tail = self.tail.as_ref().filter(|tail| tail.is_usable());
         // An empty file may be one that this host does not write to.
         let source = if let Some(tail) = tail.filter(|tail| tail.has_messages) {
-            let mut marks = marks::Reader::open(state, &tail.session)?;
+            let mut marks = marks::Lookup::open(&host.state_dir(), &tail.session)?;
             marks.loaded.extend([tail.marks.saved.clone(), Rc::new(self.tracker.pending_marks())]);
-            Source::File { session: tail.session.clone(), end: tail.read_up_to, marks }
+            Source::File { session: tail.session.clone(), shown: tail.shown.clone(), marks }
         } else {
             let (entries, is_truncated) = self.tracker.entries();
             let is_anonymous = matches!(self.id, SessionId::Inherited | SessionId::Anonymous);
@@ -118,13 +133,19 @@ impl Follower {
                 is_identified: self.tail.is_some() || !is_anonymous,
             }
         };
-        Ok(Conversation { source, last_btw: tail.and_then(|_| self.tracker.last_btw()), alias })
+        Ok(Conversation {
+            source,
+            last_btw: tail.and_then(|_| self.tracker.last_btw()),
+            alias,
+            is_cleared: self.is_cleared,
+        })
     }
 
     /// Only a `thorough` search reads all of the project's sessions.
-    fn find_file(&mut self, state: &Path, project: Option<&Path>, thorough: bool) {
+    fn find_file(&mut self, host: &Host, thorough: bool) {
         // It is unknown only after `/reload-ext`, when the environment names the session.
-        let project = project.unwrap_or(Path::new(""));
+        let project = host.project().unwrap_or(Path::new(""));
+        let state = &host.state_dir();
         let found = match &self.id {
             SessionId::Known(id) if self.tail.is_none() => {
                 let all = thorough.then(|| locate::all(state, locate::folder_name(project)));
@@ -141,42 +162,42 @@ impl Follower {
         };
         let open_id = self.tail.as_ref().map(|tail| &tail.session.meta.id);
         if let Some(session) = found.filter(|found| Some(&found.meta.id) != open_id) {
-            self.attach(session, state);
+            self.attach(session, state, host.kept_before_reload());
         }
     }
 
-    fn attach(&mut self, session: SessionFile, state: &Path) {
+    fn attach(&mut self, session: SessionFile, state: &Path, clear: Option<Clear>) {
         static PRUNE: Once = Once::new();
         PRUNE.call_once(|| prune::in_background(state, session.path.clone()));
         let (read_up_to, last) = (session.len().unwrap_or(0), session.last_message());
+        let clear = clear.filter(|clear| clear.session_id == session.meta.id);
+        self.is_cleared = clear.is_some();
         self.tracker = Tracker::after(last.as_ref());
         self.tail = Some(Tail {
-            marks: marks::Writer::new(state, &session),
+            marks: marks::Recorder::new(state, &session),
             session: session.into(),
+            shown: clear.map_or(0, |clear| clear.offset)..read_up_to,
             read_up_to,
             has_messages: last.is_some(),
             was_deleted_empty: false,
             is_broken: false,
-            system_prompt: None,
         });
     }
 
     fn read_new_rows(&mut self) {
         let Some(tail) = self.tail.as_mut().filter(|tail| !tail.is_broken) else { return };
         tail.was_deleted_empty |= !tail.has_messages && !tail.exists();
-        let end = tail.session.len().ok().filter(|&end| end >= tail.read_up_to);
-        let mut reader = tail.session.rows(tail.read_up_to..end.unwrap_or(0));
-        let rows: Result<Vec<_>, _> = reader.by_ref().take(tracker::MAX_ROWS).collect();
-        tail.is_broken = end.is_none() || rows.is_err();
-        tail.read_up_to = reader.read_up_to.unwrap_or(tail.read_up_to);
-        for row in rows.into_iter().flatten().rev() {
-            match row {
-                Row::Message(message) => {
-                    tail.has_messages = true;
-                    self.tracker.add_row(&message);
-                }
-                Row::Meta => tail.system_prompt = None,
-                _ => {}
+        let Some(end) = tail.session.len().ok().filter(|&end| end >= tail.shown.end) else {
+            tail.is_broken = true;
+            return;
+        };
+        let mut items = tail.session.items(tail.read_up_to..end, Calls::Skip);
+        let new: Result<Vec<_>, _> = items.by_ref().take(tracker::MAX_ROWS).collect();
+        (tail.is_broken, tail.read_up_to, tail.shown.end) = (new.is_err(), items.read_up_to, end);
+        for item in new.into_iter().flatten().rev() {
+            if let Item::Message(message) = item {
+                tail.has_messages = true;
+                self.tracker.add_row(&message);
             }
         }
     }

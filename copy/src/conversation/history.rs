@@ -21,6 +21,7 @@ impl History {
         let size = |entry: &Entry| match entry {
             Entry::Prompt(text) => text.len(),
             Entry::Text(text) => text.markdown.len(),
+            Entry::Call(_) => 0,
         };
         self.bytes += size(&entry);
         self.entries.push_back(entry);

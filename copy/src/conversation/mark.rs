@@ -24,14 +24,10 @@ pub struct Mark {
     /// What the user saw instead of the row's text; empty if they saw nothing.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shown: Option<String>,
-    /// For the first prompt after a `/clear`.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub follows_clear: bool,
 }
 
 impl Mark {
-    pub const HIDDEN: Self =
-        Self { ending: Ending::Finished, shown: Some(String::new()), follows_clear: false };
+    pub const HIDDEN: Self = Self { ending: Ending::Finished, shown: Some(String::new()) };
 
     /// `message` as the user saw it, if they did.
     pub fn apply(self, message: Message) -> Option<Entry> {

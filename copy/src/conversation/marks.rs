@@ -1,8 +1,8 @@
 //! Marks on disk, so that they hold after a restart and in the shell.
 //!
 //! Each is a small file, `copy-marks/PROJECT/ROW`, so a copy reads only the marks of the rows that
-//! it reads. Version 0.1 kept a project's marks in one file, `copy-marks/PROJECT.jsonl`. That is
-//! read until `prune` has split it.
+//! it reads. Storage format 1 has all marks of a project in one file, `copy-marks/PROJECT.jsonl`.
+//! That is read until `prune` has split it.
 
 use std::collections::HashMap;
 use std::fs;
@@ -24,19 +24,19 @@ pub struct Record {
     pub row: RowId,
     #[serde(flatten)]
     pub mark: Mark,
-    /// A session file that holds the row. Version 0.1 named none.
+    /// A session file that holds the row. Format 1 names none.
     pub session: Option<String>,
 }
 
 /// Saves the marks of one session.
-pub struct Writer {
+pub struct Recorder {
     folder: PathBuf,
     session: String,
     /// They hold for this run even if the disk refuses or loses them.
     pub saved: Rc<HashMap<RowId, Mark>>,
 }
 
-impl Writer {
+impl Recorder {
     pub fn new(state: &Path, session: &SessionFile) -> Self {
         let path = session.path.to_string_lossy().into();
         Self { folder: folder_of(state, session), session: path, saved: Rc::default() }
@@ -61,14 +61,14 @@ impl Writer {
 }
 
 /// Looks up the marks of one session.
-pub struct Reader {
+pub struct Lookup {
     /// `None` if it holds no marks.
     folder: Option<PathBuf>,
     /// These come before the folder's, and the last comes first.
     pub loaded: Vec<Rc<HashMap<RowId, Mark>>>,
 }
 
-impl Reader {
+impl Lookup {
     pub fn open(state: &Path, session: &SessionFile) -> Result<Self, FileError> {
         let folder = folder_of(state, session);
         // This order finds every mark, even while another process splits the old file.

@@ -33,7 +33,7 @@ pub fn in_background(state: &Path, open_session: PathBuf) {
     });
 }
 
-/// Moves the marks of version 0.1 into files of their own.
+/// Moves the marks of format 1 into files of their own.
 fn split(old_file: &Path) -> Outcome {
     let records = by_row(read_records(old_file)?);
     for record in records.values().filter(|record| record.mark != Mark::default()) {

@@ -1,5 +1,6 @@
 //! A conversation at one moment, to select from.
 
+use std::ops::Range;
 use std::path::Path;
 use std::rc::Rc;
 
@@ -7,17 +8,19 @@ use extension_kit::disk::FileError;
 
 use super::entry::{Ending, Entry, Text};
 use super::marks;
-use crate::session::{Row, SessionFile};
+use crate::session::{Calls, Item, ItemsBackward, SessionFile};
 
 pub struct Conversation {
     pub source: Source,
     pub last_btw: Option<Text>,
     pub alias: Option<String>,
+    /// Whether it starts at a `/clear`.
+    pub is_cleared: bool,
 }
 
 pub enum Source {
-    /// Rows past `end` are not read: their marks are not known yet.
-    File { session: Rc<SessionFile>, end: u64, marks: marks::Reader },
+    /// Rows before `shown` were cleared, and the marks of those after it are not known yet.
+    File { session: Rc<SessionFile>, shown: Range<u64>, marks: marks::Lookup },
     Events {
         /// Oldest first.
         entries: Vec<Entry>,
@@ -27,16 +30,15 @@ pub enum Source {
     },
 }
 
-type Entries<'a> = Box<dyn Iterator<Item = Result<Entry, FileError>> + 'a>;
-
 impl Conversation {
     pub fn of_file(session: SessionFile, state: &Path) -> Result<Self, FileError> {
         let end = session.len().map_err(|cause| FileError::new("read", &session.path, cause))?;
-        let (marks, alias) = (marks::Reader::open(state, &session)?, session.meta.alias.clone());
+        let (marks, alias) = (marks::Lookup::open(state, &session)?, session.meta.alias.clone());
         Ok(Self {
-            source: Source::File { session: session.into(), end, marks },
+            source: Source::File { session: session.into(), shown: 0..end, marks },
             last_btw: None,
             alias,
+            is_cleared: false,
         })
     }
 
@@ -44,39 +46,82 @@ impl Conversation {
         let entries =
             vec![Entry::Text(Text { markdown: markdown.into(), ending: Ending::Finished })];
         let source = Source::Events { entries, is_truncated: false, is_identified: true };
-        Self { source, last_btw: None, alias: None }
+        Self { source, last_btw: None, alias: None, is_cleared: false }
     }
 
-    /// Newest first, back to the last `/clear` that left a sign. The file is read only as far as
-    /// the caller goes.
-    pub fn entries(&self) -> Entries<'_> {
-        self.entries_within(u64::MAX)
+    pub fn has_file(&self) -> bool {
+        matches!(self.source, Source::File { .. })
+    }
+
+    /// Newest first. The file is read only as far as the caller goes. Only a file has tool calls.
+    pub fn entries(&self, calls: Calls) -> Entries<'_> {
+        self.entries_within(u64::MAX, calls)
     }
 
     /// Those of [`Self::entries`] that lie in the last `bytes` of the file.
-    pub fn entries_within(&self, bytes: u64) -> Entries<'_> {
-        let (session, end, marks) = match &self.source {
-            Source::Events { entries, .. } => {
-                return Box::new(entries.iter().rev().cloned().map(Ok));
+    pub fn entries_within(&self, bytes: u64, calls: Calls) -> Entries<'_> {
+        let rest = match &self.source {
+            Source::Events { entries, .. } => Rest::Events(entries.iter()),
+            Source::File { session, shown, marks } => {
+                let start = shown.end.saturating_sub(bytes).max(shown.start);
+                let items = Box::new(session.items(start..shown.end, calls));
+                Rest::File { items, path: &session.path, marks }
             }
-            Source::File { session, end, marks } => (session, *end, marks),
         };
-        let (mut rows, mut is_cleared) = (session.rows(end.saturating_sub(bytes)..end), false);
-        let mut next = move || {
-            while !is_cleared && let Some(row) = rows.next() {
-                match row.map_err(|cause| FileError::new("read", &session.path, cause))? {
-                    Row::Message(message) => {
-                        let mark = marks.get(&message)?;
-                        is_cleared = mark.follows_clear;
-                        if let Some(entry) = mark.apply(message) {
-                            return Ok(Some(entry));
-                        }
+        Entries { rest, has_skipped: false, start: Start::default() }
+    }
+
+    /// What the file says about the part from `start` on: its title and its models.
+    pub fn title_and_models(
+        &self,
+        start: &Start,
+    ) -> Result<(Option<String>, Vec<String>), FileError> {
+        let Source::File { session, shown, .. } = &self.source else {
+            return Ok((None, Vec::new()));
+        };
+        let found = session.title_and_models(start.offset..shown.end);
+        found.map_err(|cause| FileError::new("read", &session.path, cause))
+    }
+}
+
+pub struct Entries<'a> {
+    rest: Rest<'a>,
+    /// Whether a row on the way could not be read.
+    pub has_skipped: bool,
+    /// Of the oldest message so far.
+    pub start: Start,
+}
+
+/// Where a message is in the file, and when it was written.
+#[derive(Clone, Default)]
+pub struct Start {
+    offset: u64,
+    pub time: String,
+}
+
+enum Rest<'a> {
+    File { items: Box<ItemsBackward<'a>>, path: &'a Path, marks: &'a marks::Lookup },
+    Events(std::slice::Iter<'a, Entry>),
+}
+
+impl Entries<'_> {
+    pub fn older(&mut self) -> Result<Option<Entry>, FileError> {
+        let (items, path, marks) = match &mut self.rest {
+            Rest::Events(entries) => return Ok(entries.next_back().cloned()),
+            Rest::File { items, path, marks } => (items, path, marks),
+        };
+        while let Some(item) = items.next() {
+            match item.map_err(|cause| FileError::new("read", path, cause))? {
+                Item::Message(message) => {
+                    self.start = Start { offset: items.position, time: message.time.clone() };
+                    if let Some(entry) = marks.get(&message)?.apply(message) {
+                        return Ok(Some(entry));
                     }
-                    row => is_cleared = matches!(row, Row::Clear),
                 }
+                Item::Call(call) => return Ok(Some(Entry::Call(call))),
+                Item::Unreadable => self.has_skipped = true,
             }
-            Ok(None)
-        };
-        Box::new(std::iter::from_fn(move || next().transpose()))
+        }
+        Ok(None)
     }
 }

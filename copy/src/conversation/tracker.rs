@@ -54,8 +54,12 @@ impl Tracker {
     /// we first looked, so its events can still come.
     pub fn after(last: Option<&Message>) -> Self {
         let mut tracker = Self::default();
-        last.inspect(|last| tracker.add_row(last));
-        tracker.rows.iter_mut().for_each(|row| row.is_closed = true);
+        if let Some(last) = last {
+            tracker.add_row(last);
+        }
+        if let Some(row) = tracker.rows.last_mut() {
+            row.is_closed = true;
+        }
         tracker
     }
 
@@ -107,6 +111,12 @@ impl Tracker {
             self.retire();
         }
         marks
+    }
+
+    /// Forgets what the events told. The rows keep their marks.
+    pub fn clear(&mut self) {
+        self.retire();
+        (self.history, self.last_btw) = (History::default(), None);
     }
 
     /// Marks that hold only until the next event. A text without a stop is no answer yet, and a
@@ -173,7 +183,9 @@ impl Tracker {
             }
         }
         self.rows.drain(..self.rows.len().saturating_sub(MAX_ROWS));
-        self.rows.iter_mut().for_each(|row| row.read_at = 0);
+        for row in &mut self.rows {
+            row.read_at = 0;
+        }
         self.events.clear();
     }
 

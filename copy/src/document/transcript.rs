@@ -1,13 +1,97 @@
-//! Changes to an answer's source that let it stand in a longer document.
+//! A conversation as one document: its prompts, its tool calls, and the changes that let an answer
+//! stand among them.
 
 use std::borrow::Cow;
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
 use super::dialect::{self, Masked, SourceLine};
+use super::tree::{self, Block, Inline};
+use crate::call::{Call, CallResult, Kind};
 
 /// Of "User" and "Assistant".
 pub const HEADING_LEVEL: usize = 2;
+
+/// A prompt is not Markdown. Only its fences count, and all else stands as it was typed.
+pub fn read_prompt(prompt: &str, write: &mut dyn FnMut(&Block)) {
+    let mut lines = prompt.lines();
+    let mut paragraph = Vec::new();
+    loop {
+        let line = lines.next();
+        let fence = line.and_then(opening_fence);
+        if let Some(line) = line.filter(|line| fence.is_none() && !line.trim().is_empty()) {
+            paragraph.push(line);
+            continue;
+        }
+        if !paragraph.is_empty() {
+            write(&Block::Paragraph(tree::literal(&std::mem::take(&mut paragraph).join("\n"))));
+        }
+        if let Some((fence, language)) = fence {
+            let closes = |line: &str| {
+                line.trim()
+                    .strip_prefix(fence)
+                    .is_some_and(|rest| rest.chars().all(|c| fence.contains(c)))
+            };
+            let body: Vec<_> = lines.by_ref().take_while(|line| !closes(line)).collect();
+            write(&Block::Code { language: language.into(), body: body.join("\n").into() });
+        } else if line.is_none() {
+            return;
+        }
+    }
+}
+
+/// The fence and the language. Anything but one word after a fence is text that must not be lost.
+fn opening_fence(line: &str) -> Option<(&str, &str)> {
+    let line = line.trim();
+    let marker = line.chars().next().filter(|c| matches!(c, '`' | '~'))?;
+    let (fence, language) = line.split_at(line.len() - line.trim_start_matches(marker).len());
+    let language = language.trim_start();
+    let is_name = language.chars().all(|c| c.is_ascii_alphanumeric() || "+#-".contains(c));
+    (fence.len() >= 3 && is_name).then_some((fence, language))
+}
+
+/// What a call shows within its caption, and the language and the code that stand below it.
+fn subject_and_code(call: &Call) -> (&str, Option<(&'static str, Cow<'_, str>)>) {
+    const MAX_INLINE_BYTES: usize = 100;
+    let is_long = call.subject.len() > MAX_INLINE_BYTES || call.subject.contains(char::is_control);
+    match (call.kind, &call.result) {
+        (Kind::Command { language }, _) if is_long => {
+            ("", Some((language, dialect::cleaned(&call.subject))))
+        }
+        (_, CallResult::Diff(diff)) => (&call.subject, Some(("diff", dialect::cleaned(diff)))),
+        _ => (&call.subject, None),
+    }
+}
+
+pub fn call_blocks(call: &Call) -> Vec<Block<'_>> {
+    let ((verb, status), (subject, code)) = (call.caption(), subject_and_code(call));
+    let mut caption = vec![Inline::Text(verb.into()), Inline::Text(status.into())];
+    if !subject.is_empty() {
+        caption.splice(1..1, [Inline::Text(" ".into()), Inline::Code(subject.into())]);
+    }
+    let code = code.map(|(language, body)| Block::Code { language: language.into(), body });
+    [Block::Paragraph(caption)].into_iter().chain(code).collect()
+}
+
+/// An item of a list. Its `*` keeps it apart from a list of the model's, which mostly has `-`.
+pub fn call_markdown(call: &Call) -> String {
+    let backticks = |code: &str, least: usize| {
+        let longest = code.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+        "`".repeat(least.max(longest + 1))
+    };
+    let ((verb, status), (subject, code)) = (call.caption(), subject_and_code(call));
+    let mut item = format!("* {verb}");
+    if !subject.is_empty() {
+        let (ticks, gap) = (backticks(subject, 1), if subject.contains('`') { " " } else { "" });
+        item.extend([" ", &ticks, gap, subject, gap, &ticks]);
+    }
+    item += &status;
+    if let Some((language, body)) = code {
+        let fence = backticks(&body, 3);
+        item += &format!("\n{fence}{language}\n{body}\n{fence}").replace('\n', "\n  ");
+    }
+    item
+}
 
 /// Moves every heading down by as much as puts the highest below [`HEADING_LEVEL`].
 pub fn demote_headings(source: &str) -> Cow<'_, str> {

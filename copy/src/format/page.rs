@@ -1,29 +1,224 @@
-//! The web page around the HTML of a selection.
+//! The web page around the HTML of a selection: one file that runs and fetches nothing.
 
+use std::path::Path;
+
+use extension_kit::screen::{self, count};
 use pulldown_cmark_escape::escape_html_body_text;
 
 use super::html::Html;
 use super::text;
+use crate::call::{CallResult, Kind};
 use crate::document::{self, Block, Part};
+use crate::session::locate::short_hash;
 
-const PAGE_STYLE: &str = "body{max-width:50rem;margin:2rem auto;padding:0 1rem;font:16px/1.5 system-ui,sans-serif}\
-    pre{padding:1rem;overflow:auto;background:#8881}\
-    blockquote{margin-left:0;padding-left:1rem;border-left:4px solid #8885}";
+const STYLE: &str = include_str!("page.css");
+const MAX_TITLE_WIDTH: usize = 80;
+/// Fewer prompts than this need no table of contents.
+const MIN_PROMPTS_FOR_CONTENTS: usize = 4;
 
-pub fn write(parts: &[Part]) -> String {
-    let (mut html, mut heading) = (Html::for_file(), None);
-    document::read(parts, |block| {
-        if let Block::Heading(_, content) = block {
-            heading.get_or_insert_with(|| text::inlines(content));
+/// What the page of a conversation says about it. Anything may be empty.
+pub struct Header<'a> {
+    pub title: &'a str,
+    pub project: Option<&'a Path>,
+    /// When it began, in RFC 3339.
+    pub time: &'a str,
+    pub models: &'a [String],
+}
+
+#[derive(Default)]
+struct Page {
+    body: String,
+    first_heading: Option<String>,
+    /// For each prompt, an item of the table of contents.
+    contents: Vec<String>,
+}
+
+pub fn write(parts: &[Part], header: Option<&Header>) -> String {
+    let mut page = Page::default();
+    for speech in parts.chunk_by(|_, next| !matches!(next, Part::Heading(_))) {
+        match speech {
+            [Part::Heading(speaker), prompt @ Part::Plain(_)] => page.prompt(speaker, prompt),
+            [Part::Heading(speaker), rest @ ..] => {
+                page.body.extend(["<section>\n<h2 class=\"speaker\">", speaker, "</h2>\n"]);
+                page.work_and_answer(rest, true);
+                page.body += "</section>\n";
+            }
+            _ => page.work_and_answer(speech, false),
         }
-        html.write(block);
-    });
-    let mut title = String::new();
-    let _ = escape_html_body_text(&mut title, heading.as_deref().unwrap_or("Answer"));
+    }
+    let opening = document::opening(parts);
+    let titles = [header.map(|header| header.title), page.first_heading.as_deref(), Some(&opening)];
+    let title = titles.into_iter().flatten().find(|title| !title.trim().is_empty());
+    let title = short(title.unwrap_or("Answer"));
+    let header = header.map(|header| page.header(&title, header)).unwrap_or_default();
     format!(
         "<!doctype html>\n<html>\n<head>\n<meta charset=\"utf-8\">\n\
          <meta name=\"viewport\" content=\"width=device-width\">\n<title>{title}</title>\n\
-         <style>{PAGE_STYLE}</style>\n</head>\n<body>\n{}</body>\n</html>\n",
-        html.fragment()
+         <style>\n{STYLE}</style>\n</head>\n<body>\n<article>\n{header}{}</article>\n</body>\n</html>\n",
+        page.body
     )
+}
+
+/// The `old` page, with the content of a `new` one of ours at the end of its body.
+pub fn append(old: &str, new: &str) -> String {
+    let content = new.split_once("<body>\n").and_then(|(_, rest)| rest.rsplit_once("</body>"));
+    let content = content.map_or(new, |(content, _)| content);
+    let content = if old.contains("\r\n") { content.replace('\n', "\r\n") } else { content.into() };
+    let lower_case = old.to_ascii_lowercase();
+    let end = lower_case.rfind("</body").or_else(|| lower_case.rfind("</html"));
+    let (start, end) = old.split_at(end.unwrap_or(old.len()));
+    [start, &content, end].concat()
+}
+
+impl Page {
+    fn header(&self, title: &str, header: &Header) -> String {
+        // The folders above the project would tell the reader more than they need to know.
+        let project =
+            header.project.and_then(Path::file_name).map(|name| name.to_string_lossy().into());
+        let date = header.time.parse().ok().map(|time| {
+            jiff::tz::TimeZone::system().to_datetime(time).strftime("%-d %B %Y, %H:%M").to_string()
+        });
+        let facts: Vec<_> = project.into_iter().chain(date).chain(header.models.to_vec()).collect();
+        let facts = escaped(&facts.join(" · "));
+        let mut html = format!("<header>\n<h1 dir=\"auto\">{title}</h1>\n<p>{facts}</p>\n");
+        if self.contents.len() >= MIN_PROMPTS_FOR_CONTENTS {
+            let (prompts, items) = (count(self.contents.len(), "prompt"), self.contents.concat());
+            html.extend([
+                "<details>\n<summary>",
+                &prompts,
+                "</summary>\n<ol>\n",
+                &items,
+                "</ol>\n</details>\n",
+            ]);
+        }
+        html + "</header>\n"
+    }
+
+    fn prompt(&mut self, speaker: &str, prompt: &Part) {
+        // A mere number would be there twice after `--append`.
+        let id =
+            short_hash(&[self.contents.len().to_string().as_bytes(), prompt.text().as_bytes()]);
+        self.contents.push(format!(
+            "<li dir=\"auto\"><a href=\"#{id}\">{}</a></li>\n",
+            short(prompt.text())
+        ));
+        self.body.extend([
+            "<section class=\"prompt\" id=\"",
+            &id,
+            "\">\n<h2 class=\"speaker\">",
+            speaker,
+            "</h2>\n",
+        ]);
+        self.part(prompt, true);
+        self.body += "</section>\n";
+    }
+
+    /// The tool calls fold away, together with the narration between them.
+    fn work_and_answer(&mut self, parts: &[Part], in_transcript: bool) {
+        let last_call = parts.iter().rposition(|part| matches!(part, Part::Calls(_)));
+        let (work, answer) = parts.split_at(last_call.map_or(0, |last| last + 1));
+        if !work.is_empty() {
+            self.body.extend([
+                "<details class=\"work\">\n<summary>",
+                &summary(work),
+                "</summary>\n",
+            ]);
+            for part in work {
+                self.part(part, in_transcript);
+            }
+            self.body += "</details>\n";
+        }
+        for part in answer {
+            self.part(part, in_transcript);
+        }
+    }
+
+    fn part(&mut self, part: &Part, in_transcript: bool) {
+        if let Part::Calls(calls) = part {
+            for call in calls {
+                let class = if call.has_failed() { "call failed" } else { "call" };
+                self.body.extend(["<div class=\"", class, "\">\n"]);
+                for block in document::call_blocks(call) {
+                    self.block(&block);
+                }
+                self.body += "</div>\n";
+            }
+            return;
+        }
+        document::read_part(part, in_transcript, &mut |block| match (part, block) {
+            // The style keeps its spaces, so they need not be no-break spaces, which break pasted code.
+            (Part::Plain(_), Block::Paragraph(content)) => {
+                let text = escaped(&text::inlines(content));
+                self.body.extend(["<p class=\"typed\" dir=\"auto\">", &text, "</p>\n"]);
+            }
+            _ => self.block(block),
+        });
+    }
+
+    fn block(&mut self, block: &Block) {
+        match block {
+            Block::Code { language, body } if language == "diff" => return self.diff(body),
+            Block::Heading(_, content) => {
+                self.first_heading.get_or_insert_with(|| text::inlines(content));
+            }
+            _ => {}
+        }
+        let mut html = Html::for_file();
+        html.write(block);
+        self.body += &html.fragment();
+    }
+
+    fn diff(&mut self, diff: &str) {
+        self.body += "<pre class=\"diff\"><code>";
+        for line in diff.split_inclusive('\n') {
+            let (open, close) = match line.as_bytes()[0] {
+                b'+' => ("<ins>", "</ins>"),
+                b'-' => ("<del>", "</del>"),
+                _ => ("", ""),
+            };
+            self.body.extend([open, &escaped(line), close]);
+        }
+        self.body += "</code></pre>\n";
+    }
+}
+
+/// Such as `3 commands, 1 change, 2 failed`. A call that failed counts as nothing else.
+fn summary(work: &[Part]) -> String {
+    let mut counts = [("command", 0), ("change", 0), ("read", 0), ("tool call", 0)];
+    let mut failed = 0;
+    for part in work {
+        let Part::Calls(calls) = part else { continue };
+        for call in calls {
+            match call.kind {
+                _ if call.has_failed() => failed += 1,
+                _ if call.result == CallResult::Missing => counts[3].1 += 1,
+                Kind::Command { .. } => counts[0].1 += 1,
+                Kind::Edit | Kind::Write => counts[1].1 += 1,
+                Kind::Read => counts[2].1 += 1,
+                Kind::Other => counts[3].1 += 1,
+            }
+        }
+    }
+    let counts = counts.into_iter().filter(|&(_, number)| number > 0);
+    let mut words: Vec<_> = counts.map(|(noun, number)| count(number, noun)).collect();
+    if failed > 0 {
+        words.push(format!("<span class=\"failed\">{failed} failed</span>"));
+    }
+    words.join(", ")
+}
+
+/// The first line of `text`, short enough for a title, as HTML.
+fn short(text: &str) -> String {
+    let line = screen::fit(text.trim().lines().next().unwrap_or(""), MAX_TITLE_WIDTH);
+    match line.strip_suffix('…').and_then(|cut| cut.rsplit_once(' ')) {
+        Some((words, _)) => escaped(words) + "…",
+        None => escaped(&line),
+    }
+}
+
+fn escaped(text: &str) -> String {
+    let mut html = String::new();
+    // Writing to a string cannot fail.
+    let _ = escape_html_body_text(&mut html, text);
+    html
 }

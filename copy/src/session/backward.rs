@@ -42,6 +42,11 @@ impl<'a> LinesBackward<'a> {
         }
     }
 
+    /// Whether `line`, which was given last, starts with `bytes`. The rest of it is not read.
+    pub fn starts_with(&mut self, line: &Range<u64>, bytes: &[u8]) -> io::Result<bool> {
+        Ok(self.read(line.start..line.end.min(line.start + bytes.len() as u64))? == bytes)
+    }
+
     /// A part of the line that was given last.
     pub fn read(&mut self, range: Range<u64>) -> io::Result<&[u8]> {
         let within = size(self.block_start..range.start)?..size(self.block_start..range.end)?;

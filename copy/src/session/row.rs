@@ -1,17 +1,21 @@
-//! One row of a session file.
+//! One row of a session file, as zot stores it.
 
+use extension_kit::disk::without_bom;
 use serde::Deserialize;
+use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use super::prompt;
+use crate::call::{Call, ToolOutput};
 
-pub enum Row {
-    Message(Message),
-    Compaction(Vec<Message>),
-    /// The sign that `/clear` leaves in the newest versions of zot.
-    Clear,
-    /// The first row, and one more for each switch of the model.
-    Meta,
+pub(super) enum Row {
+    Message(StoredMessage),
+    Compaction(Vec<StoredMessage>),
+    /// From the first row, and from one more for each switch of the model.
+    Model(String),
+    Title(String),
+    /// Torn or damaged, and possibly a message.
+    Unreadable,
     Other,
 }
 
@@ -32,37 +36,17 @@ pub enum Role {
 }
 
 #[derive(Deserialize)]
-struct RawRow {
+struct StoredRow {
     #[serde(rename = "type")]
     kind: String,
-    message: Option<RawMessage>,
-    messages: Option<Vec<RawMessage>>,
-    wip: Option<Wip>,
-}
-
-/// The state of zot's `/wip` mode.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Wip {
-    active: bool,
-    #[serde(default)]
-    since: String,
-    /// How many prompts the conversation held when the mode was turned on.
-    #[serde(default)]
-    baseline_turn: u64,
-}
-
-impl Wip {
-    /// `/clear` resets the mode: to on, over an empty conversation, or to off with no start time.
-    /// `/wip off` keeps the start time.
-    fn was_reset(&self) -> bool {
-        let never_started = self.since.is_empty() || self.since.starts_with("0001-");
-        self.baseline_turn == 0 && (self.active || never_started)
-    }
+    message: Option<StoredMessage>,
+    messages: Option<Vec<StoredMessage>>,
+    meta: Option<Value>,
+    title: Option<String>,
 }
 
 #[derive(Deserialize)]
-struct RawMessage {
+pub(super) struct StoredMessage {
     role: String,
     content: Option<Vec<Block>>,
     time: Option<String>,
@@ -79,9 +63,12 @@ struct Block {
     encrypted_content: String,
     id: String,
     name: String,
+    arguments: Option<Box<RawValue>>,
     /// The provider runs this tool itself.
     server: bool,
     call_id: String,
+    content: Option<Vec<Block>>,
+    is_error: bool,
     mime_type: String,
 }
 
@@ -105,34 +92,74 @@ impl Block {
     }
 }
 
-/// Tool output is most of a session's bytes, and a row's first bytes are enough to skip it.
-pub(super) fn is_tool_output(start: &[u8]) -> bool {
-    start.starts_with(br#"{"type":"message","message":{"role":"tool""#)
+fn text_of(blocks: Vec<Block>, separator: &str) -> String {
+    let texts = blocks.into_iter().filter_map(Block::into_text);
+    texts.reduce(|text, more| text + separator + &more).unwrap_or_default()
 }
 
+/// How zot starts these rows. That is enough to skip one without parsing it.
+pub(super) const MESSAGE_START: &[u8] = br#"{"type":"message""#;
+pub(super) const TOOL_OUTPUT_START: &[u8] = br#"{"type":"message","message":{"role":"tool""#;
+
 impl Row {
-    /// `None` for a torn or foreign line.
-    pub fn parse(line: &[u8]) -> Option<Self> {
-        let row: RawRow = serde_json::from_slice(line).ok()?;
-        Some(match row.kind.as_str() {
-            "message" => row.message?.visible().map_or(Self::Other, Self::Message),
-            "compaction" => Self::Compaction(
-                row.messages?.into_iter().filter_map(RawMessage::visible).collect(),
-            ),
-            "wip" if row.wip?.was_reset() => Self::Clear,
-            "meta" => Self::Meta,
-            _ => Self::Other,
-        })
+    pub fn parse(line: &[u8]) -> Self {
+        let line = without_bom(line).trim_ascii();
+        let Ok(row) = serde_json::from_slice::<StoredRow>(line) else {
+            let is_no_message =
+                line.starts_with(br#"{"type":""#) && !line.starts_with(MESSAGE_START);
+            return if is_no_message || line.is_empty() { Self::Other } else { Self::Unreadable };
+        };
+        let known = match row.kind.as_str() {
+            "message" => row.message.map(Self::Message),
+            "compaction" => row.messages.map(Self::Compaction),
+            "meta" => row.meta.and_then(|meta| Some(Self::Model(meta["model"].as_str()?.into()))),
+            "rename" => row.title.map(Self::Title),
+            _ => None,
+        };
+        known.unwrap_or(Self::Other)
     }
 }
 
-impl RawMessage {
+/// Gives each tool call its result. It takes the messages newest first, so results come first.
+#[derive(Default)]
+pub(super) struct CallMatcher {
+    /// By the id of their call, which some providers use again and again.
+    waiting: Vec<(String, ToolOutput)>,
+}
+
+impl CallMatcher {
+    /// The calls in `message`, in their order.
+    pub fn calls_in(&mut self, message: &mut StoredMessage) -> Vec<Call> {
+        let mut calls = Vec::new();
+        for block in message.content.iter_mut().flatten() {
+            if !block.call_id.is_empty() {
+                let text = text_of(block.content.take().unwrap_or_default(), "\n");
+                let output = ToolOutput { text, is_error: block.is_error };
+                self.waiting.push((block.call_id.clone(), output));
+            } else if block.is_tool_call() {
+                let index = self.waiting.iter().position(|(id, _)| *id == block.id);
+                let output = index.map(|index| self.waiting.remove(index).1);
+                let arguments = block.arguments.as_ref().map_or("", |arguments| arguments.get());
+                let arguments = serde_json::from_str(arguments).unwrap_or_default();
+                calls.push(Call::new(&block.name, &arguments, output.as_ref()));
+            }
+        }
+        if message.role == "assistant" {
+            self.waiting.clear();
+        }
+        if message.is_made_by_zot() { Vec::new() } else { calls }
+    }
+}
+
+impl StoredMessage {
+    fn is_made_by_zot(&self) -> bool {
+        let keys = ["compaction", "shell_escape", "synthetic_tool_call"];
+        self.meta.as_ref().is_some_and(|meta| keys.iter().any(|&key| meta.contains_key(key)))
+    }
+
     /// `None` for what neither the user typed nor the model said.
-    fn visible(self) -> Option<Message> {
-        let made_by_zot = |key: &String| {
-            ["compaction", "shell_escape", "synthetic_tool_call"].contains(&key.as_str())
-        };
-        if self.meta.is_some_and(|meta| meta.keys().any(made_by_zot)) {
+    pub fn into_visible(self) -> Option<Message> {
+        if self.is_made_by_zot() {
             return None;
         }
         let blocks = self.content?;
@@ -145,17 +172,10 @@ impl RawMessage {
             _ => return None,
         };
         let ends_in_provider_tool = blocks.last().is_some_and(|block| block.server);
-        let separator = if role == Role::Prompt { "\n" } else { "" };
-        let text = blocks
-            .into_iter()
-            .filter_map(Block::into_text)
-            .reduce(|text, more| text + separator + &more)
-            .unwrap_or_default();
         let text = match role {
             // A prompt of images alone has no text, and still starts a turn.
-            Role::Prompt => prompt::as_typed(text)?,
-            _ if text.trim().is_empty() => return None,
-            _ => text,
+            Role::Prompt => prompt::as_typed(text_of(blocks, "\n"))?,
+            _ => Some(text_of(blocks, "")).filter(|text| !text.trim().is_empty())?,
         };
         Some(Message { role, text, time: self.time.unwrap_or_default(), ends_in_provider_tool })
     }

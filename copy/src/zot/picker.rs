@@ -10,8 +10,8 @@ use crate::file::IfExists;
 use crate::format::Format;
 use crate::receipt::Receipt;
 use crate::request::{Destination, Request, What};
-use crate::run::{Context, Outcome, Page, run};
-use crate::select::answer_label;
+use crate::run::{Context, Menu, Outcome, run};
+use crate::select::nth_last;
 
 /// A shorter panel has room for the list alone.
 const MIN_ROWS_FOR_PREVIEW: usize = 7;
@@ -20,7 +20,7 @@ pub(super) struct Picker {
     /// As it was when the picker opened, so that the answers keep their numbers.
     conversation: Conversation,
     context: Context,
-    page: Page,
+    menu: Menu,
     format: Format,
     destination: Destination,
     cursor: Cursor,
@@ -34,13 +34,13 @@ impl Picker {
     pub fn new(
         conversation: Conversation,
         context: Context,
-        page: Page,
+        menu: Menu,
         format: Format,
         destination: Destination,
     ) -> Self {
         let mut cursor = Cursor::default();
-        cursor.select(page.cursor);
-        Self { conversation, context, page, format, destination, cursor, typed: 0, notice: None }
+        cursor.select(menu.cursor);
+        Self { conversation, context, menu, format, destination, cursor, typed: 0, notice: None }
     }
 
     /// Gives a receipt if the key copied something.
@@ -48,14 +48,22 @@ impl Picker {
         self.notice = None;
         let request = self.request_for(key)?;
         match run(&request, &self.context, || Ok(&self.conversation)) {
-            Ok(Outcome::Delivered(receipt)) => return Some(receipt),
-            Ok(Outcome::Choose(page)) => (self.page, self.cursor) = (page, Cursor::default()),
+            Ok(Outcome::Delivered(mut receipt)) => {
+                // The part's own number is not the one that the user saw here.
+                match self.menu.choices.list[self.selected()].what {
+                    What::Part { kind, .. } => receipt.label = format!("a {}", kind.noun()),
+                    What::Command(_) => receipt.label = "a command".into(),
+                    _ => {}
+                }
+                return Some(receipt);
+            }
+            Ok(Outcome::Choose(menu)) => (self.menu, self.cursor) = (menu, Cursor::default()),
             Ok(Outcome::AlwaysFull(on)) => {
                 let effect =
                     if on { "copies the full answer" } else { "asks if the answer has code" };
-                (self.page.always_full, self.notice) = (on, Some(format!("saved: /copy {effect}")));
+                (self.menu.always_full, self.notice) = (on, Some(format!("saved: /copy {effect}")));
             }
-            Ok(Outcome::Message(_) | Outcome::Output { .. }) => {}
+            Ok(Outcome::Message(_) | Outcome::Printed(_)) => {}
             Err(error) => self.notice = Some(error.to_string()),
         }
         None
@@ -63,20 +71,20 @@ impl Picker {
 
     /// `None` for a key that only changes the panel.
     fn request_for(&mut self, key: &Key) -> Option<Request> {
-        let (answer, len) = (self.page.choices.answer, self.page.choices.list.len());
+        let (answer, len) = (self.menu.choices.answer, self.menu.choices.list.len());
         let (mut destination, typed) = (self.destination.clone(), std::mem::take(&mut self.typed));
         let what = match key {
-            Key::Enter => self.page.choices.list[self.selected()].what,
+            Key::Enter => self.menu.choices.list[self.selected()].what.clone(),
             Key::Rune { text: 'w' } => {
                 if destination == Destination::Clipboard {
                     destination =
                         Destination::File { path: "".into(), if_exists: IfExists::Refuse };
                 }
-                self.page.choices.list[self.selected()].what
+                self.menu.choices.list[self.selected()].what.clone()
             }
             Key::Left => What::Pick(answer.saturating_add(1)),
             Key::Right => What::Pick(NonZeroUsize::new(answer.get() - 1)?),
-            Key::Rune { text: 'a' } => return Some(Request::SetAlwaysFull(!self.page.always_full)),
+            Key::Rune { text: 'a' } => return Some(Request::SetAlwaysFull(!self.menu.always_full)),
             Key::Rune { text: 'f' } | Key::Tab => {
                 self.format = self.format.next();
                 return None;
@@ -97,11 +105,11 @@ impl Picker {
     }
 
     fn selected(&self) -> usize {
-        self.cursor.selected(self.page.choices.list.len()).unwrap_or(0)
+        self.cursor.selected(self.menu.choices.list.len()).unwrap_or(0)
     }
 
     pub fn panel(&mut self, size: Size) -> Panel {
-        let (list, selected) = (&self.page.choices.list, self.selected());
+        let (list, selected) = (&self.menu.choices.list, self.selected());
         let notice = screen::wrap(self.notice.as_deref().unwrap_or(""), size.width);
         let (list_rows, below): (usize, Vec<String>) = if size.height < MIN_ROWS_FOR_PREVIEW {
             let notice: Vec<_> = notice.take(size.height - 1).collect();
@@ -115,17 +123,18 @@ impl Picker {
             let preview = list[selected].part.text().lines().filter(|_| self.notice.is_none());
             let preview = preview.map(|line| format!("│ {}", screen::fit(line, size.width)));
             let detail = notice.chain(preview).chain(std::iter::repeat(String::new())).take(room);
-            let switch = if self.page.always_full { "on" } else { "off" };
+            let switch = if self.menu.always_full { "on" } else { "off" };
             let setting = [String::new(), format!("a: always copy the full answer ({switch})")];
             (list_rows, std::iter::once(String::new()).chain(detail).chain(setting).collect())
         };
         let digits = (list.len() - 1).to_string().len();
-        let summary =
-            |index: usize| format!("{index:>digits$}  {}", list[index].summary(size.width));
+        let summary = |index: usize| {
+            format!("{index:>digits$}  {:<7} {}", list[index].word, list[index].summary(size.width))
+        };
         let mut lines = self.cursor.lines(list.len(), list_rows, summary);
         lines.extend(below.into_iter().map(Line::plain));
         let (answer, choices) =
-            (answer_label(self.page.choices.answer), count(list.len(), "choice"));
+            (nth_last("answer", self.menu.choices.answer), count(list.len(), "choice"));
         let enter = if self.destination == Destination::Clipboard {
             "enter copy · w file"
         } else {

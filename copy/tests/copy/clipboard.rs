@@ -48,12 +48,11 @@ fn each_program_gets_the_text_on_its_input_in_a_utf_8_locale() {
             let reply = answered(&sandbox, &[variable, ("LC_ALL", "C"), ("LC_CTYPE", "C")], answer)
                 .command("/copy")
                 .text();
-            let expected = format!(
-                "copied the last answer ({} bytes) with {}",
-                answer.len(),
-                program.trim_end_matches(".exe")
+            let route = format!(" with {}: ", program.trim_end_matches(".exe"));
+            assert!(
+                reply.starts_with("copied the last answer") && reply.contains(&route),
+                "{reply}"
             );
-            assert_eq!(reply.lines().next(), Some(&*expected));
             let call = sandbox.read("home/call");
             assert!(
                 call.starts_with("C.UTF-8 ") && call.contains(arguments) && !call.contains('雪'),
@@ -85,7 +84,7 @@ fn a_later_route_that_works_leaves_no_error() {
     let mut zot =
         answered(&sandbox, &[("WAYLAND_DISPLAY", "none"), NO_SERVER], &"x".repeat(300_000));
     assert!(
-        zot.command("/copy").text().starts_with("copied the last answer (300.0 KB) with xsel\n")
+        zot.command("/copy").text().starts_with("copied the last answer (300.0 KB) with xsel:")
     );
     assert_eq!(sandbox.read("home/input").len(), 300_000);
 }

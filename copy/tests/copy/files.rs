@@ -1,4 +1,5 @@
 use std::fs;
+use std::process::Stdio;
 
 use fake_zot::Sandbox;
 use serde_json::json;
@@ -66,10 +67,7 @@ fn home_quotes_spaces_new_folders_and_cd_all_work() {
     assert!(session.zot.command("/copy file out/").text().contains("calm-fox-"));
     session.event("unknown", json!({"cwd": sandbox.path("home")}));
     let reply = session.zot.command(&format!("/copy file {}/end.md", "deep/".repeat(20))).text();
-    assert!(
-        reply.contains("end.md\n") && reply.lines().all(|line| line.chars().count() <= 73),
-        "{reply}"
-    );
+    assert!(reply.ends_with("end.md") && reply.chars().count() == 73, "{reply}");
     assert!(sandbox.path("home/deep").is_dir());
 }
 
@@ -167,7 +165,24 @@ fn only_a_plain_file_is_replaced() -> std::io::Result<()> {
         assert!(force(path)?.ends_with("it is not a plain file\n"), "{path}");
         assert_eq!(sandbox.read("project/log"), "old");
     }
-    assert_eq!((force("link")?, sandbox.read("project/log")), (String::new(), "new".into()));
+    assert_eq!(force("link")?, "wrote the last answer (3 bytes) to link: \"new\"\n");
+    assert_eq!(sandbox.read("project/log"), "new");
     assert!(sandbox.path("project/link").is_symlink());
+    Ok(())
+}
+
+#[test]
+fn the_draft_of_a_killed_writer_goes_with_the_next_write_in_its_folder() -> std::io::Result<()> {
+    let sandbox = Sandbox::default();
+    let mut child =
+        sandbox.command(crate::PROGRAM).arg("--version").stdout(Stdio::null()).spawn()?;
+    child.wait()?;
+    let [dead, living] =
+        [child.id(), std::process::id()].map(|id| format!(".draft-zot-{id}-AbCdEf"));
+    drop(child);
+    let files =
+        [&dead, &living, ".draft-readme"].map(|name| sandbox.write(&format!("project/{name}"), ""));
+    answered(&sandbox).zot.command("/copy file a.md");
+    assert_eq!(files.map(|file| file.exists()), [false, true, true]);
     Ok(())
 }

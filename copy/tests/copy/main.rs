@@ -1,10 +1,13 @@
 //! The real binary, driven over zot's protocol and from the shell.
 
 mod answers;
+mod calls;
+mod clear;
 #[cfg(target_os = "linux")]
 mod clipboard;
 mod files;
 mod marks;
+mod page;
 mod parts;
 mod picker;
 mod recorded;

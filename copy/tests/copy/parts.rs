@@ -25,7 +25,7 @@ fn a_section_or_a_table_is_copied_alone_in_any_format() {
     assert_eq!(session.copied("section 2 text"), "Fix\n\nA lock.");
     assert_eq!(session.copied("table"), TABLE);
     assert!(session.copied("table 1 html").contains("<table"));
-    assert!(session.reply("section 2").starts_with("wrote section 2 of the last answer"));
+    assert!(session.reply("section 2").starts_with("wrote section 2 (15 bytes)"));
     assert_eq!(
         session.copied("section 3"),
         "error: there is no section 3: that answer has 2 sections"
@@ -67,6 +67,6 @@ fn all_takes_the_last_exchanges_and_keeps_headings_below_the_speakers() {
             reply.starts_with(&format!("wrote {copied} prompts and {copied} answers")),
             "{reply}"
         );
-        assert!(reply.ends_with(&format!("\n\"{opening}\"")), "{reply}");
+        assert!(reply.ends_with(&format!(": \"{opening}\"")), "{reply}");
     }
 }

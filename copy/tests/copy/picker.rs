@@ -33,7 +33,7 @@ fn with_the_setting_off_a_bare_copy_asks_and_w_writes_a_file() {
             .zot
             .command("/copy")
             .text()
-            .starts_with("── the last answer · 3 choices · Markdown\n▸ 0  full answer")
+            .starts_with("── the last answer · 3 choices · Markdown\n▸ 0  answer")
     );
     assert!(session.zot.key("w").text().starts_with("wrote the last answer"));
     assert_eq!(session.copied("code 2"), "\u{1b}[1mjust");

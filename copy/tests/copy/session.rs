@@ -47,6 +47,15 @@ pub fn write_session(sandbox: &Sandbox, relative: &str, id: &str, rows: &[Value]
     )
 }
 
+/// Puts a recorded session where zot keeps it. Gives its path and its id.
+pub fn recorded(sandbox: &Sandbox, name: &str) -> (PathBuf, String) {
+    let trace = format!("{}/tests/copy/traces/current/{name}.jsonl", env!("CARGO_MANIFEST_DIR"));
+    let rows = fs::read_to_string(trace).expect("a recorded session");
+    let first: Value = serde_json::from_str(rows.lines().next().unwrap_or("")).expect("a row");
+    let relative = format!("state/sessions/{}/a.jsonl", folder_name(&sandbox.path("project")));
+    (sandbox.write(&relative, rows), first["meta"]["id"].as_str().expect("an id").into())
+}
+
 /// What `/copy WORDS` gives, through a file, or else its reply.
 pub fn copied(sandbox: &Sandbox, zot: &mut FakeHost, words: &str) -> String {
     let reply = zot.command(&format!("/copy {words} file out")).text();
@@ -128,6 +137,22 @@ impl<'a> Session<'a> {
         ));
         self.save(text("user", "Tool output included the following image content:"));
         self.event("turn_start", json!({"step": 2}));
+    }
+
+    /// A tool's call and its result, with no narration.
+    pub fn call(&mut self, tool: &str, arguments: &Value, result: &str, is_error: bool) {
+        self.save(message(
+            "assistant",
+            &json!([{"id": "c", "name": tool, "arguments": arguments}]),
+        ));
+        self.announce("", "tool_use");
+        let result = json!({"call_id": "c", "content": [{"text": result}], "is_error": is_error});
+        self.save(message("tool", &json!([result])));
+        self.event("turn_start", json!({"step": 2}));
+    }
+
+    pub fn run(&mut self, command: &str, result: &str) {
+        self.call("bash", &json!({"command": command}), result, false);
     }
 
     pub fn exchange(&mut self, prompt: &str, answer: &str) {

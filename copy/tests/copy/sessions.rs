@@ -1,7 +1,8 @@
 //! Finding the session's file, and reading it.
 
+use std::fs;
 #[cfg(unix)]
-use std::{fs, path::Path};
+use std::path::Path;
 
 use fake_zot::{FakeHost, Sandbox};
 use serde_json::json;
@@ -171,54 +172,45 @@ fn without_a_file_events_do_not_search_the_other_sessions_again() {
 }
 
 #[test]
-fn nothing_from_before_a_clear_is_copied() {
-    let wip = |active, since: &str, baseline| json!({"type": "wip", "wip": {"active": active, "since": since, "baselineTurn": baseline}});
-    let (never, today) = ("0001-01-01T00:00:00Z", "2026-11-01T09:06:00Z");
-    for (row, is_clear) in [
-        (wip(false, never, 0), true),
-        (wip(true, today, 0), true),
-        (wip(true, today, 1), false),
-        (wip(false, today, 0), false),
+fn a_row_that_cannot_be_read_is_never_skipped_in_silence() -> std::io::Result<()> {
+    let torn = r#"{"type":"message","message":{"role":"assistant","content":[{"text":"Tw"#;
+    let foreign = message("assistant", &json!([{"text": 2}])).to_string();
+    for (row, is_lost) in [
+        (torn.into(), true),
+        (format!("{torn}\n"), true),
+        (foreign + "\n", true),
+        ("\0\0\0".into(), true),
+        (r#"{"type":"usage","usa"#.into(), false),
+        ("\r\n".into(), false),
     ] {
         let sandbox = Sandbox::default();
         let mut session = Session::start(&sandbox);
         session.exchange("first", "One.");
-        session.save(&row);
-        assert_eq!(session.copied("all").starts_with("nothing to copy"), is_clear, "{row}");
-        session.exchange("second", "Two.");
-        let reply = session.reply("all");
-        let (copied, opening) = if is_clear {
-            ("1 prompt and 1 answer", "second")
-        } else {
-            ("2 prompts and 2 answers", "first")
-        };
-        assert!(
-            reply.starts_with(&format!("wrote {copied}"))
-                && reply.ends_with(&format!("\"{opening}\"")),
-            "{reply}"
-        );
+        session.prompt("second");
+        fs::write(&session.file, fs::read_to_string(&session.file)? + &row)?;
+        for mut session in [Session::resume(&sandbox, session.file.clone(), session.id), session] {
+            assert_eq!(session.copied(""), "One.");
+            assert_eq!(session.reply("").ends_with("cannot be read, and was skipped"), is_lost);
+            assert_eq!(session.copied("turn").contains("cannot be read"), is_lost, "{row}");
+        }
+        let remarks = sandbox.run(PROGRAM, &["file", "-"]).stderr;
+        assert_eq!(remarks.ends_with(b"was skipped\n"), is_lost, "{row}");
     }
+    Ok(())
 }
 
 #[test]
-fn a_second_question_about_the_same_system_prompt_is_a_clear_unless_the_model_changed() {
+fn a_row_that_was_half_written_at_a_copy_is_read_whole_later() -> std::io::Result<()> {
     let sandbox = Sandbox::default();
     let mut session = Session::start(&sandbox);
-    let exchange = |session: &mut Session, system_prompt: &str| {
-        session.save(text("user", "prompt"));
-        let intercept = json!({"type": "event_intercept", "id": "i", "event": "before_agent_start", "system_prompt": system_prompt});
-        assert_eq!(
-            session.zot.send(&intercept).0,
-            [json!({"type": "event_intercept_response", "id": "i"})]
-        );
-        session.event("turn_start", json!({"step": 1}));
-        session.say("Answer.", "end");
-        session.copied("all").matches("Answer.").count()
-    };
-    assert_eq!([exchange(&mut session, "A"), exchange(&mut session, "B")], [1, 2]);
-    session.save(json!({"type": "meta", "meta": {"id": session.id, "model": "another"}}));
-    assert_eq!([exchange(&mut session, "B"), exchange(&mut session, "B")], [3, 1]);
-    assert_eq!(exchange(&mut Session::resume(&sandbox, session.file, session.id), "B"), 2);
+    session.prompt("key?");
+    let rows = fs::read_to_string(&session.file)? + &text("assistant", "SECRET").to_string();
+    fs::write(&session.file, &rows[..rows.len() - 9])?;
+    session.copied("");
+    fs::write(&session.file, rows + "\n")?;
+    session.announce("[redacted]", "end");
+    assert_eq!(session.copied(""), "[redacted]");
+    Ok(())
 }
 
 #[test]

@@ -34,7 +34,7 @@ fn standard_input_converts_to_standard_output() {
     assert!(
         piped("```\na\n```\n```\nb\n```", "--stdin code file -")
             .2
-            .contains("say which with `code K`\nfull answer")
+            .contains("say which with `code K`\nanswer")
     );
     assert!(
         matches!(piped(b"\xff", "--stdin file -"), (1, _, error) if error.contains("invalid utf-8"))
@@ -78,7 +78,7 @@ fn the_shell_speaks_of_zot_copy() {
     insta::assert_snapshot!(help);
     assert_eq!((status, piped("", "--help").1), (0, help));
     let (status, _, usage) = piped("", "pdf");
-    assert!(status == 2 && usage.contains("usage: zot-copy [N]"), "{usage}");
+    assert!(status == 2 && usage.contains("zot-copy help lists the words"), "{usage}");
     assert_eq!(piped("", "file out.md jira").0, 2);
     // Other systems have a clipboard that no sandbox hides.
     #[cfg(target_os = "linux")]
@@ -93,4 +93,23 @@ fn only_windows_finds_a_session_under_another_letter_case() {
     let relative = format!("state/sessions/{}/a.jsonl", folder_name(&project));
     sandbox.write(&relative, format!("{meta}\n{}\n", text("assistant", "Found.")));
     assert_eq!(run(&mut sandbox.command(PROGRAM), "file -").1 == "Found.", cfg!(windows));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_pipe_gets_the_text_and_never_the_receipt() -> std::io::Result<()> {
+    let sandbox = Sandbox::default();
+    write_session(&sandbox, "#/a.jsonl", "a", &[text("assistant", "# A\n\n# B\n\nText.")]);
+    let section = |words| run(sandbox.command(PROGRAM).env("TMUX", "none"), words);
+    let (status, piped, remarks) = section("section 2");
+    assert!(status == 1 && piped == "# B\n\nText." && remarks.contains("no clipboard took it"));
+
+    sandbox.write("bin/tmux.script", "/bin/cat >\"$HOME/input\"");
+    let stand_in = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/copy/stand-in");
+    std::os::unix::fs::symlink(stand_in, sandbox.path("bin/tmux"))?;
+    let (status, piped, remarks) = section("section 2");
+    assert_eq!((status, &*piped, &*sandbox.read("home/input")), (0, "# B\n\nText.", &*piped));
+    assert!(remarks.contains("copied section 2 (10 bytes) with tmux"), "{remarks}");
+    assert_eq!(section("section 2 file out").1, "");
+    Ok(())
 }

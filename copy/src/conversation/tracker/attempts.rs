@@ -176,6 +176,6 @@ impl Attempt {
             None => unstopped,
         };
         let shown = self.is_rewritten.then(|| text.markdown.to_string());
-        Mark { ending, shown, ..Mark::default() }
+        Mark { ending, shown }
     }
 }

@@ -61,7 +61,7 @@ enum Act {
 
 /// One thing that zot does, and for which attempt.
 #[derive(Clone, Copy, Debug)]
-struct Step {
+struct Action {
     act: Act,
     is_btw: bool,
     attempt: usize,
@@ -71,7 +71,7 @@ struct Step {
 
 /// The steps of `run`, grouped where zot does them within microseconds. Bit N of `overtaken` puts
 /// the Nth attempt's stop before its message, as older hosts can.
-fn bursts(run: Run, is_btw: bool, overtaken: usize) -> Vec<Vec<Step>> {
+fn bursts(run: Run, is_btw: bool, overtaken: usize) -> Vec<Vec<Action>> {
     let mut bursts = Vec::new();
     for (attempt, &(writes, stop)) in run.iter().enumerate() {
         let number = u32::try_from(attempt + 1).expect("a short run");
@@ -89,24 +89,24 @@ fn bursts(run: Run, is_btw: bool, overtaken: usize) -> Vec<Vec<Step>> {
             _ => true,
         };
         for acts in [start, end] {
-            let step = |act| Step { act, is_btw, attempt, writes, stop };
+            let step = |act| Action { act, is_btw, attempt, writes, stop };
             bursts.push(acts.into_iter().filter(happens).map(step).collect());
         }
     }
     bursts
 }
 
-type Grouping = fn(Vec<Vec<Step>>) -> Vec<Vec<Step>>;
+type Grouping = fn(Vec<Vec<Action>>) -> Vec<Vec<Action>>;
 
-fn singly(bursts: Vec<Vec<Step>>) -> Vec<Vec<Step>> {
+fn singly(bursts: Vec<Vec<Action>>) -> Vec<Vec<Action>> {
     bursts.into_iter().flatten().map(|step| vec![step]).collect()
 }
 
-fn interleavings(one: &[Vec<Step>], other: &[Vec<Step>]) -> Vec<Vec<Step>> {
+fn interleavings(one: &[Vec<Action>], other: &[Vec<Action>]) -> Vec<Vec<Action>> {
     if one.is_empty() || other.is_empty() {
         return vec![[one, other].concat().concat()];
     }
-    let starting_with = |first: &[Vec<Step>], second| {
+    let starting_with = |first: &[Vec<Action>], second| {
         let rests = interleavings(&first[1..], second).into_iter();
         rests.map(|rest| [first[0].clone(), rest].concat()).collect::<Vec<_>>()
     };
@@ -115,9 +115,9 @@ fn interleavings(one: &[Vec<Step>], other: &[Vec<Step>]) -> Vec<Vec<Step>> {
 
 /// The text of a message. One that no row has is named by its place, so that the name gives away
 /// no more than zot does.
-fn shown(order: &[Step], message: usize) -> String {
+fn shown(order: &[Action], message: usize) -> String {
     match order[message] {
-        Step { is_btw: false, writes: Plain | ProviderTool, attempt, .. } => {
+        Action { is_btw: false, writes: Plain | ProviderTool, attempt, .. } => {
             format!("text {attempt}")
         }
         _ => format!("message at {message}"),
@@ -132,7 +132,7 @@ struct View {
     btw: Option<String>,
 }
 
-fn truth(order: &[Step]) -> View {
+fn truth(order: &[Action]) -> View {
     let mut view = View { texts: Vec::new(), btw: None };
     for (index, step) in order.iter().enumerate().filter(|(_, step)| step.act == Act::SendMessage) {
         let ending = match step.stop {
@@ -149,7 +149,7 @@ fn truth(order: &[Step]) -> View {
     view
 }
 
-fn row(step: &Step) -> Option<Message> {
+fn row(step: &Action) -> Option<Message> {
     let role = match step.act {
         Act::SavePrompt => Role::Prompt,
         Act::SaveText if step.stop == ToolUse && step.writes != ProviderTool => Role::Narration,
@@ -164,7 +164,7 @@ fn row(step: &Step) -> Option<Message> {
     })
 }
 
-fn event(order: &[Step], index: usize) -> Option<EventKind> {
+fn event(order: &[Action], index: usize) -> Option<EventKind> {
     match order[index].act {
         Act::Start(step) => Some(EventKind::TurnStart { step }),
         Act::SendMessage => Some(EventKind::AssistantMessage { text: shown(order, index) }),
@@ -174,7 +174,7 @@ fn event(order: &[Step], index: usize) -> Option<EventKind> {
 }
 
 /// All that the tracker is told.
-fn input(order: &[Step]) -> String {
+fn input(order: &[Action]) -> String {
     let line = |(index, step)| {
         format!("{:?}{:?}", row(step).map(|row| (row.role as u8, row.text)), event(order, index))
     };
@@ -182,7 +182,7 @@ fn input(order: &[Step]) -> String {
 }
 
 /// What the tracker makes of `order`. One that `is_behind` finds all rows in the file at once.
-fn tracked(order: &[Step], in_order: bool, is_behind: bool) -> View {
+fn tracked(order: &[Action], in_order: bool, is_behind: bool) -> View {
     let (mut tracker, mut saved) = (Tracker::default(), HashMap::new());
     for row in order.iter().filter(|_| is_behind).filter_map(row) {
         tracker.add_row(&row);
@@ -203,14 +203,14 @@ fn tracked(order: &[Step], in_order: bool, is_behind: bool) -> View {
             Entry::Text(Text { markdown, ending }) => {
                 Some((markdown.to_string(), Some(ending).filter(|ending| ending.is_answer())))
             }
-            Entry::Prompt(_) => None,
+            Entry::Prompt(_) | Entry::Call(_) => None,
         }
     });
     View { texts: texts.collect(), btw: tracker.last_btw().map(|text| text.markdown.to_string()) }
 }
 
-fn describe(order: &[Step]) -> String {
-    let step = |step: &Step| {
+fn describe(order: &[Action]) -> String {
+    let step = |step: &Action| {
         let who = if step.is_btw { "btw" } else { "main" };
         format!("{who} {:?} ({:?}, {:?})\n", step.act, step.writes, step.stop)
     };
@@ -218,7 +218,7 @@ fn describe(order: &[Step]) -> String {
 }
 
 /// Every order of each of `turns` beside each of `asides`.
-fn orders(turns: &[Run], asides: &[Run], in_order: bool, grouped: Grouping) -> Vec<Vec<Step>> {
+fn orders(turns: &[Run], asides: &[Run], in_order: bool, grouped: Grouping) -> Vec<Vec<Action>> {
     let variants = |runs: &[Run], is_btw| -> Vec<_> {
         let races = |run: Run| 0..if in_order { 1 } else { 1 << run.len() };
         runs.iter()
@@ -233,7 +233,7 @@ fn orders(turns: &[Run], asides: &[Run], in_order: bool, grouped: Grouping) -> V
 }
 
 /// Orders can look alike to an extension. The tracker must give the truth of one of them.
-fn assert_possible(orders: &[Vec<Step>], rivals: &[Vec<Step>], in_order: bool) {
+fn assert_possible(orders: &[Vec<Action>], rivals: &[Vec<Action>], in_order: bool) {
     let mut truths: HashMap<_, Vec<_>> = HashMap::new();
     for order in orders.iter().chain(rivals) {
         truths.entry(input(order)).or_default().push(truth(order));
@@ -314,7 +314,7 @@ fn without_a_file_the_events_give_the_same_prompts_and_texts() {
                 _ => None,
             });
             let found = tracker.entries().0.into_iter().map(|entry| match entry {
-                Entry::Prompt(_) => None,
+                Entry::Prompt(_) | Entry::Call(_) => None,
                 Entry::Text(text) => Some((text.markdown.to_string(), text.ending.is_answer())),
             });
             assert_eq!(

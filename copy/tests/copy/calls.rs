@@ -1,0 +1,197 @@
+//! Commands, their output, prompts, and tool calls in an export.
+
+use fake_zot::Sandbox;
+use serde_json::json;
+
+use crate::PROGRAM;
+use crate::session::{Session, message, recorded};
+
+fn ran(command: &str, output: &str) -> String {
+    format!("$ {command}\n\n{output}\n\n[exit 0]  Took 0.1s")
+}
+
+#[test]
+fn the_recorded_commands_are_found_after_a_resume_and_in_the_shell() {
+    let sandbox = Sandbox::default();
+    let (file, id) = recorded(&sandbox, "session-tools");
+    let mut session = Session::resume(&sandbox, file, &id);
+    for (words, expected) in [
+        ("cmd", "true"),
+        ("cmd 2", "cat a.txt; echo oops >&2; exit 3"),
+        ("cmd jira", "{code:sh}\ntrue\n{code}"),
+        ("output 2", "one\n2\nthree\noops"),
+        ("2 output jira", "{noformat}\none\n2\nthree\noops\n{noformat}"),
+        ("prompt", "mock:say Done."),
+        ("prompt 2 text", "mock:tool true"),
+    ] {
+        assert_eq!(session.copied(words), expected);
+        let words: Vec<_> = words.split(' ').chain(["file", "-"]).collect();
+        assert_eq!(sandbox.run(PROGRAM, &words).stdout, expected.as_bytes());
+    }
+    assert_eq!(session.copied("output"), "nothing to copy: `true` printed nothing (exit 0)");
+    assert!(session.copied("cmd 3").ends_with("only 2 commands can be reached"));
+    assert!(session.reply("output 2").ends_with("\nthe command failed (exit 3)"));
+    insta::assert_snapshot!(session.copied("all --tools"));
+}
+
+#[test]
+fn the_command_is_what_zot_echoes_and_the_output_has_neither_echo_nor_footer() {
+    let sandbox = Sandbox::default();
+    let mut session = Session::start(&sandbox);
+    session.prompt("go");
+    let script = "cat <<E\na\n\n[exit 7]\nE";
+    for (asked, really_ran, output) in [
+        (script, script, "a\n\n[exit 7]"),
+        ("ls", "eza", "ls\n\nb"),
+        (script, &format!("nice {script}"), "\n  indented\n"),
+        ("echo", "echo", "$ echo\n... [truncated at 5 lines]\nmore"),
+    ] {
+        session.run(asked, &ran(really_ran, output));
+        assert_eq!([session.copied("cmd"), session.copied("output")], [really_ran, output]);
+        assert_eq!(session.reply("cmd").lines().count(), 1, "nothing to know");
+    }
+    session.run(script, &ran("other", "x"));
+    assert!(session.reply("cmd").ends_with("where the command ends is uncertain"));
+    session.call(
+        "powershell",
+        &json!({"command": "dir"}),
+        "PS> dir\n\na\r\n\n[exit 0]  Took 1s",
+        false,
+    );
+    assert_eq!(session.copied("cmd"), "dir");
+}
+
+#[test]
+fn the_reply_says_what_zot_cut_stopped_or_refused() {
+    let sandbox = Sandbox::default();
+    let mut session = Session::start(&sandbox);
+    session.prompt("go");
+    session.run(
+        "yes",
+        "$ yes\n\ny\ny\n... [truncated at 2000 lines]\n... [truncated at 51200 bytes]\n\n\
+         [exit 0] (full output: /tmp/a (1).log)  Took 0.0s",
+    );
+    assert_eq!(session.copied("output"), "y\ny");
+    assert!(
+        session.reply("output").ends_with("zot cut the output, and saved more in /tmp/a (1).log")
+    );
+    session.call("bash", &json!({"command": "sleep 9"}), "$ sleep 9\n\n[exit -1]  Took 1.0s", true);
+    assert!(session.reply("cmd").ends_with("the command failed (stopped)"));
+    session.call("bash", &json!({"command": "rm -r ."}), "refused by the user", true);
+    session.save(message(
+        "assistant",
+        &json!([{"id": "c", "name": "bash", "arguments": {"command": "make"}}]),
+    ));
+    assert_eq!(session.copied("cmd"), "sleep 9");
+    assert!(
+        session
+            .reply("cmd")
+            .replace('\n', " ")
+            .ends_with("a newer command did not run, or has not ended")
+    );
+    assert_eq!(
+        session.copied("turn --tools"),
+        "* Ran `yes` (exit 0)\n* Ran `sleep 9` (stopped)\n\
+         * Tried to run `rm -r .` (failed or refused)\n* Tried to run `make` (no result)"
+    );
+}
+
+#[test]
+fn calls_in_one_message_keep_their_order_and_their_own_results() {
+    let sandbox = Sandbox::default();
+    let mut session = Session::start(&sandbox);
+    session.prompt("go");
+    let call = |id, command| json!({"id": id, "name": "bash", "arguments": {"command": command}});
+    let result = |id, command| json!({"call_id": id, "content": [{"text": ran(command, id)}]});
+    session.save(message(
+        "assistant",
+        &json!([call("a", "one"), call("b", "two"), call("b", "three")]),
+    ));
+    session.save(message(
+        "tool",
+        &json!([result("b", "two"), result("b", "three"), result("a", "one")]),
+    ));
+    assert_eq!(
+        ["cmd", "cmd 2", "cmd 3"].map(|words| session.copied(words)),
+        ["three", "two", "one"]
+    );
+}
+
+#[test]
+fn no_format_of_an_export_has_output_or_the_text_of_a_file() {
+    let sandbox = Sandbox::default();
+    let mut session = Session::start(&sandbox);
+    session.prompt("go");
+    session.run("env", &ran("env", "SECRET"));
+    session.call("read", &json!({"path": ".env"}), "SECRET", false);
+    session.call("write", &json!({"path": "<b>`a`", "content": "SECRET"}), "SECRET", false);
+    session.call("vault", &json!({"key": "SECRET", "path": 5}), "SECRET", false);
+    session.call("glob", &json!("SECRET"), "SECRET", true);
+    let edits = json!({"path": "a.bat", "edits": [{"oldText": "old", "newText": "```\nnew"}]});
+    session.call("edit", &edits, "SECRET not found", true);
+    session.call("edit", &edits, "-SECRET\r\n-old\r\n+SECRET\n+```\n+new\n", false);
+    session.call("edit", &json!({"path": "b"}), "-a\n+b\n...\n...\n c\n+d\n...\n", false);
+    session.run("a\nb", &ran("a\nb", "SECRET"));
+    session.say("Done.", "end");
+    let exports = ["md", "jira", "text", "html"].map(|format| {
+        let export = session.copied(&format!("turn --tools {format}"));
+        assert!(!export.contains("SECRET"), "{export}");
+        export.rsplit("</header>").next().unwrap_or("").to_owned()
+    });
+    insta::assert_snapshot!(exports.join("\n\n========\n\n"));
+    assert_eq!(session.copied("turn"), "Done.");
+}
+
+#[test]
+fn without_a_file_there_are_prompts_but_no_calls() {
+    let sandbox = Sandbox::default();
+    let mut session = Session::resume(&sandbox, "none".into(), "unsaved");
+    session.exchange("hi", "Hello.");
+    assert_eq!(session.copied("prompt"), "hi");
+    assert!(session.copied("cmd").starts_with("nothing to copy: there is no session file"));
+    assert!(session.reply("all --tools").ends_with("so tool calls are missing"));
+}
+
+#[test]
+fn a_prompt_keeps_its_indentation_and_its_fenced_code() {
+    let sandbox = Sandbox::default();
+    let mut session = Session::start(&sandbox);
+    let prompt = "Why?\nif ok:\n    run()\n```md\n# a\n\n\t*b*\n```\n``` not a fence\n~~~\nopen";
+    session.exchange(prompt, "So.");
+    assert_eq!(session.copied("prompt"), prompt);
+    assert_eq!(
+        session.copied("prompt text"),
+        "Why?\nif ok:\n    run()\n\n# a\n\n\t*b*\n\n``` not a fence\n\nopen"
+    );
+    let jira = session.copied("all jira");
+    assert!(jira.contains("\n{noformat}\n# a\n\n\t*b*\n{noformat}\n"), "{jira}");
+    let page = session.copied("all html");
+    assert!(page.contains("if ok:\n    run()</p>") && page.contains("># a\n\n\t*b*</code></pre>"));
+}
+
+#[test]
+fn the_picker_lists_subsections_and_the_commands_of_the_answers_turn() {
+    let sandbox = Sandbox::default();
+    let mut session = Session::start(&sandbox);
+    session.prompt("one");
+    session.run("make", &ran("make", "ok"));
+    session.call(
+        "bash",
+        &json!({"command": "make test"}),
+        "$ make test\n\n[exit 2]  Took 0.0s",
+        true,
+    );
+    session.say("## A\n\n### B\n\nText.\n\n## C", "end");
+    session.prompt("two");
+    session.run("ls", &ran("ls", "a"));
+    session.say("Listed.", "end");
+    let screens = [
+        session.zot.command("/copy pick file out").text(),
+        session.zot.screen_after("left 5"),
+        session.zot.key("enter").text(),
+        String::from_utf8_lossy(&sandbox.run(PROGRAM, &["2", "pick"]).stdout).into(),
+    ];
+    insta::assert_snapshot!(screens.join("\n\n"));
+    assert_eq!(sandbox.read("project/out"), "make");
+    assert_eq!(session.copied("2 section 1.1 --force"), "### B\n\nText.");
+}

@@ -1,0 +1,92 @@
+//! The web page of a conversation.
+
+use fake_zot::Sandbox;
+use serde_json::json;
+
+use crate::session::{Session, write_session};
+
+fn between<'a>(page: &'a str, start: &str, end: &str) -> &'a str {
+    let rest = page.split_once(start).map_or("", |(_, rest)| rest);
+    rest.split_once(end).map_or("", |(inner, _)| inner)
+}
+
+#[test]
+fn the_header_tells_of_the_part_that_was_copied() {
+    let sandbox = Sandbox::default();
+    let row = |role, text, day| json!({"type": "message", "message": {"role": role, "content": [{"text": text}], "time": format!("2026-11-0{day}T09:30:00+01:00")}});
+    let model = |name| json!({"type": "meta", "meta": {"id": "a", "model": name}});
+    let rows = [
+        model("unused"),
+        model("first"),
+        row("user", "one", 1),
+        json!({"title": "Ports & <hosts>", "type": "rename"}),
+        row("assistant", "One.", 1),
+        model("second"),
+        row("user", "two", 2),
+        row("assistant", "Two.", 2),
+        row("user", "Is <b> three?\nSay so.", 3),
+        row("assistant", "# Three", 3),
+    ];
+    let mut session =
+        Session::resume(&sandbox, write_session(&sandbox, "#/a.jsonl", "a", &rows), "a");
+    for (words, title, facts) in [
+        ("all", "Ports &amp; &lt;hosts&gt;", "project · 1 November 2026, 08:30 · first · second"),
+        ("all 2", "two", "project · 2 November 2026, 08:30 · second"),
+        ("turn", "Is &lt;b&gt; three?", "project · 3 November 2026, 08:30 · second"),
+        ("1", "Three", ""),
+        ("2", "Two.", ""),
+    ] {
+        let page = session.copied(&format!("{words} html"));
+        assert_eq!(between(&page, "<title>", "</title>"), title);
+        assert_eq!(between(between(&page, "<header>", "</header>"), "<p>", "</p>"), facts);
+    }
+}
+
+#[test]
+fn a_long_conversation_has_a_table_of_contents_and_fetches_nothing() {
+    let sandbox = Sandbox::default();
+    let mut session = Session::start(&sandbox);
+    for _ in 0..4 {
+        session.exchange("<script>again", "![a](https://example.com/a.png) <img src=x>");
+    }
+    let page = session.copied("all html");
+    let links: Vec<_> = page.split("href=\"#").skip(1).map(|rest| &rest[..16]).collect();
+    assert_eq!(links.len(), 4);
+    for id in links {
+        assert_eq!(page.matches(&format!("id=\"{id}\"")).count(), 1);
+    }
+    for fetches in ["<script", "<img", "<link", "url(", "@import"] {
+        assert!(!page.contains(fetches), "{fetches}");
+    }
+}
+
+#[test]
+fn appending_to_a_page_adds_to_its_body() {
+    let sandbox = Sandbox::default();
+    let mut session = Session::start(&sandbox);
+    for answer in ["One `</body>`.", "Two."] {
+        session.exchange("hi", answer);
+        session.zot.command("/copy --append file a.html");
+    }
+    let page = sandbox.read("project/a.html");
+    let added = "<article>\n<p>Two.</p>\n</article>\n";
+    assert_eq!(
+        ["<html", "<style", "</body", "One "].map(|it| page.matches(it).count()),
+        [1, 1, 1, 2]
+    );
+    assert!(page.ends_with(&format!("</article>\n{added}</body>\n</html>\n")), "{page}");
+    for (old, new) in [
+        ("<p>mine", format!("<p>mine{added}")),
+        (
+            "\u{feff}<BODY>\r\n</BODY>",
+            format!("\u{feff}<BODY>\r\n{}</BODY>", added.replace('\n', "\r\n")),
+        ),
+        ("\n", session.copied("html")),
+    ] {
+        sandbox.write("project/a.html", old);
+        assert!(session.zot.command("/copy --append file a.html").text().starts_with("appended"));
+        assert_eq!(sandbox.read("project/a.html"), new);
+    }
+    sandbox.write("project/a.html", b"<p>caf\xe9");
+    assert!(session.zot.command("/copy --append file a.html").text().ends_with("not UTF-8 text"));
+}
