@@ -3,7 +3,6 @@
 mod inputs;
 mod measure;
 mod scenarios;
-mod script;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -13,7 +12,8 @@ use clap::ValueEnum;
 use extension_kit::disk::Manifest;
 use xshell::cmd;
 
-use self::measure::{Contender, Sample};
+use self::measure::{Contender, medians};
+use self::scenarios::{BESIDE_PEERS, FEATURES};
 use crate::bundle::Bundle;
 use crate::leaf::{Leaf, Target};
 use crate::workspace::shell_in;
@@ -24,11 +24,11 @@ const BARE_PROGRAM: &str = r#"fn main() {
     std::io::stdin().lines().count();
 }"#;
 
-/// Time every feature over zot's protocol and from the shell, in fresh processes
+/// Time the extensions over zot's protocol and from the shell, in fresh processes
 #[derive(clap::Args)]
 pub struct Bench {
     /// Take turns with the extension in DIR, wherever it can do the same work
-    #[arg(long, value_name = "NAME=DIR", value_parser = parse_rival)]
+    #[arg(long, value_name = "NAME=DIR", value_parser = parse_peer)]
     against: Vec<(Leaf, PathBuf)>,
     /// Only the rows whose name holds this text
     #[arg(long, value_name = "TEXT", default_value = "")]
@@ -38,74 +38,51 @@ pub struct Bench {
     runs: u16,
 }
 
-fn parse_rival(argument: &str) -> Result<(Leaf, PathBuf)> {
+fn parse_peer(argument: &str) -> Result<(Leaf, PathBuf)> {
     let (name, folder) = argument.split_once('=').context("expected NAME=DIR")?;
     Ok((Leaf::from_str(name, true).map_err(|cause| anyhow!(cause))?, std::path::absolute(folder)?))
 }
 
 impl Bench {
     pub fn run(self) -> Result<()> {
-        let installed = tempfile::tempdir()?;
-        let folder = |leaf: Leaf| installed.path().join(leaf.to_string());
+        let home = tempfile::tempdir()?;
+        let ours = |leaf: Leaf| home.path().join(leaf.to_string());
         for &leaf in Leaf::all() {
-            Bundle::build(leaf, &Target::default())?.write_into(&folder(leaf))?;
+            Bundle::build(leaf, &Target::default())?.write_into(&ours(leaf))?;
         }
-        println!(
-            "| Work | ms | MiB | Other: ms | MiB | Times faster | Times smaller |\n|---|--:|--:|--:|--:|--:|--:|"
-        );
-        let bare = [bare_program(installed.path())?];
-        self.report("bare handshake program: ready", &bare, &scenarios::ready(Leaf::Copy))?;
-        for scenario in scenarios::all() {
-            let name = format!("{}: {}", scenario.leaf, scenario.name);
-            if name.contains(&self.only) {
-                let rivals = self
-                    .against
-                    .iter()
-                    .filter(|(leaf, _)| *leaf == scenario.leaf && scenario.is_comparable);
-                let folders = [folder(scenario.leaf)]
-                    .into_iter()
-                    .chain(rivals.map(|(_, folder)| folder.clone()));
-                self.report(
-                    &name,
-                    &folders.map(Contender::in_folder).collect::<Result<Vec<_>>>()?,
-                    &scenario,
-                )?;
+
+        println!("| Work | ms | Peer | Times faster | MiB | Peer |\n|---|--:|--:|--:|--:|--:|");
+        let bare = [bare_program(home.path())?];
+        let bare = medians(&bare, &scenarios::ANSWER, 0, "spawn", self.runs)?[0];
+        println!("| A bare program: spawn | {:.2} | | | {:.1} | |", bare.ms, bare.mib);
+        for &(input, size, script) in BESIDE_PEERS {
+            let name = format!("{}: `{script}`, {size} {}", input.leaf, input.unit);
+            for (leaf, peer) in &self.against {
+                if *leaf != input.leaf || !name.contains(&self.only) {
+                    continue;
+                }
+                let both = [Contender::in_folder(&ours(*leaf))?, Contender::in_folder(peer)?];
+                let [we, they] = medians(&both, input, size, script, self.runs)?;
+                let faster = they.ms / we.ms;
+                print!("| {name} | {:.2} | {:.2} | {faster:.1} ", we.ms, they.ms);
+                println!("| {:.1} | {:.1} |", we.mib, they.mib);
+            }
+        }
+
+        println!("\n| Work | Usual size | ms | At ten times that |\n|---|---|--:|--:|");
+        for &(input, scripts) in FEATURES {
+            let alone = [Contender::in_folder(&ours(input.leaf))?];
+            for script in scripts {
+                let name = format!("`{script}` | {} {}", input.usual, input.unit);
+                if name.contains(&self.only) {
+                    let [usual] = medians(&alone, input, input.usual, script, self.runs)?;
+                    let [large] = medians(&alone, input, input.usual * 10, script, self.runs)?;
+                    println!("| {name} | {:.1} | {:.1} |", usual.ms, large.ms);
+                }
             }
         }
         Ok(())
     }
-
-    /// The first contender is ours.
-    fn report(
-        &self,
-        name: &str,
-        contenders: &[Contender],
-        scenario: &scenarios::Scenario,
-    ) -> Result<()> {
-        let medians =
-            measure::medians(contenders, scenario, self.runs).with_context(|| name.to_owned())?;
-        let cells =
-            |sample: &Sample| format!("{:.2} | {}", sample.milliseconds, decimal(sample.mebibytes));
-        let ours = &medians[0];
-        if medians.len() == 1 {
-            println!("| {name} | {} | | | | |", cells(ours));
-        }
-        for theirs in &medians[1..] {
-            let smaller = theirs.mebibytes.zip(ours.mebibytes).map(|(theirs, ours)| theirs / ours);
-            let faster = theirs.milliseconds / ours.milliseconds;
-            println!(
-                "| {name} | {} | {} | {faster:.1} | {} |",
-                cells(ours),
-                cells(theirs),
-                decimal(smaller)
-            );
-        }
-        Ok(())
-    }
-}
-
-fn decimal(number: Option<f64>) -> String {
-    number.map(|number| format!("{number:.1}")).unwrap_or_default()
 }
 
 /// Linked as the extensions are.

@@ -9,13 +9,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::leaf::{Leaf, Target};
 use crate::replace::{self, replace};
-use crate::workspace;
+use crate::{manual, workspace};
 
 pub struct Bundle {
     pub manifest: Manifest,
     record: Record,
-    /// The source of each of the record's files but the manifest.
-    sources: Vec<PathBuf>,
+    binary: PathBuf,
+    manual: Vec<(String, Vec<u8>)>,
 }
 
 /// Says which files in a folder are ours.
@@ -58,13 +58,15 @@ impl Bundle {
         let program = format!("bin/{}{suffix}", leaf.package());
         let manifest =
             Manifest { exec: format!("./{program}").replace('/', separator), ..leaf.manifest()? };
-        let files = vec![program, "README.md".into(), "LICENSE".into(), Manifest::FILE_NAME.into()];
-        let sources =
-            vec![binary, leaf.folder().join("README.md"), workspace::root().join("LICENSE")];
+        let manual = manual::files(leaf)?;
+        let mut files = vec![program];
+        files.extend(manual.iter().map(|(file, _)| file.clone()));
+        files.push(Manifest::FILE_NAME.into());
         Ok(Self {
             manifest,
             record: Record { files, platform: target.platform(), fingerprint: None },
-            sources,
+            binary,
+            manual,
         })
     }
 
@@ -82,10 +84,14 @@ impl Bundle {
         }
         let enabled =
             Manifest::read(folder).map_or(self.manifest.enabled, |installed| installed.enabled);
+        for dropped in ours.iter().filter(|file| !self.record.files.contains(file)) {
+            replace::remove(folder, dropped)?;
+        }
         // The record goes first, so that a run that fails half way can be repeated.
         replace(folder, Record::FILE_NAME, |draft| Ok(fs::write(draft, pretty(&self.record)?)?))?;
-        for (file, source) in self.record.files.iter().zip(&self.sources) {
-            replace(folder, file, |draft| workspace::copy(source, draft))?;
+        replace(folder, &self.record.files[0], |draft| workspace::copy(&self.binary, draft))?;
+        for (file, content) in &self.manual {
+            replace(folder, file, |draft| Ok(fs::write(draft, content)?))?;
         }
         let manifest = pretty(&Manifest { enabled, ..self.manifest.clone() })?;
         replace(folder, Manifest::FILE_NAME, |draft| Ok(fs::write(draft, manifest)?))?;
@@ -120,7 +126,7 @@ mod tests {
         bundle(&sandbox, "new")?.write_into(&folder)?;
         assert_eq!(Manifest::read(&folder)?, disabled);
         assert_eq!(fs::read(folder.join(&disabled.exec))?, b"new");
-        sandbox.write("state/extensions/copy/bin/.draft-a1b2c3/old", "from an earlier run");
+        sandbox.write("state/extensions/copy/.draft-a1b2c3/old", "from an earlier run");
         assert_eq!(uninstall::remove(&folder)?, Remains::OtherFiles);
         assert_eq!(workspace::files_below(&folder)?, [Path::new("mine.txt")]);
         bundle(&sandbox, "again")?.write_into(&folder)

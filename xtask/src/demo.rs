@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use fake_zot::{FakeHost, Frames, Sandbox};
 use serde_json::json;
 
-use crate::leaf::Leaf;
+use crate::leaf::{Leaf, Target};
 
 /// Play a short conversation against the three extensions, in a temporary folder
 #[derive(clap::Args)]
@@ -19,8 +19,10 @@ pub fn run() -> Result<()> {
     let sandbox = Sandbox::default();
     sandbox.write("project/.zot/skills/review/SKILL.md", SKILL);
     sandbox.write("project/.zot/skills/deploy/SKILL.md", "Deploy.\n");
-    let hosts = Leaf::debug_binaries()?.map(|(_, binary)| FakeHost::start(&sandbox, binary));
-    let [mut scratchpad, mut copy, mut skills] = hosts;
+    let start = |leaf: Leaf| anyhow::Ok(FakeHost::start(&sandbox, leaf.build(&Target::default())?));
+    let mut scratchpad = start(Leaf::Scratchpad)?;
+    let mut copy = start(Leaf::Copy)?;
+    let mut skills = start(Leaf::SkillCmds)?;
     let show = |title: &str, margin: &str, text: &str| {
         println!("{title}");
         sandbox.redact(text).lines().for_each(|line| println!("{margin}{line}"));

@@ -4,10 +4,10 @@ use std::env::consts;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
-use cargo_metadata::Message;
+use anyhow::{Context, Result, bail};
 use clap::ValueEnum;
 use extension_kit::disk::Manifest;
+use serde_json::Value;
 use xshell::{Shell, cmd};
 
 use crate::workspace::{self, cargo, shell_in};
@@ -32,10 +32,8 @@ impl fmt::Display for Leaf {
 }
 
 impl Leaf {
-    const ALL: [Self; 3] = [Self::Scratchpad, Self::Copy, Self::SkillCmds];
-
     pub fn all() -> &'static [Self] {
-        &Self::ALL
+        Self::value_variants()
     }
 
     pub fn named_or_all(named: &[Self]) -> &[Self] {
@@ -55,30 +53,21 @@ impl Leaf {
     pub fn manifest(self) -> Result<Manifest> {
         let mut packages = workspace::metadata()?.packages.into_iter();
         let package = packages
-            .find(|package| *package.name == self.package())
+            .find(|package| package.name == self.package())
             .context("the crate is missing")?;
         Ok(Manifest {
             args: vec![extension_kit::SERVE_FLAG.into()],
-            description: package.description.unwrap_or_default(),
+            description: package.description,
             enabled: Some(true),
             exec: "./launch".into(),
             language: "rust".into(),
             name: self.to_string(),
-            version: package.version.to_string(),
+            version: package.version,
             ..Manifest::default()
         })
     }
 
-    /// Of all three: quick to build, not to run.
-    pub fn debug_binaries() -> Result<[(Self, PathBuf); 3]> {
-        let (sh, cargo) = (shell_in(workspace::root())?, cargo());
-        let packages = Self::all().iter().map(|leaf| format!("--package={}", leaf.package()));
-        let messages = cmd!(sh, "{cargo} build {BUILD_FLAGS...} {packages...}").read()?;
-        let [first, second, third] =
-            Self::ALL.map(|leaf| anyhow::Ok((leaf, leaf.binary_in(&messages)?)));
-        Ok([first?, second?, third?])
-    }
-
+    /// Gives the binary's path.
     pub fn build(self, target: &Target) -> Result<PathBuf> {
         let (sh, cargo, package) = (shell_in(workspace::root())?, cargo(), self.package());
         let triple = target.triple.as_ref().map(|triple| format!("--target={triple}"));
@@ -87,18 +76,12 @@ impl Leaf {
             sh,
             "{cargo} rustc --release {BUILD_FLAGS...} --package {package} {triple...} -- {link_flags...}"
         );
-        self.binary_in(&build.read()?)
-    }
-
-    /// The binary that cargo's messages name.
-    fn binary_in(self, messages: &str) -> Result<PathBuf> {
-        let binary = Message::parse_stream(messages.as_bytes()).find_map(|message| match message {
-            Ok(Message::CompilerArtifact(built)) if built.target.name == self.package() => {
-                built.executable
+        for message in build.read()?.lines() {
+            if let Some(binary) = message.parse::<Value>()?["executable"].as_str() {
+                return Ok(binary.into());
             }
-            _ => None,
-        });
-        Ok(binary.context("cargo built no binary")?.into())
+        }
+        bail!("cargo built no binary")
     }
 }
 

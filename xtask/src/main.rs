@@ -6,6 +6,7 @@ mod demo;
 mod handshake;
 mod install;
 mod leaf;
+mod manual;
 mod package;
 mod publish;
 mod replace;

@@ -28,7 +28,7 @@ impl Package {
     pub fn run(self) -> Result<()> {
         let out = match self.out {
             Some(out) => out,
-            None => workspace::metadata()?.target_directory.join("dist").into(),
+            None => workspace::metadata()?.target_directory.join("dist"),
         };
         for &leaf in Leaf::named_or_all(&self.names) {
             // It comes from the launcher, which does not run on Windows.

@@ -10,8 +10,8 @@ use xshell::cmd;
 
 use crate::bundle::Record;
 use crate::leaf::{Leaf, Target, fingerprint};
-use crate::sync;
 use crate::workspace::{self, files_below, shell_in, sources_of};
+use crate::{manual, sync};
 
 /// Commit an extension, with its sources and binaries, to a git repository of its own
 #[derive(clap::Args)]
@@ -96,22 +96,27 @@ impl Publish {
 /// The leaf as `zot ext install` would copy it, less its tests.
 fn copy_sources(leaf: Leaf, to: &Path) -> Result<()> {
     let folder = leaf.folder();
-    let mut files = [".gitignore", "Cargo.toml", "README.md", "launch", Manifest::FILE_NAME]
-        .map(PathBuf::from)
-        .to_vec();
+    let mut files =
+        [".gitignore", "Cargo.toml", "launch", Manifest::FILE_NAME].map(PathBuf::from).to_vec();
     files.extend(sources_of(&folder)?);
     let links = folder.join(sync::LINKS);
     let (shared, others): (Vec<_>, Vec<_>) =
         files_below(&links)?.into_iter().partition(|link| link.starts_with("shared-protocol"));
     files.extend(others.iter().map(|link| Path::new(sync::LINKS).join(link)));
-    files.iter().try_for_each(|file| workspace::copy(&folder.join(file), &to.join(file)))?;
+    for file in files {
+        workspace::copy(&folder.join(&file), &to.join(&file))?;
+    }
+    for (file, content) in manual::files(leaf)? {
+        shell_in(to)?.write_file(file, content)?;
+    }
     // At each start the launcher looks at the date of every source, so these become one file.
     let packed = to.join(sync::LINKS).join("shared-protocol.tar");
     let mut archive = tar::Builder::new(File::create(packed)?);
     archive.mode(tar::HeaderMode::Deterministic);
-    shared.iter().try_for_each(|link| archive.append_path_with_name(links.join(link), link))?;
+    for link in shared {
+        archive.append_path_with_name(links.join(&link), link)?;
+    }
     archive.finish()?;
-    workspace::copy(&workspace::root().join("LICENSE"), &to.join("LICENSE"))?;
     // Converted line endings would change the fingerprint.
     Ok(fs::write(to.join(".gitattributes"), "* -text\n")?)
 }

@@ -5,7 +5,7 @@
 
 use std::fs;
 use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result};
 
@@ -16,9 +16,8 @@ const RETIRED_PREFIX: &str = ".retired-";
 pub fn replace(folder: &Path, file: &str, write: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
     let path = folder.join(file);
     let swap = || -> Result<()> {
-        let parent = path.parent().unwrap_or(folder);
-        fs::create_dir_all(parent)?;
-        let drafts = tempfile::Builder::new().prefix(DRAFT_PREFIX).tempdir_in(parent)?;
+        fs::create_dir_all(path.parent().unwrap_or(folder))?;
+        let drafts = tempfile::Builder::new().prefix(DRAFT_PREFIX).tempdir_in(folder)?;
         let draft = drafts.path().join("new");
         write(&draft)?;
         match fs::rename(&draft, &path) {
@@ -49,14 +48,14 @@ pub fn remove(folder: &Path, file: &str) -> Result<()> {
 /// Removes the binaries that were retired beside `folder`, and the drafts that a run left in it.
 /// Gives whether all are gone; a binary that still runs stays until the next time.
 pub fn sweep(folder: &Path) -> bool {
-    let named = |place: PathBuf, prefix: &'static str| {
-        let entries = fs::read_dir(place).into_iter().flatten().flatten();
-        entries
-            .filter(move |entry| entry.file_name().to_string_lossy().starts_with(prefix))
-            .map(|entry| entry.path())
-    };
-    let drafts = [folder.into(), folder.join("bin")].map(|place| named(place, DRAFT_PREFIX));
-    let retired = named(folder.with_file_name(""), RETIRED_PREFIX).map(fs::remove_file);
-    let removed = drafts.into_iter().flatten().map(fs::remove_dir_all).chain(retired);
-    removed.filter(Result::is_err).count() == 0
+    let mut all_gone = true;
+    for (place, prefix) in [(folder, DRAFT_PREFIX), (&folder.with_file_name(""), RETIRED_PREFIX)] {
+        for entry in fs::read_dir(place).into_iter().flatten().flatten() {
+            if entry.file_name().to_string_lossy().starts_with(prefix) {
+                let path = entry.path();
+                all_gone &= fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path)).is_ok();
+            }
+        }
+    }
+    all_gone
 }

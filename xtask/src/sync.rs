@@ -9,7 +9,7 @@ use extension_kit::disk::Manifest;
 
 use crate::bundle::pretty;
 use crate::handshake::registered_by;
-use crate::leaf::Leaf;
+use crate::leaf::{Leaf, Target};
 use crate::workspace::{self, files_below, shell_in, sources_of};
 
 /// The folder of links in each leaf.
@@ -20,7 +20,8 @@ pub const LINKS: &str = ".workspace";
 pub struct Sync {}
 
 pub fn run() -> Result<()> {
-    for (leaf, binary) in Leaf::debug_binaries()? {
+    for &leaf in Leaf::all() {
+        let binary = leaf.build(&Target::default())?;
         for (file, content) in generated(leaf, &commands_of(&binary)?)? {
             fs::write(leaf.folder().join(file), content)?;
         }
@@ -162,30 +163,22 @@ mod tests {
         Ok(())
     }
 
-    /// Needs a build, and the launcher does not run on Windows.
-    #[cfg(unix)]
-    #[test]
-    fn each_launcher_registers_the_commands_of_its_binary() -> Result<()> {
-        for (leaf, binary) in Leaf::debug_binaries()? {
-            // Without its links, it stands in for the binary and builds nothing.
-            let alone = tempfile::tempdir()?;
-            let sh = shell_in(leaf.folder())?;
-            let to = alone.path();
-            sh.write_file(to.join(LINKS).join("start.sh"), "")?;
-            // By a child, since a file that this process has open for writing cannot be run.
-            xshell::cmd!(sh, "cp launch {to}").quiet().run()?;
-            assert_eq!(commands_of(&to.join("launch"))?, commands_of(&binary)?, "{leaf}");
-        }
-        Ok(())
+    /// The names of the crates that the one in `folder` needs.
+    fn dependencies_of(folder: &str) -> Result<Vec<String>> {
+        let manifest = fs::read_to_string(workspace::root().join(folder).join("Cargo.toml"))?;
+        let tables = manifest.split("\n[").filter(|table| table.contains("dependencies]"));
+        let lines = tables.flat_map(|table| table.lines().skip(1));
+        Ok(lines.filter_map(|line| Some(line.split_once(['.', ' '])?.0.into())).collect())
     }
 
     #[test]
-    fn no_crate_depends_on_a_leaf() -> Result<()> {
-        let packages = workspace::metadata()?.packages;
-        let needed: Vec<_> = packages.iter().flat_map(|package| &package.dependencies).collect();
-        assert!(!needed.is_empty());
-        for leaf in Leaf::all() {
-            assert!(needed.iter().all(|dependency| dependency.name != leaf.package()), "{leaf}");
+    fn the_frames_need_only_serde_and_no_crate_needs_a_leaf() -> Result<()> {
+        assert_eq!(dependencies_of("shared-protocol")?, ["serde", "serde_json"]);
+        let shared = ["shared-protocol/extension-kit", "shared-protocol/fake-zot"];
+        for folder in ["scratchpad", "copy", "skill-cmds", "xtask"].iter().chain(&shared) {
+            let needed = dependencies_of(folder)?;
+            assert!(needed.contains(&"serde_json".into()), "{folder}: {needed:?}");
+            assert!(Leaf::all().iter().all(|leaf| !needed.contains(&leaf.package())), "{folder}");
         }
         Ok(())
     }

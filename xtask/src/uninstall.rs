@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
+use walkdir::WalkDir;
 
 use crate::bundle::Record;
 use crate::install::Scope;
@@ -57,9 +58,11 @@ pub fn remove(folder: &Path) -> Result<Remains> {
         replace::remove(folder, file)?;
     }
     let is_swept = replace::sweep(folder);
-    for emptied in [&folder.join("bin"), folder] {
-        // One that still holds something stays.
-        let _ = fs::remove_dir(emptied);
+    for entry in WalkDir::new(folder).contents_first(true).into_iter().flatten() {
+        // This removes only empty folders.
+        if entry.file_type().is_dir() {
+            let _ = fs::remove_dir(entry.path());
+        }
     }
     Ok(match (is_swept, is_empty()) {
         (true, false) => Remains::OtherFiles,

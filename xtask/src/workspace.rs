@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context, Result};
-use cargo_metadata::{Metadata, MetadataCommand};
+use serde::Deserialize;
 use walkdir::WalkDir;
-use xshell::Shell;
+use xshell::{Shell, cmd};
 
 pub fn root() -> PathBuf {
     // cargo sets it when it runs us, so a moved checkout needs no rebuild.
@@ -22,8 +22,24 @@ pub fn cargo() -> OsString {
     env::var_os("CARGO").unwrap_or_else(|| "cargo".into())
 }
 
+/// What we need of `cargo metadata`. The crate for that would turn on features of `serde_json` that
+/// no extension has, and so have it built twice for each install.
+#[derive(Deserialize)]
+pub struct Metadata {
+    pub packages: Vec<Package>,
+    pub target_directory: PathBuf,
+}
+
+#[derive(Deserialize)]
+pub struct Package {
+    pub name: String,
+    pub version: String,
+    pub description: String,
+}
+
 pub fn metadata() -> Result<Metadata> {
-    Ok(MetadataCommand::new().current_dir(root()).no_deps().exec()?)
+    let (sh, cargo) = (shell_in(root())?, cargo());
+    Ok(serde_json::from_str(&cmd!(sh, "{cargo} metadata --no-deps --format-version 1").read()?)?)
 }
 
 pub fn shell_in(folder: impl AsRef<Path>) -> Result<Shell> {

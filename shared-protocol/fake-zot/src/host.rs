@@ -138,6 +138,14 @@ impl FakeHost {
         format!("[{keys}]\n{}", screen.unwrap_or_default())
     }
 
+    /// An extension's `launch` script registers these while there is no binary.
+    pub fn assert_commands_are_in(&self, launch: &str) {
+        let registered = self.handshake.of("register_command");
+        let names: Vec<_> = registered.filter_map(|frame| frame["name"].as_str()).collect();
+        let line = format!("commands='{}'", names.join(" "));
+        assert!(launch.lines().any(|found| found == line), "run `cargo xtask sync`: {line}");
+    }
+
     pub fn has_panel(&self) -> bool {
         self.panel.is_some()
     }

@@ -16,12 +16,9 @@ pub struct Sandbox {
 impl Default for Sandbox {
     fn default() -> Self {
         let folder = tempfile::tempdir().expect("a temporary folder");
-        // macOS's temporary folder is behind a link, which a child's working folder resolves.
-        let root = if cfg!(unix) {
-            folder.path().canonicalize().expect("a real path")
-        } else {
-            folder.path().into()
-        };
+        // Programs report real paths. On macOS the temporary folder is behind a link, and on
+        // Windows it may have a short name such as `RUNNER~1`.
+        let root = dunce::canonicalize(folder.path()).expect("a real path");
         for name in ["home", "state", "project"] {
             fs::create_dir(root.join(name)).expect("a writable temporary folder");
         }

@@ -1,18 +1,18 @@
-//! Runs a scenario and takes its time and memory.
+//! Runs a script and takes its time and memory.
 
-use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::time::{Duration, Instant};
+use std::{env, fs, thread};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use extension_kit::disk::Manifest;
 use fake_zot::{Sandbox, Wire};
 use serde_json::{Value, json};
 
-use super::scenarios::Scenario;
-use super::script::Step;
+use super::scenarios::Input;
 use crate::install;
+use crate::leaf::Leaf;
 
 pub(super) struct Contender {
     pub folder: PathBuf,
@@ -21,59 +21,58 @@ pub(super) struct Contender {
 
 #[derive(Clone, Copy)]
 pub(super) struct Sample {
-    pub milliseconds: f64,
-    /// The peak, where Linux tells it of a live process.
-    pub mebibytes: Option<f64>,
+    pub ms: f64,
+    /// The peak of memory. Only Linux tells it, so elsewhere it is not a number.
+    pub mib: f64,
 }
 
-/// One for each contender. They take turns, so that all meet the same load.
-pub(super) fn medians(
-    contenders: &[Contender],
-    scenario: &Scenario,
+/// The run with the median time, for each contender. They take turns, to meet the same load.
+pub(super) fn medians<const N: usize>(
+    contenders: &[Contender; N],
+    input: &Input,
+    size: usize,
+    script: &str,
     runs: u16,
-) -> Result<Vec<Sample>> {
+) -> Result<[Sample; N]> {
     let sandbox = Sandbox::default();
-    (scenario.prepare)(&sandbox);
-    let mut samples = vec![Vec::new(); contenders.len()];
+    let events = (input.prepare)(&sandbox, size);
+    let mut samples = [const { Vec::new() }; N];
     for _ in 0..runs {
         for (contender, samples) in contenders.iter().zip(&mut samples) {
-            if scenario.changes_files {
-                (scenario.prepare)(&sandbox);
+            samples.push(contender.run(&sandbox, &events, script).context(script.to_owned())?);
+            if script.ends_with("file out") {
+                fs::remove_file(sandbox.path("project/out")).context("no file was written")?;
             }
-            let _ = fs::remove_file(sandbox.path("project/out"));
-            samples.push(contender.run(&sandbox, scenario)?);
+            // Only scratchpad changes its input.
+            if input.leaf == Leaf::Scratchpad {
+                (input.prepare)(&sandbox, size);
+            }
         }
     }
-    let median = |mut values: Vec<f64>| {
-        values.sort_by(f64::total_cmp);
-        values.get(values.len() / 2).copied()
-    };
-    let summarise = |samples: Vec<Sample>| Sample {
-        milliseconds: median(samples.iter().map(|sample| sample.milliseconds).collect())
-            .unwrap_or(f64::NAN),
-        mebibytes: median(samples.iter().filter_map(|sample| sample.mebibytes).collect()),
-    };
-    Ok(samples.into_iter().map(summarise).collect())
+    Ok(samples.map(|mut samples| {
+        samples.sort_by(|a, b| a.ms.total_cmp(&b.ms));
+        samples[samples.len() / 2]
+    }))
 }
 
 impl Contender {
-    pub fn in_folder(folder: PathBuf) -> Result<Self> {
-        Ok(Self { manifest: Manifest::read(&folder)?, folder })
+    pub fn in_folder(folder: &Path) -> Result<Self> {
+        Ok(Self { manifest: Manifest::read(folder)?, folder: folder.into() })
     }
 
     fn command(&self, sandbox: &Sandbox) -> Command {
         let mut command = sandbox.command(install::program(&self.folder, &self.manifest));
-        // Interpreters are found on the real path, and the time zone and the terminal's size cost
-        // what they do in use.
+        // Interpreters and git are found on the real path, and the time zone and the terminal's
+        // size cost what they do in use.
         command
-            .env("PATH", std::env::var_os("PATH").unwrap_or_default())
+            .env("PATH", env::var_os("PATH").unwrap_or_default())
             .env("TERM", "xterm")
             .env_remove("TZ")
             .stderr(Stdio::null());
         command
     }
 
-    fn run(&self, sandbox: &Sandbox, scenario: &Scenario) -> Result<Sample> {
+    fn run(&self, sandbox: &Sandbox, events: &[Value], script: &str) -> Result<Sample> {
         let ack = sandbox.hello_ack(&[]).to_string();
         let mut command = self.command(sandbox);
         let mut start = Instant::now();
@@ -82,62 +81,49 @@ impl Contender {
         wire.send(ack.as_bytes())?;
         // Unparsed, or this unoptimised program's own work would be on the clock.
         while wire.receive_line()? != br#"{"type":"ready"}"# {}
-        let timed = scenario.steps.split_last().map(|(timed, setup)| (setup, timed));
-        if let Some((setup, timed)) = timed {
-            setup.iter().try_for_each(|step| self.take(step, sandbox, &mut wire))?;
-            if !scenario.from_spawn {
+        let from_spawn = script.starts_with("spawn");
+        for event in events.iter().filter(|_| !from_spawn) {
+            wire.send(event.to_string().as_bytes())?;
+        }
+        for step in script.split("; ").skip(from_spawn.into()) {
+            if !from_spawn {
                 // A user's next command finds the process idle.
-                std::thread::sleep(std::time::Duration::from_millis(30));
+                thread::sleep(Duration::from_millis(30));
                 start = Instant::now();
             }
-            self.take(timed, sandbox, &mut wire)?;
-            if matches!(timed, Step::Frame(frame) if !has_answer(frame)) {
-                exchange(&mut wire, &json!({"type": "event_intercept", "id": "1"}))?;
-            }
-        }
-        let milliseconds = start.elapsed().as_secs_f64() * 1000.0;
-        let is_missing =
-            scenario.name.contains("file out") && !sandbox.path("project/out").exists();
-        ensure!(!is_missing, "{} wrote no file", self.manifest.name);
-        let in_shell = matches!(timed, Some((_, Step::Shell(_))));
-        Ok(Sample { milliseconds, mebibytes: peak_memory(wire.pid()).filter(|_| !in_shell) })
-    }
-
-    fn take(&self, step: &Step, sandbox: &Sandbox, wire: &mut Wire) -> Result<()> {
-        match step {
-            Step::Frame(frame) => exchange(wire, frame)?,
-            Step::DeleteNotes => fs::remove_dir_all(sandbox.path("project/.zot"))?,
-            Step::Shell(words) => {
+            if let Some(words) = step.strip_prefix("$ ") {
                 let mut command = self.command(sandbox);
                 let status = command.args(words.split(' ')).stdout(Stdio::null()).status()?;
                 ensure!(status.success(), "{status}");
+            } else {
+                exchange(&mut wire, &frame_for(step)?)?;
             }
         }
-        Ok(())
+        let ms = start.elapsed().as_secs_f64() * 1000.0;
+        Ok(Sample { ms, mib: peak_memory(wire.pid()).unwrap_or(f64::NAN) })
     }
 }
 
-fn has_answer(frame: &Value) -> bool {
-    frame["type"] != "event" && frame["type"] != "panel_close"
+fn frame_for(step: &str) -> Result<Value> {
+    let (first, rest) = step.split_once(' ').unwrap_or((step, ""));
+    Ok(match first {
+        "tool" => {
+            let (name, args) = rest.split_once(' ').unwrap_or((rest, "{}"));
+            json!({"type": "tool_call", "id": "1", "name": name, "args": args.parse::<Value>()?})
+        }
+        "key" => json!({"type": "panel_key", "key": "rune", "text": rest}),
+        "system" => json!({"type": "event_intercept", "id": "1", "system_prompt": "x"}),
+        _ => json!({"type": "command_invoked", "id": "1", "name": &first[1..], "args": rest}),
+    })
 }
 
-/// Sends a frame, and waits for its answer if it has one.
+/// Sends a frame, and waits for its answer.
 fn exchange(wire: &mut Wire, frame: &Value) -> Result<()> {
-    const ANSWERS: [&str; 5] = [
-        "command_response",
-        "tool_result",
-        "event_intercept_response",
-        "panel_render",
-        "panel_close",
-    ];
     wire.send(frame.to_string().as_bytes())?;
-    if !has_answer(frame) {
-        return Ok(());
-    }
     loop {
         let answer = wire.receive()?;
         ensure!(answer["error"].is_null() && answer["is_error"] != true, "{answer}");
-        if ANSWERS.iter().any(|&kind| answer["type"] == kind) {
+        if answer["id"] == "1" || answer["type"] == "panel_render" {
             return Ok(());
         }
     }

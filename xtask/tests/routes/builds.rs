@@ -20,11 +20,7 @@ const LEAVES: [(&str, &str, &str); 3] = [
 
 /// For builds that start from nothing each time. Those in the checkout itself, whose output is
 /// kept between runs, use the real profile.
-const UNOPTIMISED: [(&str, &str); 3] = [
-    ("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0"),
-    ("CARGO_PROFILE_RELEASE_LTO", "off"),
-    ("CARGO_PROFILE_RELEASE_CODEGEN_UNITS", "16"),
-];
+const UNOPTIMISED: [(&str, &str); 1] = [("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0")];
 
 fn git(folder: &Path, args: &[&str]) -> String {
     run(Command::new("git").args(args).current_dir(folder))
@@ -82,6 +78,31 @@ fn reply_without_rust(sandbox: &Sandbox, folder: &Path, line: &str) -> String {
     start(sandbox, folder, PLAIN_PATH).command(line).text()
 }
 
+fn assert_readme_links_lead_somewhere(folder: &Path) {
+    let readme = fs::read_to_string(folder.join("README.md")).expect("a README");
+    assert!(readme.contains("](manual/docs/install.md") && !readme.contains("](../"));
+    assert!(folder.join("manual/docs/install.md").is_file());
+}
+
+/// A crate with other features is another build, which the user would wait for.
+#[test]
+#[ignore = "runs cargo"]
+fn xtask_and_each_extension_share_one_build_of_their_common_crates() {
+    let crates = |package: &str| {
+        let mut tree = Command::new(env!("CARGO"));
+        tree.args(["tree", "--edges=no-dev", "--prefix=none", "--format={p}|{f}", "-p", package]);
+        run(tree.current_dir(root())).replace(" (*)", "")
+    };
+    let of_xtask = crates("xtask");
+    for (name, ..) in LEAVES {
+        for line in crates(&format!("zot-{name}")).lines() {
+            let (package, _) = line.split_once('|').expect("a crate and its features");
+            let is_common = of_xtask.lines().any(|other| other.starts_with(package));
+            assert!(!is_common || of_xtask.lines().any(|other| other == line), "{name}: {line}");
+        }
+    }
+}
+
 #[test]
 #[ignore = "builds all three from source"]
 fn a_subdirectory_builds_itself_after_the_clone_is_gone() {
@@ -113,6 +134,7 @@ fn a_published_repository_runs_without_rust_and_fast_forwards_to_no_stale_binary
         let installed = sandbox.path("state").join(name);
         assert!(reply_without_rust(&sandbox, &installed, line).contains(answer));
         assert_eq!(git(&installed, &["status", "--porcelain"]), "", "a start changes nothing");
+        assert_readme_links_lead_somewhere(&installed);
         assert_eq!(git(&installed, &["ls-files", "*tests*", "*.snap", "*fake-zot*"]), "");
     }
 
@@ -161,6 +183,7 @@ fn an_archive_has_its_checksum_and_installs_from_anywhere() {
             .current_dir(sandbox.path("dist")));
         run(Command::new("tar").args(["-xf", archive]).current_dir(sandbox.path("home")));
         let folder = install_folder(&sandbox, &sandbox.path("home").join(name));
+        assert_readme_links_lead_somewhere(&folder);
         assert!(reply_without_rust(&sandbox, &folder, line).contains(answer));
     }
     assert_eq!(names_in(&sandbox.path("state/extensions")).len(), LEAVES.len());
