@@ -148,7 +148,7 @@ fi
 
 get_status() {
     if is_building; then
-        level=info status='building from source, once.' advice='It takes a few minutes.'
+        level=info status='building from source, once.' advice='It takes about a minute.'
     elif find_binary; then
         level=success status='built.' advice='Run /reload-ext to start it.'
     elif [ -e built/log ]; then
