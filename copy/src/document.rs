@@ -6,8 +6,8 @@
 mod byte_set;
 mod dialect;
 mod excerpts;
+mod lists;
 mod reader;
-mod steps;
 mod transcript;
 mod tree;
 

@@ -1,43 +1,45 @@
-//! Markdown as models write it. Every departure that `docs/markdown.md` lists is made here,
-//! except the rejoining of steps.
+//! Markdown as models write it. Where `docs/markdown.md` reads something other than the
+//! specification as markup, that is decided here.
 //!
 //! The parser reads a *masked* copy of the source. The copy has the same length, but bytes that
 //! would mislead the parser are overwritten, mostly with letters. An offset in the copy is therefore
-//! an offset in the source, and all text is taken from there: a mask changes what counts as markup,
-//! and can never change the text itself.
+//! an offset in the source, and all text is taken from there. So a mask changes what counts as
+//! markup, and not the text itself.
 
 mod addresses;
 mod blocks;
+mod definitions;
 mod fences;
-mod labels;
 mod line;
 mod spans;
 mod table;
 
 use std::borrow::Cow;
-
 use std::ops::Range;
 
-use pulldown_cmark::{CowStr, Event, Options, Parser};
+use memchr::memmem;
+use pulldown_cmark::{CowStr, Event, LinkType, Options, Parser};
 
 pub use self::addresses::Address;
+pub use self::blocks::tag_name;
 pub use self::fences::{are_regular, is_markdown, split_at_draft};
-use self::labels::Labels;
-pub use self::labels::{Label, SummaryTag};
+use self::line::run;
 pub use self::line::{MARGIN, SourceLine};
 use self::spans::Spans;
 
-/// A line that is shorter than this was not wrapped to fit.
-const MIN_WRAPPED_LINE: usize = 40;
-/// No sentence ends with one of these.
-const JOINING_WORDS: [&str; 7] = ["a", "an", "and", "of", "or", "that", "the"];
+const OPTIONS: Options = Options::ENABLE_TABLES
+    .union(Options::ENABLE_FOOTNOTES)
+    .union(Options::ENABLE_STRIKETHROUGH)
+    .union(Options::ENABLE_TASKLISTS)
+    .union(Options::ENABLE_GFM);
 
 pub struct Masked<'a> {
     pub source: &'a str,
     /// In order. The parser finds no bare addresses of its own.
     pub addresses: Vec<Address>,
+    /// Whether there is a whole `<details>` element. If not, its tags are only being talked about.
+    pub has_details: bool,
     text: String,
-    labels: Labels,
 }
 
 /// `text` with `\n` for every kind of line ending, and without NUL, at which some programs stop.
@@ -51,53 +53,72 @@ pub fn cleaned(text: &str) -> Cow<'_, str> {
 impl<'a> Masked<'a> {
     pub fn new(source: &'a str) -> Self {
         let source = source.strip_prefix('\u{feff}').unwrap_or(source);
-        let mut labels = Labels::default();
-        let Spans { masked, addresses, .. } = blocks::mask(source, &mut labels);
+        let has = |tag: &str| memmem::find(source.as_bytes(), tag.as_bytes()).is_some();
+        let has_details = has("</summary>") && has("<details");
+        let Spans { masked, addresses, .. } = blocks::mask(source, has_details);
         let text = String::from_utf8(masked).expect("masks cover whole characters");
-        Self { source, addresses, text, labels }
+        Self { source, addresses, has_details, text }
     }
 
     pub fn parser(&self) -> Parser<'_> {
-        let tables = Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES;
-        Parser::new_ext(
-            &self.text,
-            tables | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS,
-        )
+        Parser::new_ext(&self.text, OPTIONS)
     }
 
-    /// The source behind a piece of the masked copy; `None` for text that the parser made up.
-    pub fn original(&self, piece: &str) -> Option<&'a str> {
+    /// Where a piece of the masked copy lies; `None` for text that the parser made up.
+    pub fn range_of(&self, piece: &str) -> Option<Range<usize>> {
         let start = piece.as_ptr().addr().checked_sub(self.text.as_ptr().addr())?;
-        self.source.get(start..start + piece.len())
+        Some(start..start + piece.len()).filter(|range| range.end <= self.text.len())
     }
 
+    /// The source behind a piece of text.
     pub fn restore(&self, piece: CowStr) -> Cow<'a, str> {
-        self.original(&piece).map_or_else(|| piece.into_string().into(), Cow::from)
+        self.range_of(&piece)
+            .map_or_else(|| piece.into_string().into(), |it| self.source[it].into())
     }
 
-    /// The source at `range` on one line.
-    pub fn unwrapped(&self, range: Range<usize>) -> Cow<'a, str> {
-        let mut lines = self.source[range].lines();
+    /// Where the link at `link` leads, for which the parser has found `url`.
+    pub fn destination(&self, kind: LinkType, url: CowStr, link: Range<usize>) -> Cow<'a, str> {
+        // An address with an escape or an entity is the parser's own copy, masks and all.
+        if kind == LinkType::Inline
+            && self.range_of(&url).is_none()
+            && let Some(at) = self.text[link.clone()].rfind("](")
+            && let Some(written) =
+                self.source[link.start + at + 2..link.end - 1].split(" \"").next()
+            && !self.text[link.start + at + 2..].starts_with(written)
+        {
+            let written = written.trim_matches(['<', '>', ' ', '\n']).replace('\n', " ");
+            return written.replace("&amp;", "&").into();
+        }
+        Cow::from(if kind == LinkType::Email { "mailto:" } else { "" }) + self.restore(url)
+    }
+
+    /// The source at `range`, with `separator` in place of each line ending and the margin after it.
+    pub fn joined(&self, range: Range<usize>, separator: &'static str) -> Cow<'a, str> {
+        let mut lines = self.source[range.clone()].lines();
         let first = Cow::from(lines.next().unwrap_or_default());
-        lines.fold(first, |all, line| all + " " + line.trim_start_matches(MARGIN))
+        let in_quote =
+            first.len() < range.len() && SourceLine::around(self.source, range.start).quotes > 0;
+        let is_margin = |c| c == ' ' || c == '\t' || c == '>' && in_quote;
+        lines.fold(first, |all, line| all + separator + line.trim_start_matches(is_margin))
     }
 
+    /// It is borrowed only if it is on one line.
     pub fn code_span(&self, code: &str, range: Range<usize>) -> Cow<'a, str> {
-        if let Some(code) = self.original(code) {
-            return code.into();
+        if let Some(code) = self.range_of(code) {
+            return self.source[code].into();
         }
         // The parser has joined lines, or has taken the backslash from `\|` in a table.
-        let is_one_line = !self.source[range.clone()].contains('\n');
-        let span = self.unwrapped(range);
+        let span = self.joined(range, "\n");
         let inner = span.trim_matches('`');
         let unpadded = inner.strip_prefix(' ').and_then(|inner| inner.strip_suffix(' '));
         let inner = unpadded.filter(|inner| !inner.trim().is_empty()).unwrap_or(inner);
-        if is_one_line { inner.replace(r"\|", "|").into() } else { inner.to_owned().into() }
+        if span.contains('\n') { inner.to_owned().into() } else { inner.replace(r"\|", "|").into() }
     }
 
-    pub fn language(&self, info: &str) -> Cow<'a, str> {
-        let word = info.split_whitespace().next().unwrap_or_default();
-        self.original(word).map_or_else(|| word.to_owned().into(), Cow::from)
+    /// Of the fenced block that starts at `start`. It is empty if none is named.
+    pub fn language(&self, start: usize) -> &'a str {
+        let info = self.source[start..].trim_start_matches(' ').trim_start_matches(['`', '~']);
+        info.trim_start_matches([' ', '\t']).split(char::is_whitespace).next().unwrap_or_default()
     }
 
     /// The body of the block that starts at `start`, from the events up to its end.
@@ -106,72 +127,35 @@ impl<'a> Masked<'a> {
         start: usize,
         events: impl Iterator<Item = (Event<'e>, Range<usize>)>,
     ) -> Cow<'a, str> {
-        let mut body = Cow::from("");
+        // Where the mask has moved a fence to the left, the parser has left its indentation.
+        let is_fenced = self.text[start..].starts_with(['`', '~']);
+        let indent =
+            if is_fenced { run(&self.source.as_bytes()[start..], |it| it == b' ') } else { 0 };
+        let mut body = String::new();
         for (event, range) in events {
             let Event::Text(text) = event else { break };
             // The parser skips the first half of a CRLF.
             if self.source.as_bytes()[..range.start].ends_with(b"\r") && text.starts_with('\n') {
-                body += "\r";
+                body.push('\r');
             }
-            body += self.restore(text);
+            body += &self.restore(text);
         }
-        // Where the mask has moved a fence to the left, the parser has left its indentation.
-        let indent = self.source[start..].bytes().take_while(|&byte| byte == b' ').count();
-        if indent > 0 && self.text[start..].starts_with(['`', '~']) {
-            let spaces =
-                |line: &str| line.bytes().take(indent).take_while(|&it| it == b' ').count();
+        if indent > 0 {
+            let spaces = |line: &str| run(line.as_bytes(), |it| it == b' ').min(indent);
             body = body.split_inclusive('\n').map(|line| &line[spaces(line)..]).collect();
         }
-        let length =
-            body.strip_suffix('\n').map_or(&*body, |it| it.strip_suffix('\r').unwrap_or(it)).len();
-        match body {
-            Cow::Borrowed(body) => body[..length].into(),
-            Cow::Owned(mut body) => {
-                body.truncate(length);
-                body.into()
-            }
+        for line_end in ['\n', '\r'] {
+            body.truncate(body.strip_suffix(line_end).unwrap_or(&body).len());
         }
+        body.into()
     }
 
     /// The indentation of the item that starts at `start`, and its number as written.
     pub fn item_marker(&self, start: usize) -> (usize, Option<u32>) {
         let item = &self.source.as_bytes()[start..];
-        let indent = item.iter().take_while(|byte| b" \t\n>".contains(byte)).count();
-        let digits = item[indent..].iter().take_while(|byte| byte.is_ascii_digit()).count();
-        (
-            indent,
-            self.source.get(start + indent..start + indent + digits).and_then(|it| it.parse().ok()),
-        )
-    }
-
-    /// What a heading at `start` stands in for, if the mask has made it.
-    pub fn label(&self, start: usize) -> Option<Label<'a>> {
-        let is_masked =
-            self.text[start..].starts_with('#') && !self.source[start..].starts_with('#');
-        is_masked.then(|| labels::label(&self.source[start..]))?.map(|(label, _)| label)
-    }
-
-    /// `None` for a tag that stays visible.
-    pub fn summary_tag(&self, tag: &str, in_title: bool) -> Option<SummaryTag> {
-        self.labels.summary_tag(self.source, tag, in_title)
-    }
-
-    /// Whether the line ending at `range` is in the middle of a sentence.
-    pub fn is_hard_wrap(&self, range: &Range<usize>) -> bool {
-        // The copy, since a formula's lines are masked with capitals and so never join.
-        let line = self.text[..range.start].rsplit('\n').next().unwrap_or_default().trim_end();
-        let mut words = self.text[range.end..].trim_start_matches(MARGIN).split_whitespace();
-        let next = words.next().unwrap_or_default();
-        if line.rsplit_once(' ').is_some_and(|(_, last)| JOINING_WORDS.contains(&last)) {
-            return next.starts_with(|c: char| c.is_alphabetic() || "`*[\"(".contains(c))
-                && !next.ends_with([':', ')', '*']);
-        }
-        // `b.` and `iii.` number a step, and `name:` or `name =` starts a field.
-        let word = next.strip_suffix('.').filter(|word| word.len() > 3).unwrap_or(next);
-        line.len() >= MIN_WRAPPED_LINE
-            && line.ends_with(|c: char| c.is_alphanumeric() || ",;)`*".contains(c))
-            && word.starts_with(char::is_lowercase)
-            && word.chars().all(|c| c.is_alphabetic() || ",;-'’".contains(c))
-            && words.next() != Some("=")
+        let indent = run(item, |byte| b" \t\n>".contains(&byte));
+        let digits =
+            start + indent..start + indent + run(&item[indent..], |it| it.is_ascii_digit());
+        (indent, self.source.get(digits).and_then(|digits| digits.parse().ok()))
     }
 }

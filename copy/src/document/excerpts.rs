@@ -25,9 +25,9 @@ pub fn code_blocks(source: &str) -> Vec<Code> {
     let mut events = masked.parser().into_offset_iter();
     let mut blocks = Vec::new();
     while let Some((event, range)) = events.next() {
-        if let Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) = event {
+        if let Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) = event {
             let body = masked.code_block(range.start, &mut events).into();
-            blocks.push(Code { language: masked.language(&info).into(), body });
+            blocks.push(Code { language: masked.language(range.start).into(), body });
         }
     }
     blocks
@@ -71,7 +71,7 @@ impl<'a> Contents<'a> {
                 Event::Start(Tag::Heading { .. } | Tag::Table(_)) => title.clear(),
                 Event::Text(text) => title += &masked.restore(text),
                 Event::Code(code) => title += &masked.code_span(&code, range),
-                Event::InlineHtml(_) => title += &masked.unwrapped(range),
+                Event::InlineHtml(_) => title += &masked.joined(range, " "),
                 Event::SoftBreak | Event::HardBreak => title += " ",
                 Event::End(TagEnd::TableCell) => title += ", ",
                 Event::End(TagEnd::TableHead) => {
@@ -80,9 +80,7 @@ impl<'a> Contents<'a> {
                 Event::End(TagEnd::Table) if let Some(table) = contents.tables.last_mut() => {
                     table.1.end = range.end;
                 }
-                Event::End(TagEnd::Heading(level))
-                    if depth == 0 && masked.label(range.start).is_none() =>
-                {
+                Event::End(TagEnd::Heading(level)) if depth == 0 => {
                     let level = level as usize;
                     contents.headings.push(Heading { level, title: title.clone(), start });
                 }

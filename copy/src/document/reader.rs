@@ -1,295 +1,300 @@
-//! From the parser's events to the tree, in one loop.
+//! From the parser's events to the tree.
 
 use std::borrow::Cow;
-use std::mem::take;
+use std::mem::{replace, take};
 use std::ops::Range;
 
-use pulldown_cmark::{CodeBlockKind, Event, LinkType, Tag, TagEnd};
+use pulldown_cmark::{CodeBlockKind, Event, OffsetIter, Tag};
 
-use super::dialect::{Address, Label, Masked, SummaryTag};
-use super::steps;
+use super::dialect::{Address, MARGIN, Masked, SourceLine, tag_name};
+use super::lists;
 use super::tree::{Block, Inline, Item, Link, Style, Table};
 
-/// Of styles and links within each other. Deeper ones keep only their text.
-const MAX_SPAN_DEPTH: usize = 32;
+/// Of elements within each other. Deeper ones keep only their text, so no walk overflows the stack.
+const MAX_DEPTH: usize = 100;
 
+/// Gives each outermost block to `write`.
 pub fn read(source: &str, write: &mut dyn FnMut(&Block)) {
     let masked = Masked::new(source);
-    let mut reader = Reader {
+    let mut builder = TreeBuilder {
         masked: &masked,
+        events: masked.parser().into_offset_iter(),
+        write,
         addresses: &masked.addresses,
-        blocks: Vec::new(),
-        containers: Vec::new(),
-        inlines: Vec::new(),
-        spans: Vec::new(),
-        cells: Vec::new(),
-        is_first_item: false,
-
-        link_depth: 0,
-        title: None,
+        open: Open::default(),
     };
-    let mut events = masked.parser().into_offset_iter();
-    while let Some((event, range)) = events.next() {
-        reader.event(event, range, &mut events);
-        // Nothing after a heading changes what is before it.
-        if reader.containers.is_empty() && matches!(reader.blocks.last(), Some(Block::Heading(..)))
-        {
-            reader.blocks.drain(..).for_each(|block| write(&block));
-        }
-    }
-    reader.blocks.iter().for_each(write);
+    builder.blocks().iter().for_each(write);
 }
 
-struct Reader<'a> {
+struct TreeBuilder<'a, 'w> {
     masked: &'a Masked<'a>,
+    events: OffsetIter<'a>,
+    write: &'w mut dyn FnMut(&Block),
     /// The bare addresses that are still ahead.
     addresses: &'a [Address],
-    /// Of the innermost open quote, item or footnote.
+    open: Open<'a>,
+}
+
+/// What has been read of the elements that have not ended yet.
+#[derive(Default)]
+struct Open<'a> {
+    depth: usize,
+    /// Of the innermost quote, item or footnote.
     blocks: Vec<Block<'a>>,
-    /// The open ones, outermost first.
-    containers: Vec<Container<'a>>,
     inlines: Vec<Inline<'a>>,
-    /// For each open style or link, its first index in `inlines` and its address.
-    spans: Vec<(usize, Cow<'a, str>)>,
     cells: Vec<Vec<Inline<'a>>>,
-    is_first_item: bool,
-
-    link_depth: usize,
-    /// Where in `inlines` an open `<summary>` begins.
-    title: Option<usize>,
-}
-
-struct Container<'a> {
-    /// The blocks before it.
-    outer: Vec<Block<'a>>,
-    is_first_item: bool,
+    /// Where the text of the paragraph's first line starts, once there is a second line.
+    column: Option<usize>,
+    /// Where the last list starts, as does its first item.
+    list_start: usize,
     checked: Option<bool>,
+    in_link: bool,
 }
 
-type Events<'a> = pulldown_cmark::OffsetIter<'a, pulldown_cmark::DefaultBrokenLinkCallback>;
-
-impl<'a> Reader<'a> {
-    fn event(&mut self, event: Event<'a>, range: Range<usize>, events: &mut Events<'a>) {
-        match event {
-            Event::Text(text) => self.text(&text, range),
-            Event::Code(code) => {
-                self.inlines.push(Inline::Code(self.masked.code_span(&code, range)));
-            }
-            Event::SoftBreak if self.masked.is_hard_wrap(&range) => self.push_text(" "),
-            Event::SoftBreak | Event::HardBreak => {
-                self.inlines.push(Inline::Break);
-                // An outline or a tree of files is drawn with its indentation.
-                let next = &self.masked.source[range.end..];
-                let indent = &next[..next.len() - next.trim_start_matches(' ').len()];
-                if self.containers.is_empty() && !indent.is_empty() {
-                    self.push_text(indent);
+impl<'a> TreeBuilder<'a, '_> {
+    /// Reads to the end of the element that has just started.
+    fn content(&mut self) {
+        let mut flattened = 0;
+        self.open.depth += 1;
+        while let Some((event, range)) = self.events.next() {
+            match event {
+                Event::Start(tag) if self.open.depth > MAX_DEPTH && nests(&tag) => flattened += 1,
+                Event::Start(tag) => self.element(tag, range),
+                Event::End(_) if flattened > 0 => flattened -= 1,
+                Event::End(_) => break,
+                Event::Text(text) => self.text(&text),
+                Event::Code(code) => self.lines(self.masked.code_span(&code, range), Inline::Code),
+                Event::SoftBreak | Event::HardBreak => self.line_break(range),
+                Event::InlineHtml(_) => match self.masked.joined(range, "\n") {
+                    // The only way to break a line in a table's cell.
+                    tag if tag.trim_end_matches(['>', '/', ' ']).eq_ignore_ascii_case("<br") => {
+                        self.open.inlines.push(Inline::Break);
+                    }
+                    tag => self.lines(tag, Inline::Text),
+                },
+                Event::Html(line) => {
+                    self.text(line.trim_end_matches('\n'));
+                    self.open.inlines.extend(line.ends_with('\n').then_some(Inline::Break));
                 }
-            }
-            Event::InlineHtml(_) => self.tag(self.masked.unwrapped(range)),
-            Event::Html(line) => {
-                let line = self.masked.original(line.trim_end());
-                self.inlines.extend((!self.inlines.is_empty()).then_some(Inline::Break));
-                self.push_text(line.unwrap_or_default());
-            }
-            Event::FootnoteReference(_) => {
-                let mark = Inline::Text(footnote_mark(&self.masked.source[range]).into());
-                self.inlines.push(Inline::Styled(Style::Superscript, vec![mark]));
-            }
-            Event::TaskListMarker(is_done) => {
-                if let Some(item) = self.containers.last_mut() {
-                    item.checked = Some(is_done);
+                Event::FootnoteReference(_) => {
+                    let mark = Inline::Text(footnote_mark(&self.masked.source[range]).into());
+                    self.open.inlines.push(Inline::Styled(Style::Superscript, vec![mark]));
                 }
+                Event::TaskListMarker(is_done) => self.open.checked = Some(is_done),
+                Event::Rule => {
+                    self.end_paragraph();
+                    self.open.blocks.push(Block::Rule);
+                }
+                Event::InlineMath(_) | Event::DisplayMath(_) => {}
             }
-            Event::Rule => self.push_block(Block::Rule),
-            Event::Start(tag) => self.start(tag, range, events),
-            Event::End(tag) => self.end(tag, range),
-            Event::InlineMath(_) | Event::DisplayMath(_) => {}
         }
+        self.open.depth -= 1;
     }
 
-    fn start(&mut self, tag: Tag<'a>, range: Range<usize>, events: &mut Events<'a>) {
-        match tag {
-            Tag::Emphasis | Tag::Strong | Tag::Strikethrough => {
-                self.spans.push((self.inlines.len(), "".into()));
-            }
+    fn element(&mut self, tag: Tag<'a>, range: Range<usize>) {
+        let is_image = matches!(tag, Tag::Image { .. });
+        let inline = match tag {
+            Tag::Emphasis => Inline::Styled(Style::Emphasis, self.inlines()),
+            Tag::Strong => Inline::Styled(Style::Strong, self.inlines()),
+            Tag::Strikethrough => Inline::Styled(Style::Strike, self.inlines()),
             Tag::Link { link_type, dest_url, .. } | Tag::Image { link_type, dest_url, .. } => {
-                let scheme = Cow::from(if link_type == LinkType::Email { "mailto:" } else { "" });
-                self.spans.push((self.inlines.len(), scheme + self.masked.restore(dest_url)));
-                self.link_depth += 1;
+                let url = self.masked.destination(link_type, dest_url, range);
+                let was_in_link = replace(&mut self.open.in_link, true);
+                let label = self.inlines();
+                self.open.in_link = was_in_link;
+                Inline::Link(Box::new(Link { url, label, is_image }))
+            }
+            tag => return self.block(tag, range),
+        };
+        self.open.inlines.push(inline);
+    }
+
+    fn block(&mut self, tag: Tag<'a>, range: Range<usize>) {
+        self.end_paragraph();
+        match tag {
+            Tag::Heading { level, .. } => {
+                let heading = Block::Heading(level as usize, self.inlines());
+                self.open.blocks.push(heading);
+                // Nothing after a heading changes what is before it.
+                if self.open.depth == 1 {
+                    self.open.blocks.drain(..).for_each(|block| (self.write)(&block));
+                }
             }
             Tag::CodeBlock(kind) => {
-                let language = match kind {
-                    CodeBlockKind::Fenced(info) => self.masked.language(&info),
-                    CodeBlockKind::Indented => "".into(),
-                };
-                let body = self.masked.code_block(range.start, events);
-                self.push_block(Block::Code { language, body });
+                let is_fenced = matches!(kind, CodeBlockKind::Fenced(_));
+                let language = if is_fenced { self.masked.language(range.start) } else { "" };
+                let body = self.masked.code_block(range.start, &mut self.events);
+                self.open.blocks.push(Block::Code { language: language.into(), body });
             }
-            Tag::Table(align) => self.push_block(Block::Table(Table { align, cells: Vec::new() })),
+            Tag::Table(align) => {
+                self.content();
+                let cells = take(&mut self.open.cells);
+                self.open.blocks.push(Block::Table(Table { align, cells }));
+            }
+            Tag::TableCell => {
+                let cell = self.inlines();
+                self.open.cells.push(cell);
+            }
             Tag::List(_) => {
-                self.end_paragraph();
-                self.is_first_item = true;
+                self.open.list_start = range.start;
+                self.content();
+                lists::finish_list(&mut self.open.blocks);
             }
-            Tag::Item | Tag::BlockQuote(_) | Tag::FootnoteDefinition(_) => {
-                self.end_paragraph();
-                let (outer, is_first_item) =
-                    (take(&mut self.blocks), take(&mut self.is_first_item));
-                self.containers.push(Container { outer, is_first_item, checked: None });
-            }
-            Tag::Heading { .. } => {
-                self.end_paragraph();
-                match self.masked.label(range.start) {
-                    Some(Label::Alert(name)) => {
-                        let title = Inline::Styled(Style::Strong, vec![Inline::Text(name.into())]);
-                        self.blocks.push(Block::Paragraph(vec![title]));
-                    }
-                    Some(Label::Definition(label)) => self.push_text(format!("{label} ")),
-                    Some(Label::Tag(tag)) => self.tag(tag.into()),
-                    None => {}
-                }
-            }
-            _ => self.end_paragraph(),
-        }
-    }
-
-    fn end(&mut self, tag: TagEnd, range: Range<usize>) {
-        match tag {
-            TagEnd::Emphasis => self.end_span(|_, inner| Inline::Styled(Style::Emphasis, inner)),
-            TagEnd::Strong => self.end_span(|_, inner| Inline::Styled(Style::Strong, inner)),
-            TagEnd::Strikethrough => self.end_span(|_, inner| Inline::Styled(Style::Strike, inner)),
-            TagEnd::Link | TagEnd::Image => {
-                let is_image = tag == TagEnd::Image;
-                self.end_span(|url, label| Inline::Link(Box::new(Link { url, label, is_image })));
-                self.link_depth -= 1;
-            }
-            TagEnd::Heading(level) if self.masked.label(range.start).is_none() => {
-                let content = self.take_inlines();
-                self.blocks.push(Block::Heading(level as usize, content));
-            }
-            TagEnd::TableCell => {
-                let content = self.take_inlines();
-                self.cells.push(content);
-            }
-            TagEnd::Table => {
-                if let Some(Block::Table(table)) = self.blocks.last_mut() {
-                    table.cells = take(&mut self.cells);
-                }
-            }
-            TagEnd::List(_) => steps::finish_list(&mut self.blocks),
-            TagEnd::Item | TagEnd::BlockQuote(_) | TagEnd::FootnoteDefinition => {
-                self.end_paragraph();
-                self.end_container(tag, range);
-            }
-            _ => self.end_paragraph(),
-        }
-    }
-
-    fn end_container(&mut self, tag: TagEnd, range: Range<usize>) {
-        let Some(Container { outer, is_first_item, checked }) = self.containers.pop() else {
-            return;
-        };
-        let mut blocks = std::mem::replace(&mut self.blocks, outer);
-        match tag {
-            TagEnd::Item => {
+            Tag::Item => {
+                let is_first = range.start == self.open.list_start;
                 let (indent, number) = self.masked.item_marker(range.start);
+                let outer_checked = self.open.checked.take();
+                let blocks = self.blocks();
+                let checked = replace(&mut self.open.checked, outer_checked);
                 let item = Item { number, checked, indent, blocks };
-                steps::push_item(&mut self.blocks, item, is_first_item);
+                lists::push_item(&mut self.open.blocks, item, is_first);
             }
-            TagEnd::FootnoteDefinition => {
+            Tag::BlockQuote(alert) => {
+                let mut blocks = self.blocks();
+                if let Some(alert) = alert {
+                    let name = ["Note", "Tip", "Important", "Warning", "Caution"][alert as usize];
+                    let title = Inline::Styled(Style::Strong, vec![Inline::Text(name.into())]);
+                    blocks.insert(0, Block::Paragraph(vec![title]));
+                }
+                self.open.blocks.push(Block::Quote(blocks));
+            }
+            Tag::FootnoteDefinition(_) => {
                 let mark = Inline::Text((footnote_mark(&self.masked.source[range]) + " ").into());
+                let mut blocks = self.blocks();
                 match blocks.first_mut() {
                     Some(Block::Paragraph(first)) => first.insert(0, mark),
                     _ => blocks.insert(0, Block::Paragraph(vec![mark])),
                 }
-                self.blocks.append(&mut blocks);
+                self.open.blocks.append(&mut blocks);
             }
-            _ => self.blocks.push(Block::Quote(blocks)),
+            _ => self.content(),
         }
+        self.end_paragraph();
     }
 
-    fn push_text(&mut self, text: impl Into<Cow<'a, str>>) {
-        self.inlines.push(Inline::Text(text.into()));
+    /// The content of a quote, an item or a footnote.
+    fn blocks(&mut self) -> Vec<Block<'a>> {
+        let outer = take(&mut self.open.blocks);
+        self.content();
+        self.end_paragraph();
+        replace(&mut self.open.blocks, outer)
     }
 
-    fn text(&mut self, text: &str, range: Range<usize>) {
-        let Some(mut rest) = self.masked.original(text) else {
-            // An entity.
-            return self.push_text(text.replace(['\n', '\r'], " "));
-        };
-        while let [address, later @ ..] = self.addresses
-            && address.range.end <= range.end
-        {
-            self.addresses = later;
-            let start = range.end - rest.len();
-            if address.range.start >= start && self.link_depth == 0 {
-                let shown = &self.masked.source[address.range.clone()];
-                self.push_text(&rest[..address.range.start - start]);
-                self.inlines.push(Inline::Link(Box::new(Link {
-                    url: Cow::from(address.scheme) + shown,
-                    label: vec![Inline::Text(shown.into())],
-                    is_image: false,
-                })));
-                rest = &rest[address.range.end - start..];
-            }
-        }
-        self.push_text(rest);
+    /// The content of a heading, a cell, a style or a link.
+    fn inlines(&mut self) -> Vec<Inline<'a>> {
+        let start = self.open.inlines.len();
+        self.content();
+        self.take_inlines(start)
     }
 
-    fn tag(&mut self, tag: Cow<'a, str>) {
-        match self.masked.summary_tag(&tag, self.title.is_some()) {
-            Some(SummaryTag::Opens) if self.spans.is_empty() => {
-                self.title = Some(self.inlines.len());
-            }
-            Some(SummaryTag::Closes) if self.spans.is_empty() => {
-                self.embolden_title();
-                self.title = None;
-                self.inlines.push(Inline::Break);
-            }
-            Some(_) => {}
-            // The only way to break a line in a table's cell.
-            None if tag.trim_end_matches(['>', '/', ' ']).eq_ignore_ascii_case("<br") => {
-                self.inlines.push(Inline::Break);
-            }
-            None => self.push_text(tag),
-        }
-    }
-
-    fn embolden_title(&mut self) {
-        if let Some(start) = self.title.take_if(|start| *start < self.inlines.len()) {
-            let title = self.inlines.split_off(start);
-            self.inlines.push(Inline::Styled(Style::Strong, title));
-        }
-    }
-
-    fn end_span(&mut self, wrap: impl FnOnce(Cow<'a, str>, Vec<Inline<'a>>) -> Inline<'a>) {
-        if let Some((start, url)) = self.spans.pop()
-            && self.spans.len() < MAX_SPAN_DEPTH
-        {
-            let inner = self.inlines.drain(start..).collect();
-            self.inlines.push(wrap(url, inner));
-        }
-    }
-
-    fn take_inlines(&mut self) -> Vec<Inline<'a>> {
-        self.embolden_title();
-        self.title = self.title.map(|_| 0);
-        while self.inlines.pop_if(|last| matches!(last, Inline::Break)).is_some() {}
-        // Unlike `take`, this keeps the buffer and allocates only what the content needs.
-        self.inlines.drain(..).collect()
+    fn take_inlines(&mut self, start: usize) -> Vec<Inline<'a>> {
+        let content = self.open.inlines.drain(start..).collect();
+        if self.masked.has_details { without_details(content) } else { content }
     }
 
     /// The items of a tight list have no events for their paragraphs, so any block ends one.
     fn end_paragraph(&mut self) {
-        if !self.inlines.is_empty() {
-            let content = self.take_inlines();
-            self.blocks.extend((!content.is_empty()).then_some(Block::Paragraph(content)));
+        self.open.column = None;
+        if self.open.inlines.is_empty() {
+            return;
+        }
+        let mut content = self.take_inlines(0);
+        while content.pop_if(|last| matches!(last, Inline::Break)).is_some() {}
+        if !content.is_empty() {
+            self.open.blocks.push(Block::Paragraph(content));
         }
     }
 
-    fn push_block(&mut self, block: Block<'a>) {
-        self.end_paragraph();
-        self.blocks.push(block);
+    /// Keeps the next line's indentation, with which an outline or a tree of files is drawn.
+    fn line_break(&mut self, range: Range<usize>) {
+        let source = self.masked.source;
+        let first_column = || SourceLine::around(source, range.start).column();
+        let column = *self.open.column.get_or_insert_with(first_column);
+        let next = &source[range.end..];
+        let margin = next.get(column..next.len() - next.trim_start_matches(MARGIN).len());
+        self.open.inlines.push(Inline::Break);
+        self.push_text(margin.and_then(|margin| margin.split('>').next()).unwrap_or_default());
     }
+
+    /// Adds code or a tag, which can run over several lines.
+    fn lines(&mut self, text: Cow<'a, str>, wrap: fn(Cow<'a, str>) -> Inline<'a>) {
+        if let Cow::Borrowed(_) = text {
+            return self.open.inlines.push(wrap(text));
+        }
+        let lines = text.split('\n').map(|line| wrap(line.to_owned().into()));
+        self.open.inlines.extend(lines.flat_map(|line| [Inline::Break, line]).skip(1));
+    }
+
+    fn push_text(&mut self, text: &'a str) {
+        if !text.is_empty() {
+            self.open.inlines.push(Inline::Text(text.into()));
+        }
+    }
+
+    fn text(&mut self, text: &str) {
+        let source = self.masked.source;
+        let Some(Range { mut start, end }) = self.masked.range_of(text) else {
+            // An entity.
+            return self.open.inlines.push(Inline::Text(text.replace(['\n', '\r'], " ").into()));
+        };
+        // A masked tag stands apart, as the parser's own tags do.
+        if text.starts_with('x')
+            && source[start..].starts_with('<')
+            && let Some(length) = text.find('>')
+        {
+            self.push_text(&source[start..=start + length]);
+            start += length + 1;
+        }
+        // Spaces after `<br>` are no indentation.
+        if source[..start].ends_with('>') && matches!(self.open.inlines.last(), Some(Inline::Break))
+        {
+            start = end - source[start..end].trim_start().len();
+        }
+        while let Some(address) = self.addresses.first().filter(|it| it.range.end <= end) {
+            self.addresses = &self.addresses[1..];
+            if address.range.start >= start && !self.open.in_link {
+                let shown = &source[address.range.clone()];
+                let (url, label) = (Cow::from(address.scheme) + shown, Inline::Text(shown.into()));
+                self.push_text(&source[start..address.range.start]);
+                let link = Link { url, label: vec![label], is_image: false };
+                self.open.inlines.push(Inline::Link(Box::new(link)));
+                start = address.range.end;
+            }
+        }
+        self.push_text(&source[start..end]);
+    }
+}
+
+/// Whether the element can stand within one of its own kind.
+fn nests(tag: &Tag) -> bool {
+    let is_table = matches!(tag, Tag::Table(_) | Tag::TableHead | Tag::TableRow | Tag::TableCell);
+    !is_table && !matches!(tag, Tag::Paragraph | Tag::CodeBlock(_))
+}
+
+/// Without the tags of a `<details>` element, and with its summary as a line in bold.
+fn without_details(content: Vec<Inline>) -> Vec<Inline> {
+    let (mut kept, mut title_start) = (Vec::new(), None);
+    for inline in content {
+        let name = match &inline {
+            Inline::Text(tag) if tag.find('>').is_some_and(|at| at + 1 == tag.len()) => {
+                tag_name(tag)
+            }
+            _ => "",
+        };
+        let starts_line = matches!(kept.last(), None | Some(Inline::Break));
+        match name {
+            "summary" => title_start = Some(kept.len()),
+            "/summary" if let Some(start) = title_start.take() => {
+                let title = kept.split_off(start);
+                kept.extend([Inline::Styled(Style::Strong, title), Inline::Break]);
+            }
+            "details" | "/details" | "/summary" => {}
+            "b" | "/b" | "strong" | "/strong" if title_start.is_some() => {}
+            _ if matches!(inline, Inline::Break) && (starts_line || title_start.is_some()) => {}
+            _ => kept.push(inline),
+        }
+    }
+    kept
 }
 
 /// `[1]` for a source that starts with `[^1]`.

@@ -7,9 +7,14 @@ fn answer(markdown: &str) -> [Part; 1] {
     [Part::Markdown(markdown.to_owned().into())]
 }
 
-/// On one line, and without the tags around a lone paragraph.
+fn convert(markdown: &str, format: Format) -> String {
+    format::render(&answer(markdown), format).text.into()
+}
+
+/// On one line, and without the tags around a lone paragraph. `·` is a no-break space.
 fn html(markdown: &str) -> String {
     let html = format::rich(&answer(markdown)).html.replace(">\n", ">").replace("\n<", "<");
+    let html = html.replace('\u{a0}', "·");
     let inner = html.strip_prefix("<p>").and_then(|html| html.strip_suffix("</p>"));
     inner.filter(|inner| !inner.contains("<p>")).unwrap_or(&html).into()
 }
@@ -39,30 +44,52 @@ fn tables(source: &str) -> Vec<Excerpt> {
 }
 
 #[test]
-fn a_newline_breaks_the_line_except_in_the_middle_of_a_sentence() {
+fn every_newline_breaks_the_line() {
     check_as_written(&[
         "✅ build\n❌ lint",
-        "src/\n└── a/\n    └── b.rs",
-        "apples\noranges",
-        "This line is long enough to have been wrapped.\nbut it has ended",
-        "This line is long enough to have been wrapped\nOwner: Kim",
-        "This line is long enough to have been wrapped\nowner: Kim",
-        "This line is long enough to have been wrapped\niii. a step",
-        "Send it to the\nOwner: Kim",
-        "This line is long enough to have been wrapped\nfp = a fraction",
+        "git checkout -b feature/a-long-name-for-a-branch\ngit push",
+        "It uses the\nJira API",
+        "a <b\nc> d",
     ]);
     check(&[
-        (
-            "**Status:** failing\n**Owner:** Kim",
-            "<strong>Status:</strong> failing<br><strong>Owner:</strong> Kim",
-        ),
-        (
-            "> This line is long enough to have been wrapped\n> here.",
-            "<blockquote><p>This line is long enough to have been wrapped here.</p></blockquote>",
-        ),
-        ("It uses the\nJira API", "It uses the Jira API"),
-        ("a `b\nc` d", "a <code>b c</code> d"),
+        ("> **a**\n> b", "<blockquote><p><strong>a</strong><br>b</p></blockquote>"),
+        ("a `b\nc` d", "a <code>b</code><br><code>c</code> d"),
+        ("> `b\n> c`", "<blockquote><p><code>b</code><br><code>c</code></p></blockquote>"),
+        ("a <B\n    c\n    >", "a &lt;B<br>c<br>&gt;"),
     ]);
+}
+
+#[test]
+fn a_line_keeps_its_indentation() {
+    check(&[
+        ("src/\n│   └── a\n    │   └── b  c", "src/<br>│···└── a<br>····│···└── b  c"),
+        ("a\n|   +-- b\n| c\n\t**d**", "a<br>|···+-- b<br>| c<br>····<strong>d</strong>"),
+        ("- src/\n    a\n  b", "<ul><li>src/<br>··a<br>b</li></ul>"),
+        ("> src/\n>   a", "<blockquote><p>src/<br>··a</p></blockquote>"),
+        ("<ul>\n  <li>", "&lt;ul&gt;<br>··&lt;li&gt;"),
+        ("a <br> b", "a <br>b"),
+    ]);
+}
+
+#[test]
+fn a_link_keeps_its_address_whatever_is_masked_in_it() {
+    let cases = [
+        (
+            "[the docs][__init__]\n\n[__init__]: https://a.b/_c_?d&amp;e",
+            "the docs (https://a.b/_c_?d&e)",
+        ),
+        ("[__init__] [__main__]\n\n[__main__]: /m\n[__init__]: /i", "__init__ (/i) __main__ (/m)"),
+        (r"[log](C:\Users\kim\R&amp;D\a.txt)", r"log (C:\Users\kim\R&D\a.txt)"),
+        (r#"[log](<C:\My App\R&amp;D\.a> "title")"#, r"log (C:\My App\R&D\.a)"),
+        (r"[a](b_(c)__d__&amp;e) [f](g\_h)", "a (b_(c)__d__&e) f (g_h)"),
+        ("Edited [a.ts](/srv/My App/src/a.ts).", "Edited a.ts (/srv/My App/src/a.ts)."),
+        (r"[a](C:\Program Files (x86)\_b\a.txt)", r"a (C:\Program Files (x86)\_b\a.txt)"),
+        ("[a](/b 'c') [d](/e (f))", "a (/b) d (/e)"),
+    ];
+    for (markdown, expected) in cases {
+        assert_eq!(convert(markdown, Format::Text), expected);
+    }
+    check_as_written(&["f[i](a / b) g[j](c/d, e) [1](see above)"]);
 }
 
 #[test]
@@ -88,7 +115,7 @@ fn steps_show_the_numbers_that_were_written() {
         ),
         ("1. a\n1. b", "<ol><li>a</li><li>b</li></ol>"),
         ("1. a\n2. b\n\n1. c", "<ol><li>a</li><li>b</li></ol><ol><li>c</li></ol>"),
-        ("It opened in\n1999. Then it closed", "It opened in<br>1999. Then it closed"),
+        ("Then do\n4. a", "<p>Then do</p><ol start=\"4\"><li>a</li></ol>"),
     ]);
 }
 
@@ -189,7 +216,7 @@ fn a_bare_address_ends_where_the_sentence_goes_on() {
 
 #[test]
 fn a_table_loses_no_cell_and_splits_no_code() {
-    let cells = |markdown: &str| format::render(&answer(markdown), Format::Text).text.into_owned();
+    let cells = |markdown: &str| convert(markdown, Format::Text);
     assert_eq!(
         cells("| `a | b` | c |\n|-|-|\n| `d|e\\|f` | $|g|$ |"),
         "a | b  c\n-----  -----\nd|e|f  $|g|$"
@@ -198,15 +225,29 @@ fn a_table_loses_no_cell_and_splits_no_code() {
 }
 
 #[test]
+fn a_miscounted_row_of_dashes_still_makes_a_table() {
+    for dashes in ["|---|---|", "|-|-|", "| --- | :-- | --- | --- |"] {
+        let markdown = format!("| Name | Port | Host |\n{dashes}\n| db | 5433 | a |");
+        let table = "Name  Port  Host\n----  ----  ----\ndb    5433  a";
+        assert_eq!(convert(&markdown, Format::Text), table);
+        assert_eq!(tables(&markdown)[0].markdown, markdown);
+    }
+    assert_eq!(convert("|a|b|c|\n|-|\n|d|e|f|", Format::Text), "a  b|c\n-  ---\nd  e|f");
+}
+
+#[test]
 fn alerts_and_details_get_titles_and_other_html_stays_visible() {
-    let title = "<p><strong>Full log</strong></p><p>It <em>failed</em>.</p>";
+    let title = "<strong>Full log</strong><br>It <em>failed</em>.";
     check(&[
         (
             "> [!WARNING]\n> It drops.",
             "<blockquote><p><strong>Warning</strong></p><p>It drops.</p></blockquote>",
         ),
-        ("> [!tip] Try", "<blockquote><p><strong>Tip</strong></p><p>Try</p></blockquote>"),
-        ("<details>\n<summary>Full log</summary>\n\nIt *failed*.\n\n</details>", title),
+        ("> [!tip]\n> Try", "<blockquote><p><strong>Tip</strong></p><p>Try</p></blockquote>"),
+        (
+            "<details>\n<summary>Full log</summary>\n\nIt *failed*.\n\n</details>",
+            "<p><strong>Full log</strong></p><p>It <em>failed</em>.</p>",
+        ),
         ("<details open><summary><b>Full log</b></summary>\nIt *failed*.\n</details>", title),
         ("<details>\n<summary>\nFull log\n</summary>\nIt *failed*.</details>", title),
         ("<answer>\n*a*\n</answer>", "&lt;answer&gt;<br><em>a</em><br>&lt;/answer&gt;"),
@@ -222,10 +263,16 @@ fn alerts_and_details_get_titles_and_other_html_stays_visible() {
 
 #[test]
 fn a_definition_that_nothing_uses_stays_visible() {
-    check(&[(
-        "[a][B]\n\n[Name]: Kim\n[b]: https://example.com\n[//]: # (comment)",
-        "<p><a href=\"https://example.com\">a</a></p><p>[Name]: Kim</p>",
-    )]);
+    let link = "<a href=\"https://example.com\">";
+    check(&[
+        (
+            "[a][B]\n\n[Name]: Kim\n[b]: https://example.com\n[//]: # (comment)",
+            &format!("<p>{link}a</a></p><p>[Name]: Kim</p>"),
+        ),
+        ("[1]: https://example.com", &format!("[1]: {link}https://example.com</a>")),
+        ("[log]: /var/a\n\n[log]: /var/b", "<p>[log]: /var/a</p><p>[log]: /var/b</p>"),
+        ("[INFO]: it is *up*", "[INFO]: it is <em>up</em>"),
+    ]);
 }
 
 #[test]
@@ -325,29 +372,42 @@ fn generate(random: &mut Rng, [margins, lines, inlines]: [&str; 3]) -> (String, 
     (words.collect::<String>().split_off("W0w".len()), text.matches('W').count())
 }
 
+/// No piece holds `x` or `%`, so one in the output has come from the mask.
 #[test]
-fn no_format_crashes_or_drops_a_word() {
+fn no_format_crashes_or_changes_the_text() {
     let pieces = [
-        "¦¦¦¦ ¦  ¦    ¦\t¦> ¦- ¦1. ¦2) ¦  - ¦- [x] ¦> 3. ",
+        "¦¦¦¦ ¦  ¦    ¦\t¦> ¦- ¦1. ¦2) ¦  - ¦- [ ] ¦> 3. ",
         "¦¦¦```¦```sh¦~~~¦---¦===¦# W¦| W | W |¦|---|--:|¦W | W | W¦<div>¦<!-- W¦-->¦<details>¦\
-         <summary>W</summary>¦[!NOTE]¦$$¦[ref]: /r 't'¦[^note]: W",
+         <summary>W</summary>¦[!NOTE]¦$$¦[ref]: /r?a&amp;b¦[^note]: W¦[__id__]: /__r__",
         "W¦W¦W¦ ¦ ¦*¦**¦_¦~~¦`¦\\¦[¦]¦{¦}¦|¦!¦-¦<¦>¦$¦\\(¦\\)¦：¦雪¦:D¦[ref]¦[^note]¦<br>¦www.a.b¦\
-         [W](https://example.com/a_b)¦![W](https://example.com/i.png)",
+         [W](https://a.b/c_d)¦![W](https://a.b/i.png)¦[W][__id__]¦[W](C:\\W\\R&amp;D)¦[W](/W W/a)¦\
+          ¤C:\\W\\.W¤ ¦ ¤/__W__.py¤ ¦ ¤~/W?{W}¤ ",
     ];
     let mut random = Rng::with_seed(2);
     for _ in 0..2000 {
         let (text, words) = generate(&mut random, pieces);
-        for format in [Format::Jira, Format::Html, Format::Text] {
-            let output = format::render(&answer(&text), format).text.into_owned();
-            // What follows a fence is its language, not text.
-            let is_text = |word: &String| {
-                !text.lines().any(|line| {
-                    line.contains(word) && (line.contains("```") || line.contains("~~~"))
-                })
-            };
-            for word in (1..=words).map(|word| format!("W{word}w")).filter(is_text) {
-                assert!(output.contains(&word), "{word} of {text:?} is not in {output:?}");
+        // What follows a fence is its language, not text.
+        let prose: String = text
+            .split_inclusive('\n')
+            .filter(|line| !line.contains("```") && !line.contains("~~~"))
+            .collect();
+        let words = (1..=words).map(|word| format!("W{word}w")).filter(|it| prose.contains(it));
+        let words: Vec<_> = words.collect();
+        let [jira, html, plain] =
+            [Format::Jira, Format::Html, Format::Text].map(|it| convert(&text, it));
+        for output in [&jira, &html, &plain] {
+            for word in &words {
+                assert!(output.contains(word), "{word} of {text:?} is not in {output:?}");
             }
+        }
+        assert!(!plain.contains(['x', '%']), "{text:?} has become {plain:?}");
+        // What stands between two `¤` must arrive with all its punctuation, unless a fence is astray.
+        for exact in prose.split('¤').skip(1).step_by(2).filter(|_| prose == text) {
+            assert!(plain.contains(exact), "{exact} of {text:?} is not in {plain:?}");
+        }
+        for mark in ['{', '}', '：', '雪'] {
+            let count = |text: &str| text.matches(mark).count();
+            assert!(count(&plain) >= count(&prose), "{text:?} has lost a {mark} in {plain:?}");
         }
     }
 }
@@ -363,8 +423,18 @@ fn an_independent_reader_finds_the_same_structure() {
     ];
     let shape = |html: &str| {
         let ours = " border=\"1\" cellpadding=\"6\" style=\"border-collapse:collapse\"";
-        let layout =
-            [ours, "<p>", "</p>", "<thead>", "</thead>", "<tbody>", "</tbody>", " /", "\n"];
+        let layout = [
+            ours,
+            " data-language=\"sh\"",
+            "<p>",
+            "</p>",
+            "<thead>",
+            "</thead>",
+            "<tbody>",
+            "</tbody>",
+            " /",
+            "\n",
+        ];
         layout.iter().fold(html.to_owned(), |html, layout| html.replace(layout, ""))
     };
     let mut random = Rng::with_seed(1);

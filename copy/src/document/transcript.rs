@@ -106,9 +106,7 @@ pub fn demote_headings(source: &str) -> Cow<'_, str> {
     }
     let masked = Masked::new(source);
     let heading = |(event, range): (Event, std::ops::Range<usize>)| match event {
-        Event::Start(Tag::Heading { level, .. }) if masked.label(range.start).is_none() => {
-            Some((level as usize, range))
-        }
+        Event::Start(Tag::Heading { level, .. }) => Some((level as usize, range)),
         _ => None,
     };
     let headings: Vec<_> = masked.parser().into_offset_iter().filter_map(heading).collect();
@@ -125,7 +123,7 @@ pub fn demote_headings(source: &str) -> Cow<'_, str> {
         match heading.rfind('\n') {
             // Only two levels can be written with an underline.
             Some(end) => {
-                output.extend([" ", masked.unwrapped(range.start..range.start + end).trim()]);
+                output.extend([" ", masked.joined(range.start..range.start + end, " ").trim()]);
             }
             None => output.push_str(heading.trim_start().trim_start_matches('#')),
         }

@@ -27,6 +27,16 @@ impl Html {
     }
 
     pub fn write(&mut self, block: &Block) {
+        let start = self.output.len();
+        self.block(block);
+        // In UTF-8, these bytes start the letters of Hebrew, Arabic and their neighbours.
+        if self.output[start..].bytes().fold(false, |any, it| any | matches!(it, 0xd6..=0xdf)) {
+            let html = self.output.split_off(start);
+            self.output += &with_direction(html);
+        }
+    }
+
+    fn block(&mut self, block: &Block) {
         match block {
             Block::Paragraph(content) => self.element("p", None, |html| html.inlines(content)),
             Block::Heading(level, content) => {
@@ -34,9 +44,12 @@ impl Html {
                 self.element(tag, None, |html| html.inlines(content));
             }
             Block::Code { language, body } => self.element("pre", None, |html| {
+                // Highlighters read the class, and Jira Cloud's editor reads `data-language`.
                 let class = ["language-", language].concat();
-                let class = (!language.is_empty()).then_some(("class", class.as_str()));
-                html.element("code", class, |html| html.text(body));
+                let names = [("class", &*class), ("data-language", language)];
+                html.element("code", names.into_iter().filter(|_| !language.is_empty()), |html| {
+                    html.text(body)
+                });
             }),
             Block::Quote(content) => self.element("blockquote", None, |html| html.blocks(content)),
             Block::List(items) => self.list(items),
@@ -48,7 +61,7 @@ impl Html {
 
     fn blocks(&mut self, blocks: &[Block]) {
         for block in blocks {
-            self.write(block);
+            self.block(block);
         }
     }
 
@@ -79,12 +92,8 @@ impl Html {
         for (index, row) in table.rows().enumerate() {
             self.output.push_str("<tr>");
             for (cell, align) in row.iter().zip(&table.align) {
-                let align = match align {
-                    Align::Left => Some(("align", "left")),
-                    Align::Center => Some(("align", "center")),
-                    Align::Right => Some(("align", "right")),
-                    Align::None => None,
-                };
+                let side = ["", "left", "center", "right"][*align as usize];
+                let align = (*align != Align::None).then_some(("align", side));
                 self.element(if index == 0 { "th" } else { "td" }, align, |html| {
                     html.inlines(cell);
                 });
@@ -95,10 +104,18 @@ impl Html {
     }
 
     fn inlines(&mut self, content: &[Inline]) {
-        for inline in content {
+        for (index, inline) in content.iter().enumerate() {
             match inline {
-                Inline::Text(text) => self.text(text),
-                Inline::Code(code) => self.element("code", None, |html| html.text(code)),
+                Inline::Text(text) => {
+                    let (indentation, text) = text::split_indentation(&content[..index], text);
+                    self.output += &indentation;
+                    self.text(text);
+                }
+                // Jira Cloud's editor drops a link around `<code>`. A browser shows `<samp>` alike.
+                Inline::Code(code) => {
+                    let tag = if self.in_link { "samp" } else { "code" };
+                    self.element(tag, None, |html| html.text(code));
+                }
                 Inline::Styled(style, inner) => {
                     let tag = match style {
                         Style::Strong => "strong",
@@ -124,7 +141,7 @@ impl Html {
             label(self);
         } else if link.is_web() || self.links_relative && link.scheme().is_none() {
             self.in_link = true;
-            self.element("a", Some(("href", &link.url)), label);
+            self.element("a", Some(("href", &*link.url)), label);
             self.in_link = false;
         } else {
             self.inlines(&link.label);
@@ -132,15 +149,15 @@ impl Html {
         }
     }
 
-    fn element(
+    fn element<'a>(
         &mut self,
         tag: &str,
-        attribute: Option<(&str, &str)>,
+        attributes: impl IntoIterator<Item = (&'a str, &'a str)>,
         content: impl FnOnce(&mut Self),
     ) {
         self.output.push('<');
         self.output.push_str(tag);
-        if let Some((name, value)) = attribute {
+        for (name, value) in attributes {
             self.output.extend([" ", name, "=\""]);
             let _ = escape_html(&mut self.output, value);
             self.output.push('"');
@@ -155,4 +172,14 @@ impl Html {
     fn text(&mut self, text: &str) {
         let _ = escape_html_body_text(&mut self.output, text);
     }
+}
+
+/// Lets a block, and each item, cell and paragraph in it, take its direction from its own text.
+fn with_direction(mut html: String) -> String {
+    html.insert_str(html.find([' ', '>']).unwrap_or(0), " dir=\"auto\"");
+    // With `dir` of their own, the list or table around them would find no text to go by.
+    for tag in ["<li>", "<p>", "<td>", "<th>"] {
+        html = html.replace(tag, &tag.replace('>', " style=\"unicode-bidi:plaintext\">"));
+    }
+    html.replace("<code", "<code dir=\"ltr\"").replace("<pre>", "<pre dir=\"ltr\">")
 }

@@ -1,5 +1,10 @@
+use std::hint::black_box;
+use std::time::Instant;
+
+use fastrand::Rng;
+
 use super::*;
-use crate::document::Code;
+use crate::document::{Code, Contents};
 
 const SAMPLE: &str = "# Plan & <b>\n\nUse **`Vec<T>`**, *see* [docs](https://example.com/?a=1&b=\"2\"),\nwww.example.com or \
     ~~[this](JaVaScRiPt:alert(1))~~.[^n]\n\n3. Run:\n   ```sh\n   make <all>\n   ```\n   - [x] done\n4. > quoted\n   > twice\n\n\
@@ -14,8 +19,10 @@ pub fn convert(markdown: &str, format: Format) -> String {
 }
 
 #[test]
-fn html_is_a_whole_page_in_which_nothing_runs() {
-    insta::assert_snapshot!(convert(SAMPLE, Format::Html));
+fn nothing_runs_in_html() {
+    let mut html = Html::for_file();
+    document::read(&[answer(SAMPLE)], |block| html.write(block));
+    insta::assert_snapshot!(html.fragment());
 }
 
 #[test]
@@ -34,6 +41,38 @@ fn pasted_html_fetches_nothing_and_has_no_link_that_points_nowhere() {
          main.rs (src/main.rs#L10) a.rs</p>\n"
     );
     assert_eq!(text, convert(markdown, Format::Text));
+}
+
+#[test]
+fn in_text_code_stands_apart_from_the_next_step() {
+    let markdown = "1. a\n   - b\n     ```\n     x\n     ```\n2. ```\n   y\n   ```\n3. c\n4. d";
+    assert_eq!(convert(markdown, Format::Text), "1. a\n   - b\n\nx\n\n2.\ny\n\n3. c\n4. d");
+}
+
+#[test]
+fn a_link_around_code_holds_no_code_element() {
+    assert_eq!(
+        rich(&[answer("[`api`](https://example.com)")]).html,
+        "<p><a href=\"https://example.com\"><samp>api</samp></a></p>\n"
+    );
+}
+
+#[test]
+fn a_block_with_hebrew_or_arabic_takes_its_direction_from_its_text() {
+    assert_eq!(
+        rich(&[answer("מריצים את `npm test` ואז בודקים.\n\nPlain.\n\n2. مرحبا")]).html,
+        "<p dir=\"auto\">מריצים את <code dir=\"ltr\">npm test</code> ואז בודקים.</p>\n<p>Plain.</p>\n\
+         <ol dir=\"auto\" start=\"2\">\n<li style=\"unicode-bidi:plaintext\">مرحبا</li></ol>\n"
+    );
+}
+
+#[test]
+fn a_prompt_keeps_its_indentation() {
+    let parts = [Part::Plain("Why?\nif ok:\n    run()".into())];
+    let indented = format!("\n{}run()", "\u{a0}".repeat(4));
+    assert!(render(&parts, Format::Jira).text.ends_with(&indented));
+    assert!(rich(&parts).html.contains(&indented));
+    assert!(rich(&parts).text.ends_with("\n    run()"));
 }
 
 #[test]
@@ -107,6 +146,8 @@ fn output_stays_in_proportion_and_deep_nesting_loses_nothing() {
         format!("[{}end](https://example.com/{})", "a|".repeat(5_000), "b".repeat(5_000)),
         ">".repeat(50_000) + " end",
         "- ".repeat(50_000) + "end",
+        "+ ".repeat(30_000) + "end",
+        r"[^a\]]: > ".repeat(10_000) + "end",
         "[^a]: ".repeat(10_000) + "end",
         format!("{0}end{0}", "**".repeat(20_000)),
         format!("{}end{}", "![".repeat(20_000), "](a)".repeat(20_000)),
@@ -117,5 +158,39 @@ fn output_stays_in_proportion_and_deep_nesting_loses_nothing() {
             assert!(output.len() < 10 * markdown.len(), "{markdown:.40} as {format:?}");
             assert!(output.contains("end"), "{markdown:.40} as {format:?}");
         }
+    }
+}
+
+/// Time that grows with the square of the length makes one long text 16 times as slow as 16 short
+/// ones. The test compares the two, so it does not depend on the machine's speed.
+#[test]
+fn no_repeated_unit_overflows_the_stack_or_takes_quadratic_time() {
+    let pieces = "*¦**¦_¦~~¦`¦```¦\\¦[¦]¦](¦]:¦(¦)¦![¦[^¦{¦|¦|-¦-¦- ¦+ ¦1. ¦>¦#¦<¦<a¦<!--¦$¦$$¦\\(¦\\[¦&¦!¦:¦\
+        C:¦/¦.¦@¦http://¦www.¦a¦雪¦ ¦\t¦\n¦\n¦\n\n";
+    let pieces: Vec<_> = pieces.split('¦').collect();
+    let mut random = Rng::with_seed(4);
+    let mut units = ["+ ", r"$[C:\", "**-"].map(String::from).to_vec();
+    for _ in 0..30 {
+        units.push((0..random.usize(1..5)).map(|_| pieces[random.usize(..pieces.len())]).collect());
+    }
+    let time = |text: &str, times| {
+        let start = Instant::now();
+        for _ in 0..times {
+            let parts = [answer(text)];
+            let contents = Contents::of(text);
+            black_box((
+                render(&parts, Format::Jira),
+                rich(&parts),
+                contents.sections(),
+                contents.tables(),
+            ));
+        }
+        start.elapsed()
+    };
+    for unit in units {
+        let short = unit.repeat(2000 / unit.len());
+        // A busy machine can slow any one try.
+        let is_linear = (0..3).any(|_| time(&short.repeat(16), 1) < time(&short, 16) * 4);
+        assert!(is_linear, "{unit:?}");
     }
 }

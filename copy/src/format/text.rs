@@ -4,7 +4,7 @@ use std::iter::repeat_n;
 
 use unicode_width::UnicodeWidthStr;
 
-use crate::document::{Align, Block, Inline, Item, Link, Table};
+use crate::document::{Align, Block, Inline, Item, Link, Style, Table};
 
 /// One long cell must not pad every other row to its width.
 const MAX_COLUMN_WIDTH: usize = 100;
@@ -16,51 +16,59 @@ pub struct Text {
     output: String,
     /// What stands before each line, for the quotes and items that it is in.
     margin: String,
-    /// The margin for the next line alone, with the markers of the items that it starts, or empty.
-    first_margin: String,
-    /// Reused for the text of each paragraph.
-    paragraph: String,
 }
 
 impl Text {
     pub fn write(&mut self, block: &Block) {
-        if !self.output.is_empty() {
-            self.line("");
-        }
+        self.blank_line();
         self.block(block);
     }
 
     pub fn finish(mut self) -> String {
-        self.output.pop();
+        self.output.truncate(self.output.trim_end_matches('\n').len());
         self.output
     }
 
-    fn line(&mut self, text: &str) {
-        let margin = if self.first_margin.is_empty() { &self.margin } else { &self.first_margin };
-        self.output.push_str(if text.is_empty() { margin.trim_end() } else { margin });
-        self.output.push_str(text);
+    /// Writes the margin, unless the markers of items have begun the line.
+    fn start_line(&mut self) {
+        if self.output.is_empty() || self.output.ends_with('\n') {
+            self.output.push_str(&self.margin);
+        }
+    }
+
+    fn end_line(&mut self) {
+        self.output.truncate(self.output.trim_end_matches(' ').len());
         self.output.push('\n');
-        self.first_margin.clear();
+    }
+
+    fn lines(&mut self, text: &str) {
+        for line in text.lines() {
+            self.start_line();
+            self.output.push_str(line);
+            self.end_line();
+        }
+    }
+
+    fn blank_line(&mut self) {
+        if !self.output.is_empty() && !self.output.ends_with("\n\n") {
+            self.output.extend([self.margin.trim_end(), "\n"]);
+        }
     }
 
     fn block(&mut self, block: &Block) {
         match block {
-            Block::Paragraph(content) | Block::Heading(_, content) => {
-                let mut paragraph = std::mem::take(&mut self.paragraph);
-                paragraph.clear();
-                push_inlines(&mut paragraph, content);
-                paragraph.lines().for_each(|line| self.line(line));
-                self.paragraph = paragraph;
-            }
-            Block::Table(content) => table(content).lines().for_each(|line| self.line(line)),
-            // Verbatim, so without the margin.
+            Block::Paragraph(content) | Block::Heading(_, content) => self.lines(&inlines(content)),
+            Block::Table(content) => self.lines(&table(content)),
+            // Without the margin, so that it can be pasted as it is.
             Block::Code { body, .. } => {
-                self.show_markers();
-                self.output.extend([body, "\n"]);
+                if self.output.ends_with(' ') {
+                    self.end_line();
+                }
+                self.output.extend([body, "\n\n"]);
             }
             Block::Quote(blocks) => self.within("> ", blocks, true),
             Block::List(items) => items.iter().for_each(|item| self.item(item)),
-            Block::Rule => self.line("---"),
+            Block::Rule => self.lines("---"),
         }
     }
 
@@ -72,27 +80,19 @@ impl Text {
 
     fn within(&mut self, marker: &str, blocks: &[Block], is_quote: bool) {
         let outer = self.margin.len();
-        if self.first_margin.is_empty() {
-            self.first_margin.push_str(&self.margin);
-        }
-        self.first_margin.push_str(marker);
+        self.start_line();
+        self.output.push_str(marker);
         self.margin.extend(marker.chars().map(|c| if is_quote { c } else { ' ' }));
         for (index, block) in blocks.iter().enumerate() {
-            if index > 0 && (is_quote || !matches!(block, Block::List(_) | Block::Code { .. })) {
-                self.line("");
+            if index > 0 && (is_quote || !matches!(block, Block::List(_))) {
+                self.blank_line();
             }
             self.block(block);
         }
-        self.show_markers();
-        self.margin.truncate(outer);
-    }
-
-    /// On a line of their own, where no text follows the markers of items.
-    fn show_markers(&mut self) {
-        if !self.first_margin.is_empty() && self.first_margin != self.margin {
-            self.line("");
+        if self.output.ends_with(' ') {
+            self.end_line();
         }
-        self.first_margin.clear();
+        self.margin.truncate(outer);
     }
 }
 
@@ -106,6 +106,8 @@ fn push_inlines(output: &mut String, content: &[Inline]) {
     for inline in content {
         match inline {
             Inline::Text(text) | Inline::Code(text) => output.push_str(text),
+            // Without a mark, struck words would read as if they stood.
+            Inline::Styled(Style::Strike, inner) => output.extend(["~~", &inlines(inner), "~~"]),
             Inline::Styled(_, inner) => push_inlines(output, inner),
             Inline::Link(link) => {
                 let start = output.len();
@@ -123,6 +125,22 @@ pub fn address_after(link: &Link, shown: &str) -> String {
         "" => link.url.to_string(),
         _ if link.is_shown_by(shown) => String::new(),
         _ => [" (", &link.url, ")"].concat(),
+    }
+}
+
+/// If `text` starts a line, splits off its indentation, with the bars of a file tree in it.
+/// The spaces become no-break spaces, which a browser does not collapse.
+pub fn split_indentation<'a>(before: &[Inline], text: &'a str) -> (String, &'a str) {
+    let rest = match before {
+        [.., Inline::Break, Inline::Text(first)] if !first.trim().is_empty() => text,
+        [] | [.., Inline::Break] | [.., Inline::Break, Inline::Text(_)] => {
+            text.trim_start_matches([' ', '\t', '│', '|'])
+        }
+        _ => text,
+    };
+    match &text[..text.len() - rest.len()] {
+        "" | "| " => (String::new(), text),
+        indentation => (indentation.replace('\t', "    ").replace(' ', "\u{a0}"), rest),
     }
 }
 

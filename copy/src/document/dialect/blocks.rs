@@ -1,40 +1,36 @@
 //! Goes through the source line by line and applies every mask.
 
-use super::fences;
-use super::labels::{Labels, tag_name};
 use super::line::SourceLine;
 use super::spans::Spans;
 use super::table::Table;
+use super::{definitions, fences};
 
-pub fn mask<'a>(source: &'a str, labels: &mut Labels) -> Spans<'a> {
+pub fn mask(source: &str, has_details: bool) -> Spans<'_> {
     let mut spans = Spans::new(source);
     let code = fences::blocks(source);
     let mut ahead = code.iter().map(|block| &block.range).peekable();
-    let (mut previous, mut last_number, mut table) = (SourceLine::default(), 0, None);
+    let (mut previous, mut table, mut definitions) = (SourceLine::default(), None, Vec::new());
     for line in SourceLine::all_from(source, 0) {
         while ahead.next_if(|block| block.end <= line.start).is_some() {}
         let in_code = ahead.peek().is_some_and(|block| block.start <= line.start);
         let text = line.text(source);
         table = Table::continued(table, source, &line, &previous);
-        if in_code
-            || line.is_blank()
-            || line.starts_item
-            || table.is_some()
-            || text.starts_with('#')
-        {
+        let starts_block = line.starts_item || table.is_some() || text.starts_with('#');
+        if in_code || line.is_blank() || starts_block {
             spans.end_paragraph();
         }
         if !in_code {
-            mask_number(source, &mut spans.masked, &line, &previous, &mut last_number);
-            let mut skipped = None;
-            if text.starts_with(['<', '[']) && !spans.is_in_formula(&line) {
-                let starts_quote = line.quotes > previous.quotes;
-                skipped = labels.mask(source, &mut spans.masked, &line, starts_quote);
-                skipped =
-                    skipped.or_else(|| mask_wrapper(source, &mut spans.masked, &line, &previous));
+            // Only a list that starts at 1 can interrupt a paragraph, so that is what the parser sees.
+            if let Some(digits) = line.number.clone() {
+                spans.masked[digits.clone()].fill(b'0');
+                spans.masked[digits.end - 1] = b'1';
             }
-            let has_surplus = table.as_ref().map(|table| table.has_surplus(text));
-            spans.mask(&line, line.content + skipped.unwrap_or(0), has_surplus);
+            if text.starts_with('[') && text.len() > 3 && text.contains("]:") {
+                definitions.push(line.content..line.end);
+            }
+            let after_tag = line.content + wrapper_length(source, &line, has_details).unwrap_or(0);
+            spans.masked[line.content..after_tag].fill(b'x');
+            spans.mask(&line, after_tag, table.as_ref().map(|table| table.has_surplus(text)));
         }
         // These two bound time and memory, so they do not rely on knowing what is code.
         if line.is_too_deep {
@@ -52,45 +48,25 @@ pub fn mask<'a>(source: &'a str, labels: &mut Labels) -> Spans<'a> {
     for block in code {
         block.mask(&mut spans.masked);
     }
+    if !definitions.is_empty() {
+        definitions::mask(source, &mut spans.masked, definitions);
+    }
     spans
 }
 
-/// Masks a step's number as 1, since only a list that starts at 1 can interrupt a paragraph.
-fn mask_number(
-    source: &str,
-    masked: &mut [u8],
-    line: &SourceLine,
-    previous: &SourceLine,
-    last: &mut u32,
-) {
-    let Some(digits) = line.number.clone() else { return };
-    let number = source[digits.clone()].parse().unwrap_or(0);
-    let is_mid_sentence =
-        !previous.starts_item && previous.text(source).ends_with(char::is_lowercase);
-    if !is_mid_sentence || number == *last + 1 {
-        masked[digits.clone()].fill(b'0');
-        masked[digits.end - 1] = b'1';
-    }
-    *last = number;
-}
-
-/// Masks a tag such as `<answer>`, which would hide the Markdown after it. Returns its length.
-fn mask_wrapper(
-    source: &str,
-    masked: &mut [u8],
-    line: &SourceLine,
-    previous: &SourceLine,
-) -> Option<usize> {
+/// Of a tag such as `<answer>` that starts the line, and would turn the Markdown after it into HTML.
+fn wrapper_length(source: &str, line: &SourceLine, has_details: bool) -> Option<usize> {
     const NOT_WRAPPERS: [&str; 5] = ["br", "pre", "script", "style", "textarea"];
-    let text = line.text(source);
+    let text = Some(line.text(source)).filter(|text| text.starts_with('<'))?;
     let name = tag_name(text).trim_start_matches('/');
-    let is_wrapper = text.starts_with('<')
-        && name.starts_with(|c: char| c.is_ascii_alphabetic())
+    let is_wrapper = name.starts_with(|c: char| c.is_ascii_alphabetic())
         && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
         && !NOT_WRAPPERS.iter().any(|other| other.eq_ignore_ascii_case(name))
-        && !SourceLine::at(source, line.next).text(source).starts_with('<')
-        && !previous.text(source).ends_with("]:");
-    let length = text.find('>').filter(|_| is_wrapper)?;
-    masked[line.content..line.content + length].fill(b'x');
-    Some(length)
+        && !SourceLine::at(source, line.next).text(source).starts_with('<');
+    text.find('>').filter(|_| is_wrapper || has_details && matches!(name, "details" | "summary"))
+}
+
+/// With the slash of a closing tag. It is empty for text that is no tag.
+pub fn tag_name(tag: &str) -> &str {
+    tag.strip_prefix('<').and_then(|tag| tag.split([' ', '>']).next()).unwrap_or_default()
 }

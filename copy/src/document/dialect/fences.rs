@@ -78,9 +78,7 @@ fn fences(source: &str) -> Vec<Fence<'_>> {
     found.sort_unstable();
     let mut seen = 0;
     let fence = |at: usize| {
-        let start =
-            seen + memchr::memrchr2(b'\n', b'\r', bytes.get(seen..at)?).map_or(0, |it| it + 1);
-        let line = SourceLine::at(source, start);
+        let line = (at >= seen).then(|| SourceLine::around(source, at))?;
         seen = line.next;
         let marker = &bytes[at..at + run(&bytes[at..], |byte| byte == bytes[at])];
         let info = source[at + marker.len()..line.end].trim();

@@ -40,15 +40,15 @@ impl SourceLine {
             let length = match &rest[digits..] {
                 [b'>', ..] | [b'-' | b'*' | b'+', b' ' | b'\t', ..] if digits == 0 => 1,
                 [b'.' | b')', b' ' | b'\t', ..] if (1..=9).contains(&digits) => digits + 1,
-                [b'[', b'^', ..] if digits == 0 => match run(rest, |byte| byte != b']') {
-                    label if rest[label..].starts_with(b"]:") => label + 2,
-                    _ => return line,
+                [b'[', b'^', ..] if digits == 0 => match memchr::memmem::find(rest, b"]:") {
+                    Some(label) => label + 2,
+                    None => return line,
                 },
                 _ => return line,
             };
             if line.content - start > MAX_MARGIN {
                 let is_rule = bytes[start..end].iter().all(|&it| it == rest[0] || it == b' ');
-                line.is_too_deep = rest[0] == b'>' || !is_rule;
+                line.is_too_deep = !(is_rule && b"-*".contains(&rest[0]));
                 return line;
             }
             line.quotes += usize::from(rest[0] == b'>');
@@ -57,6 +57,12 @@ impl SourceLine {
                 line.number.or((digits > 0).then_some(line.content..line.content + digits));
             line.content += length;
         }
+    }
+
+    /// The line that holds the byte at `at`.
+    pub fn around(source: &str, at: usize) -> Self {
+        let previous_end = memchr::memrchr2(b'\n', b'\r', &source.as_bytes()[..at]);
+        Self::at(source, previous_end.map_or(0, |end| end + 1))
     }
 
     /// This line and all after it.

@@ -16,6 +16,7 @@ const MAX_CODE_SPAN: usize = 1024;
 
 const SPECIAL: ByteSet = ByteSet::new(b"`$\\*_~]<:.@");
 
+#[derive(Default)]
 pub struct Spans<'a> {
     pub masked: Vec<u8>,
     pub addresses: Vec<Address>,
@@ -38,32 +39,17 @@ pub struct Spans<'a> {
 
 impl<'a> Spans<'a> {
     pub fn new(source: &'a str) -> Self {
-        Self {
-            masked: source.into(),
-            addresses: Vec::new(),
-            source,
-            line: 0..0,
-            has_surplus: None,
-            open: Vec::new(),
-            formula_end: 0,
-            path_end: 0,
-            address_end: 0,
-            drive: None,
-        }
+        Self { masked: source.into(), source, ..Self::default() }
     }
 
     pub fn end_paragraph(&mut self) {
         self.open.clear();
     }
 
-    pub fn is_in_formula(&self, line: &SourceLine) -> bool {
-        line.start < self.formula_end
-    }
-
     pub fn mask(&mut self, line: &SourceLine, mut at: usize, has_surplus: Option<bool>) {
         let bytes = self.source.as_bytes();
         (self.line, self.has_surplus) = (at..line.end, has_surplus);
-        if self.is_in_formula(line) {
+        if line.start < self.formula_end {
             let margin = run(&bytes[line.start..], |byte| b" \t>".contains(&byte));
             at = self.formula(line.start + margin, self.formula_end);
         }
@@ -85,9 +71,12 @@ impl<'a> Spans<'a> {
         }
     }
 
-    /// Returns where the range ends.
-    fn hide(&mut self, range: Range<usize>, byte: u8) -> usize {
-        self.masked[range.clone()].fill(byte);
+    /// Overwrites the punctuation, and returns where the range ends. Letters stay, since the parser
+    /// matches a link with its definition by the masked label.
+    fn hide(&mut self, range: Range<usize>, mask: u8) -> usize {
+        for byte in &mut self.masked[range.clone()] {
+            *byte = if byte.is_ascii_punctuation() { mask } else { *byte };
+        }
         range.end
     }
 
@@ -116,9 +105,9 @@ impl<'a> Spans<'a> {
                 // Lone backticks in two cells are no span, unless the row has pipes to spare.
                 let is_tight = !b" |".contains(&bytes[open + length]);
                 if self.has_surplus.is_some_and(|has_surplus| has_surplus || is_tight) {
-                    let pipes =
-                        (open..at).filter(|&at| bytes[at] == b'|' && bytes[at - 1] != b'\\');
-                    pipes.for_each(|at| self.masked[at] = b'x');
+                    for at in (open..at).filter(|&at| bytes[at] == b'|' && bytes[at - 1] != b'\\') {
+                        self.masked[at] = b'x';
+                    }
                 }
                 return at;
             }
@@ -164,16 +153,19 @@ impl<'a> Spans<'a> {
         }
     }
 
-    /// Skips the address of a link, where only a Windows path needs a mask.
+    /// Skips the address of a link, where only the spaces and backslashes of a path need a mask.
     fn destination(&mut self, start: usize) -> usize {
-        let length = run(self.rest(start).as_bytes(), |byte| byte != b' ' && byte != b')');
-        if let Some(at) = self.source[start..start + length]
-            .find('\\')
-            .filter(|_| !self.rest(start).starts_with("http"))
-        {
-            self.path(start + at);
+        let rest = self.rest(start);
+        let word = || run(rest.as_bytes(), |byte| byte != b' ' && byte != b')');
+        let end = start + path_length(rest).unwrap_or_else(word);
+        for at in start..end {
+            match self.masked[at] {
+                b' ' => self.masked[at] = b'x',
+                b'\\' if !rest.starts_with("http") => self.path(at),
+                _ => {}
+            }
         }
-        start + length
+        end
     }
 
     fn address(&mut self, at: usize) -> usize {
@@ -190,6 +182,19 @@ impl<'a> Spans<'a> {
         }
         at + 1
     }
+}
+
+/// Of a path up to the parenthesis that ends a link. A title, or arguments as in `f[i](a / b)`, are none.
+fn path_length(text: &str) -> Option<usize> {
+    let mut depth = 0;
+    let (length, last) = text.bytes().enumerate().find(|&(at, byte)| {
+        depth += i32::from(byte == b'(') - i32::from(byte == b')');
+        depth < 0 || b"\"<*=`|".contains(&byte) || text.as_bytes()[at..].starts_with(b"](")
+    })?;
+    let path = &text[..length];
+    let is_path =
+        path.contains(['/', '\\']) && ![" /", ", ", " '"].iter().any(|it| path.contains(it));
+    (last == b')' && is_path && path == path.trim() && !path.ends_with(')')).then_some(length)
 }
 
 /// Of an address in angle brackets, which the parser reads itself.

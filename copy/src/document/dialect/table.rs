@@ -1,4 +1,4 @@
-//! Rows with too many or too few cells. The parser would drop the one and multiply the other.
+//! Rows with too many or too few cells. The parser would drop the surplus, or find no table at all.
 
 use super::line::{SourceLine, run};
 
@@ -45,8 +45,11 @@ impl Table {
 
     /// Keeps cells past the last column as text in it, and a table that is mostly missing as text.
     pub fn mask_row(&mut self, masked: &mut [u8], line: &SourceLine) {
-        if line.start <= self.delimiter.start {
+        if line.start == self.delimiter.start {
             return;
+        }
+        if line.start < self.delimiter.start && !self.delimiter.starts_item {
+            self.fit_dashes(masked, line);
         }
         let row = &mut masked[line.content..line.end];
         self.missing_cells += self.columns.saturating_sub(separators(row).count() + 1);
@@ -54,8 +57,20 @@ impl Table {
         for at in surplus {
             row[at] = b'%';
         }
-        if self.missing_cells > line.end - self.delimiter.start {
+        if self.missing_cells > line.next.abs_diff(self.delimiter.start) {
             masked[self.delimiter.content] = b'x';
+        }
+    }
+
+    /// Gives a miscounted row of dashes as many cells as the header has, or as there is room for.
+    fn fit_dashes(&mut self, masked: &mut [u8], header: &SourceLine) {
+        let columns = separators(&masked[header.content..header.end]).count() + 1;
+        if columns != self.columns {
+            let dashes = &mut masked[self.delimiter.content..self.delimiter.end];
+            self.columns = columns.min(dashes.len().div_ceil(2));
+            for (at, byte) in dashes.iter_mut().enumerate() {
+                *byte = if at % 2 == 1 && at < 2 * self.columns - 1 { b'|' } else { b'-' };
+            }
         }
     }
 }

@@ -1,31 +1,17 @@
 //! Code blocks. Nothing can be escaped in one, so the macro has to suit the body.
 
-/// Jira Server prints an error in the ticket for any other.
-const LANGUAGES: &str = "actionscript ada applescript bash c c# c++ cpp css erlang go groovy haskell \
-    html java javascript js json lua objc perl php python r ruby scala sh sql swift visualbasic xml yaml";
+/// The languages of Jira Server, each with its other names. Any other prints an error in the ticket.
+const LANGUAGES: &str = "actionscript ada applescript bash=shell=zsh=console=shell-session=shellscript \
+    c=h c#=cs=csharp c++ cpp=cc=cxx=hpp css erlang go=golang groovy haskell=hs html java \
+    javascript=jsx=mjs=cjs js json=jsonc=json5=jsonl lua objc=objective-c=objectivec perl=pl php \
+    python=py=python3 r ruby=rb scala sh sql=mysql=postgresql=psql=sqlite swift \
+    visualbasic=vb=vbnet xml=svg=xsl=xslt yaml=yml";
 
 fn language(name: &str) -> Option<&'static str> {
     // Fences such as `python:main.py` and `js{1,3}` name more than the language.
-    let name = name.split([':', ',', '{']).next()?.to_ascii_lowercase();
-    Some(match name.as_str() {
-        "shell" | "zsh" | "console" | "shell-session" | "shellscript" => "bash",
-        "yml" => "yaml",
-        "py" | "python3" => "python",
-        "rb" => "ruby",
-        "cs" | "csharp" => "c#",
-        "cc" | "cxx" | "hpp" => "cpp",
-        "h" => "c",
-        "golang" => "go",
-        "jsx" | "mjs" | "cjs" => "javascript",
-        "jsonc" | "json5" | "jsonl" => "json",
-        "objective-c" | "objectivec" => "objc",
-        "pl" => "perl",
-        "hs" => "haskell",
-        "vb" | "vbnet" => "visualbasic",
-        "svg" | "xsl" | "xslt" => "xml",
-        "mysql" | "postgresql" | "psql" | "sqlite" => "sql",
-        name => return LANGUAGES.split_ascii_whitespace().find(|&known| known == name),
-    })
+    let name = name.split([':', ',', '{']).next().filter(|name| !name.is_empty())?;
+    let has_name = |names: &&str| names.split('=').any(|it| it.eq_ignore_ascii_case(name));
+    LANGUAGES.split(' ').find(has_name)?.split('=').next()
 }
 
 /// `gap` stands between the macro and the body.

@@ -4,11 +4,11 @@ use std::borrow::Cow;
 use std::collections::VecDeque;
 
 use super::guards::{self, Guard, Guards, JOINER};
-use super::line::{self, ADDRESS, LABEL, MONOSPACE, VERBATIM, WikiLine};
+use super::line::{self, LABEL, MONOSPACE, VERBATIM, WikiLine};
 
 #[derive(Default)]
 pub struct Escaper {
-    /// What `VERBATIM` and `ADDRESS` stand for in the next line, in order.
+    /// What each `VERBATIM` stands for in the next line, in order.
     pub verbatim: VecDeque<Vec<u8>>,
     guards: Guards,
     /// For each open effect, its byte and whether it is in braces.
@@ -35,12 +35,8 @@ impl Escaper {
                 Guard::Joiner => output.extend_from_slice(JOINER),
                 Guard::Backslash => output.push(b'\\'),
                 Guard::Markup if line[at] == LABEL => output.push(b'['),
-                Guard::Markup if matches!(line[at], VERBATIM | ADDRESS) => {
-                    let markup = self.verbatim.pop_front().unwrap_or_default();
-                    let brackets = line[at] == ADDRESS && !stands_alone(&line, at, &markup);
-                    output.extend(brackets.then_some(b'['));
-                    output.extend_from_slice(&markup);
-                    output.extend(brackets.then_some(b']'));
+                Guard::Markup if line[at] == VERBATIM => {
+                    output.extend(self.verbatim.pop_front().unwrap_or_default());
                 }
                 Guard::Markup => {
                     if let Some((effect, braced)) =
@@ -68,24 +64,11 @@ fn write_marker(output: &mut Vec<u8>, effect: u8, braced: bool, monospace: &[u8]
     output.extend(braced.then_some(b'}'));
 }
 
-/// Whether the address needs no escapes as its own label.
-pub fn is_plain(url: &str) -> bool {
+/// Whether the text needs no escapes.
+pub fn is_plain(text: &str) -> bool {
     let mut guards = Guards::default();
-    guards.find(url.as_bytes(), false);
-    guards.found.is_empty() || is_bare(url.as_bytes())
-}
-
-/// Whether Jira finds just this address by itself.
-fn is_bare(url: &[u8]) -> bool {
-    url.starts_with(b"http")
-        && url.iter().all(|byte| byte.is_ascii_alphanumeric() || b"/:.?=&%#_-~+@".contains(byte))
-        && url.last().is_some_and(|byte| byte.is_ascii_alphanumeric() || b"/_-".contains(byte))
-}
-
-/// Whether a bare address would take in none of its neighbours.
-fn stands_alone(line: &[u8], at: usize, url: &[u8]) -> bool {
-    let after = line[at + 1..].iter().find(|byte| !b".,".contains(byte));
-    is_bare(url) && matches!(line[..at], [] | [.., b' ']) && matches!(after, None | Some(b' '))
+    guards.find(text.as_bytes(), false);
+    guards.found.is_empty()
 }
 
 /// Whether the effect that opens at `open` touches a word, which Jira allows only in braces.

@@ -1,6 +1,7 @@
 //! Finds the text in a line that Jira would take for markup.
 
-use super::line::{ADDRESS, LABEL, MONOSPACE, VERBATIM, is_markup, marker};
+use super::MAX_LIST_DEPTH;
+use super::line::{LABEL, MONOSPACE, VERBATIM, is_markup, marker};
 use crate::document::ByteSet;
 
 /// U+2060 is invisible, but it travels with a copy, so it is the last resort and never in code.
@@ -21,7 +22,7 @@ const ICONS: [&str; 18] = [
 const MACROS: [&str; 8] =
     ["adf", "anchor", "code", "color", "loremipsum", "noformat", "panel", "quote"];
 
-const SPECIAL: ByteSet = ByteSet::new(b"{}[]|(:;&\\*_-+^~?!\xf8\xf9\xfa\xfb\xfc\xfd\xfe\xff");
+const SPECIAL: ByteSet = ByteSet::new(b"{}[]|(:;&\\*_-+^~?!\xf8\xf9\xfa\xfb\xfc\xfd\xfe");
 
 /// What the writer has to do at a byte. The order is that of writing.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,20 +34,14 @@ pub enum Guard {
     Markup,
 }
 
-/// A byte that could open or close an effect.
-struct Candidate {
-    at: usize,
-    /// Its index in [`PAIRED`].
-    kind: usize,
-    opens: bool,
-    closes: bool,
-}
-
 #[derive(Default)]
 pub struct Guards {
     /// In order, by offset into the line.
     pub found: Vec<(usize, Guard)>,
-    candidates: Vec<Candidate>,
+    /// For each of [`PAIRED`], where the first one stands that could open an effect.
+    first_opener: [Option<usize>; 8],
+    /// Likewise, the openers in the text that nothing could close yet.
+    unclosed: [Vec<usize>; 8],
     /// The colons of what Jira would link by itself.
     addresses: Vec<usize>,
     in_label: bool,
@@ -55,7 +50,8 @@ pub struct Guards {
 impl Guards {
     pub fn find(&mut self, line: &[u8], in_cell: bool) {
         self.found.clear();
-        self.candidates.clear();
+        self.first_opener.fill(None);
+        self.unclosed.iter_mut().for_each(Vec::clear);
         self.addresses.clear();
         match block_start(line) {
             Some(0) if !is_markup(line[0]) => self.escape(0, 1),
@@ -70,19 +66,17 @@ impl Guards {
             if is_markup(byte) {
                 in_code ^= byte == MONOSPACE;
                 effects ^= kind.map_or(0, |kind| 1 << kind);
-                self.markup(
-                    line,
-                    at,
-                    kind,
-                    byte == LABEL || kind.is_some_and(|kind| effects >> kind & 1 == 1),
-                );
+                self.markup(line, at, kind, effects);
             } else if let Some(kind) = kind {
                 self.paired(line, at, kind, effects >> kind & 1 == 1);
             } else {
                 self.character(line, at, in_cell, in_code);
             }
         }
-        self.guard_pairs(line, in_cell);
+        // An image may end in a later cell.
+        if in_cell {
+            self.close(PAIRED.len() - 1, usize::MAX);
+        }
         self.found.sort_unstable();
         self.guard_addresses(line);
         self.found.dedup();
@@ -92,15 +86,17 @@ impl Guards {
         self.found.extend((at..at + length).map(|at| (at, Guard::Backslash)));
     }
 
-    fn markup(&mut self, line: &[u8], at: usize, kind: Option<usize>, starts_inner: bool) {
+    fn markup(&mut self, line: &[u8], at: usize, kind: Option<usize>, effects: u8) {
         self.found.push((at, Guard::Markup));
         self.in_label = line[at] == LABEL || self.in_label && line[at] != VERBATIM;
-        self.candidates.extend(kind.map(|kind| Candidate { at, kind, opens: true, closes: true }));
-        // An address may hold any marker.
-        if matches!(line[at], VERBATIM | ADDRESS) {
-            let closer = |kind| Candidate { at, kind, opens: false, closes: true };
-            self.candidates.extend((0..PAIRED.len()).map(closer));
+        if let Some(kind) = kind {
+            self.close(kind, at);
+            self.first_opener[kind].get_or_insert(at);
+        } else if line[at] == VERBATIM {
+            // An address may hold any marker.
+            (0..PAIRED.len()).for_each(|kind| self.close(kind, at));
         }
+        let starts_inner = line[at] == LABEL || kind.is_some_and(|kind| effects >> kind & 1 == 1);
         // Jira Cloud reads the inside of an effect or a label as a line of its own.
         if starts_inner && let Some(offset) = block_start(&line[at + 1..]) {
             self.found.push((at + 1 + offset, Guard::Joiner));
@@ -146,29 +142,28 @@ impl Guards {
         let is_in_word =
             |it: Option<u8>| byte != b'!' && it.is_some_and(|it| it.is_ascii_alphanumeric());
         let is_gap = |it: Option<u8>| it.is_none_or(|it| it == b' ');
-        let (opens, closes) =
-            (!is_in_word(before) && !is_gap(after), !is_gap(before) && !is_in_word(after));
-        if (opens || closes) && line.get(at + width - 1) == Some(&byte) {
-            self.candidates.push(Candidate { at, kind, opens, closes });
+        if line.get(at + width - 1) != Some(&byte) {
+            return;
+        }
+        // A marker is escaped only where another on the line could pair with it.
+        if !is_gap(before)
+            && !is_in_word(after)
+            && self.first_opener[kind].is_some_and(|it| it + width < at)
+        {
+            self.escape(at, width);
+            self.close(kind, at);
+        }
+        if !is_in_word(before) && !is_gap(after) {
+            self.first_opener[kind].get_or_insert(at);
+            self.unclosed[kind].push(at);
         }
     }
 
-    /// A marker is escaped only where another on the line could pair with it.
-    fn guard_pairs(&mut self, line: &[u8], in_cell: bool) {
-        let (mut first_opener, mut last_closer) = ([usize::MAX; PAIRED.len()], [0; PAIRED.len()]);
-        for &Candidate { at, kind, opens, closes } in &self.candidates {
-            first_opener[kind] = first_opener[kind].min(if opens { at } else { usize::MAX });
-            last_closer[kind] = if closes { at } else { last_closer[kind] };
-        }
-        for &Candidate { at, kind, opens, closes } in &self.candidates {
-            let width = width(line[at]);
-            // An image may end in a later cell.
-            let finds_closer = at + width < last_closer[kind] || line[at] == b'!' && in_cell;
-            let pairs =
-                opens && finds_closer || closes && at > first_opener[kind].saturating_add(width);
-            if pairs && !is_markup(line[at]) {
-                self.found.extend((at..at + width).map(|at| (at, Guard::Backslash)));
-            }
+    /// Escapes the openers that a marker at `at` could close.
+    fn close(&mut self, kind: usize, at: usize) {
+        let width = width(PAIRED[kind]);
+        for opener in self.unclosed[kind].extract_if(.., |opener| *opener + width < at) {
+            self.found.extend((opener..opener + width).map(|at| (at, Guard::Backslash)));
         }
     }
 
@@ -261,7 +256,8 @@ fn is_face(text: &[u8]) -> bool {
 }
 
 fn starts_list(text: &[u8]) -> bool {
-    let markers = text.iter().take_while(|&&byte| b"*#-".contains(&written(byte))).count();
+    let is_marker = |byte: &&u8| b"*#-".contains(&written(**byte));
+    let markers = text.iter().take(MAX_LIST_DEPTH + 1).take_while(is_marker).count();
     markers > 0 && text.get(markers).is_some_and(u8::is_ascii_whitespace)
 }
 

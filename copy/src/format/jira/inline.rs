@@ -2,27 +2,12 @@
 
 use std::mem::take;
 
-use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
-
 use super::code;
 use super::escape::{self, Escaper};
 use super::guards;
-use super::line::{self, ADDRESS, LABEL, MONOSPACE, VERBATIM, WikiLine};
+use super::line::{self, LABEL, MONOSPACE, VERBATIM, WikiLine};
 use crate::document::{Inline, Link, Style};
 use crate::format::text;
-
-/// A backslash would stay in an address, so what would end one is percent-encoded.
-const ENDS_ADDRESS: &AsciiSet = &CONTROLS
-    .add(b' ')
-    .add(b'[')
-    .add(b']')
-    .add(b'|')
-    .add(b'{')
-    .add(b'}')
-    .add(b'\\')
-    .add(b'<')
-    .add(b'>')
-    .add(b'"');
 
 /// Java and JavaScript end a line at these too.
 const SEPARATORS: [char; 3] = ['\u{85}', '\u{2028}', '\u{2029}'];
@@ -37,17 +22,6 @@ pub enum Place {
     Cell,
 }
 
-/// Of the link whose label is being laid out. Its first stretch that Jira allows in a label is linked.
-#[derive(Default)]
-enum Label {
-    #[default]
-    None,
-    /// With the address.
-    Waiting(String),
-    Open(String),
-    Done,
-}
-
 #[derive(Default)]
 pub struct Writer {
     output: Vec<u8>,
@@ -55,10 +29,7 @@ pub struct Writer {
     start: usize,
     place: Place,
     line: WikiLine,
-
-    label: Label,
-    /// What would end that label, escaped or not.
-    label_ends: &'static [char],
+    in_label: bool,
     escaper: Escaper,
 }
 
@@ -75,9 +46,15 @@ impl Writer {
     }
 
     fn inlines(&mut self, content: &[Inline]) {
-        for inline in content {
+        for (index, inline) in content.iter().enumerate() {
             match inline {
-                Inline::Text(text) => self.text(text),
+                Inline::Text(text) => {
+                    let (indentation, text) = text::split_indentation(&content[..index], text);
+                    self.line.bytes.extend_from_slice(indentation.as_bytes());
+                    self.text(text);
+                }
+                // Jira Cloud drops a link around monospace.
+                Inline::Code(code) if self.in_label => self.text(code),
                 Inline::Code(code) => self.code(code),
                 Inline::Styled(style, inner) => {
                     let effect = match style {
@@ -89,7 +66,7 @@ impl Writer {
                     self.with_effect(effect, |writer| writer.inlines(inner));
                 }
                 Inline::Link(link) => self.link(link),
-                Inline::Break if matches!(self.label, Label::Open(_)) => self.text(" "),
+                Inline::Break if self.in_label => self.text(" "),
                 Inline::Break => self.end_line(),
             }
         }
@@ -103,36 +80,16 @@ impl Writer {
         }
     }
 
-    fn text(&mut self, mut text: &str) {
+    fn text(&mut self, text: &str) {
         if !text.is_ascii() && text.contains(SEPARATORS) {
             return self.text(&text.replace(SEPARATORS, " "));
-        }
-        while matches!(self.label, Label::Waiting(_) | Label::Open(_)) && !text.is_empty() {
-            let (stretch, rest) = text.split_at(text.find(self.label_ends).unwrap_or(text.len()));
-            if !stretch.trim().is_empty() {
-                self.open_label();
-            }
-            self.line.text(stretch.as_bytes());
-            let Some((breaker, rest)) = rest.split_at_checked(1) else { return };
-            self.close_label();
-            self.line.text(breaker.as_bytes());
-            text = rest;
         }
         self.line.text(text.as_bytes());
     }
 
     fn code(&mut self, code: &str) {
-        let fits = guards::fits_monospace(code.as_bytes(), self.place == Place::Cell);
-        if !fits || !matches!(self.label, Label::None) && code.contains(self.label_ends) {
-            self.close_label();
-        } else {
-            self.open_label();
-        }
-        if fits {
-            let label = take(&mut self.label);
-            self.with_effect(MONOSPACE, |writer| writer.text(code));
-            self.label = label;
-            return;
+        if guards::fits_monospace(code.as_bytes(), self.place == Place::Cell) {
+            return self.with_effect(MONOSPACE, |writer| writer.text(code));
         }
         // Jira Cloud drops the heading around a block, so the rest goes on the next line.
         if self.place == Place::Heading {
@@ -141,32 +98,18 @@ impl Writer {
         }
         let mut markup = Vec::new();
         code::write(&mut markup, "", code, "");
-        self.push_verbatim(VERBATIM, markup);
+        self.push_verbatim(markup);
     }
 
-    fn push_verbatim(&mut self, kind: u8, markup: impl Into<Vec<u8>>) {
-        self.line.outside(&[kind]);
+    fn push_verbatim(&mut self, markup: impl Into<Vec<u8>>) {
+        self.line.outside(&[VERBATIM]);
         self.escaper.verbatim.push_back(markup.into());
-    }
-
-    fn open_label(&mut self) {
-        if let Label::Waiting(url) = &mut self.label {
-            self.line.outside(&[LABEL]);
-            self.label = Label::Open(take(url));
-        }
-    }
-
-    fn close_label(&mut self) {
-        if let Label::Open(url) = &self.label {
-            self.push_verbatim(VERBATIM, format!("|{url}]"));
-            self.label = Label::Done;
-        }
     }
 
     fn link(&mut self, link: &Link) {
         let shown = text::inlines(&link.label);
         let url = encode(&link.url);
-        if !matches!(self.label, Label::None) {
+        if self.in_label {
             // A link cannot hold an image.
             self.text(if shown.trim().is_empty() { &link.url } else { &shown });
         } else if link.is_image
@@ -176,33 +119,47 @@ impl Writer {
             let words = shown.split(|c: char| c.is_whitespace() || ",!|=\"{}[]\\".contains(c));
             let alt = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
             let key = if alt.is_empty() { "" } else { "|alt=" };
-            self.push_verbatim(VERBATIM, format!("!{}{key}{alt}!", url.replace('!', "%21")));
+            self.push_verbatim(format!("!{}{key}{alt}!", url.replace('!', "%21")));
         } else if !link.is_web() {
             // Jira would take any other address for an issue key or an attachment.
             self.inlines(&link.label);
             self.text(&text::address_after(link, &shown));
-        } else if (shown == url || shown.trim().is_empty())
-            && escape::is_plain(&url)
-            && !matches!(link.label[..], [Inline::Code(_)])
-        {
-            self.push_verbatim(ADDRESS, url);
+        } else if (shown == url || shown.trim().is_empty()) && escape::is_plain(&url) {
+            self.push_verbatim(format!("[{url}]"));
         } else {
-            // Jira Cloud takes a pair of `!` for an image that holds the bar.
-            let has_pair = shown.matches('!').chain(url.matches('!')).count() > 1;
-            self.label_ends = if has_pair { &['[', ']', '|', '!'] } else { &['[', ']', '|'] };
-            self.label = Label::Waiting(url);
-            self.inlines(&link.label);
-            if matches!(self.label, Label::Waiting(_)) {
-                // Nothing in the label could be linked.
-                let brackets = if shown.trim().is_empty() { ["", ""] } else { [" (", ")"] };
-                self.line.text(brackets[0].as_bytes());
-                self.text(&encode(&link.url));
-                self.close_label();
-                self.line.text(brackets[1].as_bytes());
-            }
-            self.close_label();
-            self.label = Label::None;
+            self.labelled_link(&link.label, &shown, &url);
         }
+    }
+
+    /// `shown` is the label as plain text.
+    fn labelled_link(&mut self, label: &[Inline], shown: &str, url: &str) {
+        // No escape keeps these from ending a label. Jira Cloud takes a pair of `!` for an image.
+        let has_pair = shown.matches('!').chain(url.matches('!')).count() > 1;
+        let ends_label = |c| "[]|".contains(c) || c == '!' && has_pair;
+        let rest = shown.trim_start_matches(|c| c == ' ' || ends_label(c));
+        let (stretch, after) = rest.split_at(rest.find(ends_label).unwrap_or(rest.len()));
+        let is_text = label.iter().all(|inline| matches!(inline, Inline::Text(_)));
+        if !rest.is_empty() && stretch == shown && guards::fits_monospace(shown.as_bytes(), false) {
+            self.label(label, url);
+        } else if !rest.is_empty() && is_text {
+            self.text(&shown[..shown.len() - rest.len()]);
+            self.label(&[Inline::Text(stretch.into())], url);
+            self.text(after);
+        } else {
+            let [open, close] = if shown.trim().is_empty() { ["", ""] } else { [" (", ")"] };
+            self.inlines(label);
+            self.text(open);
+            self.label(&[Inline::Text(url.replace('!', "%21").into())], url);
+            self.text(close);
+        }
+    }
+
+    fn label(&mut self, label: &[Inline], url: &str) {
+        self.line.outside(&[LABEL]);
+        self.in_label = true;
+        self.inlines(label);
+        self.in_label = false;
+        self.push_verbatim(format!("|{url}]"));
     }
 
     fn end_line(&mut self) {
@@ -220,13 +177,15 @@ impl Writer {
     }
 }
 
-/// Letters beyond ASCII stay readable.
+/// A backslash would stay in an address, so what would end one is percent-encoded.
 fn encode(url: &str) -> String {
-    let is_kept = |c: char| !c.is_ascii() && !c.is_whitespace();
     let mut encoded = String::with_capacity(url.len());
-    for piece in url.split_inclusive(is_kept) {
-        let (ascii, kept) = piece.split_at(piece.trim_end_matches(is_kept).len());
-        encoded.extend(utf8_percent_encode(ascii, ENDS_ADDRESS).chain([kept]));
+    for c in url.chars() {
+        if c.is_whitespace() || c.is_control() || "[]|{}\\<>\"^".contains(c) {
+            encoded.extend(c.to_string().bytes().map(|byte| format!("%{byte:02X}")));
+        } else {
+            encoded.push(c);
+        }
     }
     encoded
 }

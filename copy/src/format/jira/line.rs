@@ -10,8 +10,6 @@ pub const MONOSPACE: u8 = 0xfc;
 pub const LABEL: u8 = 0xfd;
 /// The next piece of finished markup.
 pub const VERBATIM: u8 = 0xfe;
-/// Likewise, for a link that shows its own address.
-pub const ADDRESS: u8 = 0xff;
 
 pub fn is_markup(byte: u8) -> bool {
     byte >= STRONG
@@ -37,7 +35,9 @@ impl WikiLine {
     /// Returns whether it was not in the effect yet.
     pub fn enter(&mut self, effect: u8) -> bool {
         let is_new = !self.effects.contains(&effect);
-        self.effects.extend(is_new.then_some(effect));
+        if is_new {
+            self.effects.push(effect);
+        }
         is_new
     }
 

@@ -1,4 +1,4 @@
-//! `¤` stands for the word joiner.
+//! `¤` stands for the word joiner, and `·` for a no-break space.
 
 use std::io::{self, Write};
 use std::process::{Command, Stdio};
@@ -35,6 +35,7 @@ const TEXT: Cases = &[
     ("\\* a\n\\# b\n| c", "\\* a\n\\# b\n\\| c"),
     ("a\nb  \nc<br>d\u{2028}h1. e\n\n---\n\n## f<br>g", "a\nb\nc\nd h1. e\n\n----\n\nh2. f \\\\ g"),
     ("a[^n]\n\n[^n]: b", "a\\[^n^\\]\n\n\\[n\\] b"),
+    ("a\n│   └── b\n    - *c*\n  h1. d", "a\n│···└── b\n····- _c_\n··h1. d"),
     ("<div>\n<p>*{a}*", "<div>\n<p>\\*\\{a\\}\\*"),
 ];
 
@@ -92,7 +93,8 @@ const BLOCKS: Cases = &[
 ];
 
 const LINKS: Cases = &[
-    ("see https://example.com/_a_/-b-?q=1.", "see https://example.com/_a_/-b-?q=1."),
+    ("(https://a.b/_c_/d)", r"([https://a.b/\_c\_/d|https://a.b/_c_/d])"),
+    ("[a](https://a.b/c^d)", "[a|https://a.b/c%5Ed]"),
     ("(https://example.com/a_b)", "([https://example.com/a_b])"),
     (
         "[a][r] [b](<https://example.com/x y|é>)\n\n[r]: https://example.com/r_1",
@@ -104,6 +106,7 @@ const LINKS: Cases = &[
     ),
     ("[a!](https://a.b) [c!!!](https://a.b)", r"[a\!|https://a.b] [c|https://a.b]\!\!\!"),
     ("**see [h2. x](https://example.com)**", "*see* [*h2¤. x*|https://example.com]"),
+    ("[`api`](https://a.b) [**a** b](https://a.b)", "[api|https://a.b] [*a* b|https://a.b]"),
     ("[a](src/main.rs) [b](javascript:c)", "a (src/main.rs) b (javascript:c)"),
 ];
 
@@ -122,7 +125,8 @@ const NOT_READ_BACK: Cases = &[
 #[test]
 fn each_case_has_its_markup() {
     let cases = [TEXT, EFFECTS, CODE, BLOCKS, LINKS, NOT_READ_BACK].concat();
-    let markup = |markdown| convert(markdown, Format::Jira).replace('\u{2060}', "¤");
+    let markup =
+        |markdown| convert(markdown, Format::Jira).replace('\u{2060}', "¤").replace('\u{a0}', "·");
     let found =
         cases.into_iter().map(|(markdown, expected)| (markdown, expected, markup(markdown)));
     let wrong: Vec<_> = found.filter(|(_, expected, markup)| markup != expected).collect();
@@ -175,7 +179,8 @@ fn dense_line(random: &mut Rng) -> String {
         line += &span.replace('@', if span.contains('`') { &text } else { &entities });
         line += if random.bool() { " " } else { "" };
     }
-    ["@", "@", "- @\n- b", "> @", "|@|b|\n|-|-|", "## @"][random.usize(..6)].replace('@', &line)
+    ["@", "@", "- @\n- b", "> @", "|@|b|\n|-|-|", "## @", "a\n  @"][random.usize(..7)]
+        .replace('@', &line)
 }
 
 /// As Atlassian Document Format.
@@ -253,7 +258,9 @@ impl Visible {
             match inline {
                 Inline::Code(code) => self.push(code, true),
                 Inline::Styled(_, inner) => self.inlines(inner),
-                Inline::Link(link) if link.is_web() => self.inlines(&link.label),
+                Inline::Link(link) if link.is_web() => {
+                    self.push(&text::inlines(&link.label), false)
+                }
                 other => self.push(&text::inlines(std::slice::from_ref(other)), false),
             }
         }

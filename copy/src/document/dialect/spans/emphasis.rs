@@ -34,7 +34,7 @@ impl Spans<'_> {
         if end - at == 1 {
             self.hide(at..end, b'%');
         } else if needs_boundary(self.before(at), after) {
-            self.hide(end..end + after.len_utf8(), b'%');
+            self.masked[end..end + after.len_utf8()].fill(b'%');
         }
         end
     }
@@ -68,7 +68,7 @@ impl Spans<'_> {
             if needs_boundary(before, after)
                 || end - at == 2 && !before.is_alphanumeric() && after.is_alphanumeric()
             {
-                self.hide(end..end + after.len_utf8(), b'%');
+                self.masked[end..end + after.len_utf8()].fill(b'%');
             }
         } else if !after.is_whitespace() {
             if self.is_literal(at..end) {
@@ -76,7 +76,7 @@ impl Spans<'_> {
             }
             self.open.push(at..end);
             if needs_boundary(after, before) {
-                self.hide(at - before.len_utf8()..at, b'%');
+                self.masked[at - before.len_utf8()..at].fill(b'%');
             }
         }
         end

@@ -12,7 +12,7 @@ impl Spans<'_> {
             // In a row without pipes to spare, a pipe divides cells or has its backslash.
             let is_pipe = matches!(self.source.as_bytes()[at..], [b'|', ..] | [b'\\', b'|', ..]);
             if !(is_pipe && self.has_surplus == Some(false)) {
-                self.masked[at] = b'X';
+                self.hide(at..at + 1, b'x');
             }
         }
         end
@@ -21,6 +21,10 @@ impl Spans<'_> {
     /// Where the formula whose body starts at `start` ends, unless another opens or its paragraph ends.
     fn find_formula_end(&self, start: usize, [opener, closer]: [&[u8]; 2]) -> Option<usize> {
         let bytes = self.source.as_bytes();
+        // The search below passes over such an opener, so many of them would each search to the end.
+        if bytes[..start - opener.len()].ends_with(b"\\") {
+            return None;
+        }
         let mut at = start;
         loop {
             at += match &bytes[at..] {
