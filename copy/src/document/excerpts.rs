@@ -8,6 +8,9 @@ use pulldown_cmark::{CodeBlockKind, Event, Tag, TagEnd};
 use super::dialect::{self, Masked};
 use super::tree::Code;
 
+/// Each excerpt may repeat every definition. Where that could come to more than this, none does.
+const MAX_REPEATED_BYTES: usize = 1 << 26;
+
 /// A section or a table.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Excerpt {
@@ -103,6 +106,12 @@ impl<'a> Contents<'a> {
         }
         if contents.headings.is_empty() {
             contents.headings = bold_lines;
+        }
+        let defined: usize = contents.definitions.values().map(Range::len).sum();
+        if defined.saturating_mul(contents.headings.len() + contents.tables.len())
+            > MAX_REPEATED_BYTES
+        {
+            contents.definitions.clear();
         }
         contents
     }

@@ -188,8 +188,9 @@ impl<'a> TreeBuilder<'a, '_> {
     }
 
     fn take_inlines(&mut self, start: usize) -> Vec<Inline<'a>> {
-        let content = self.open.inlines.drain(start..).collect();
-        if self.masked.has_details { without_details(content) } else { content }
+        let content: Vec<_> = self.open.inlines.drain(start..).collect();
+        let has_tag = || content.iter().any(|inline| !name_of_tag(inline).is_empty());
+        if self.masked.has_details && has_tag() { without_details(content) } else { content }
     }
 
     /// The items of a tight list have no events for their paragraphs, so any block ends one.
@@ -271,18 +272,20 @@ fn nests(tag: &Tag) -> bool {
     !is_table && !matches!(tag, Tag::Paragraph | Tag::CodeBlock(_))
 }
 
+/// It is empty unless the whole of `inline` is one tag.
+fn name_of_tag<'a>(inline: &'a Inline) -> &'a str {
+    match inline {
+        Inline::Text(tag) if tag.ends_with('>') && tag.matches('>').count() == 1 => tag_name(tag),
+        _ => "",
+    }
+}
+
 /// Without the tags of a `<details>` element, and with its summary as a line in bold.
 fn without_details(content: Vec<Inline>) -> Vec<Inline> {
     let (mut kept, mut title_start) = (Vec::new(), None);
     for inline in content {
-        let name = match &inline {
-            Inline::Text(tag) if tag.find('>').is_some_and(|at| at + 1 == tag.len()) => {
-                tag_name(tag)
-            }
-            _ => "",
-        };
         let starts_line = matches!(kept.last(), None | Some(Inline::Break));
-        match name {
+        match name_of_tag(&inline) {
             "summary" => title_start = Some(kept.len()),
             "/summary" if let Some(start) = title_start.take() => {
                 let title = kept.split_off(start);

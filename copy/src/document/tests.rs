@@ -276,6 +276,17 @@ fn a_definition_that_nothing_uses_stays_visible() {
 }
 
 #[test]
+fn escaped_backticks_stay_within_their_code() {
+    check(&[
+        (
+            r#"`Id int \`json:"id"\`` in `User`"#,
+            r#"<code>Id int \`json:"id"\`</code> in <code>User</code>"#,
+        ),
+        (r"`\` and `C:\`", r"<code>\</code> and <code>C:\</code>"),
+    ]);
+}
+
+#[test]
 fn code_comes_out_exactly() {
     let text = "1. Run:\n\n   ```make title\n   all:\n   \tcc  a.c \n\n   ```\n\nx\n\n    not fenced\n\n> ~~~\n> ```\r\n> b\r\n\n````\nopen";
     let code = |language: &str, body: &str| Code { language: language.into(), body: body.into() };
@@ -326,6 +337,8 @@ fn sections_and_tables_stand_alone() {
     assert_eq!(pairs(sections("Hi\n```md\n# A\nbbb\n# C\n```")), [["A", "# A\nbbb"], ["C", "# C"]]);
     assert_eq!(pairs(sections("# A\n> ***")), [["A", "# A\n> ***"]]);
     assert_eq!(sections("none"), []);
+    let repeats = "# A[^n]\n".repeat(2_000) + "\n[^n]: " + &"x".repeat(50_000);
+    assert_eq!(sections(&repeats)[0].markdown, "# A[^n]");
 }
 
 #[test]

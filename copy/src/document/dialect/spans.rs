@@ -101,7 +101,14 @@ impl<'a> Spans<'a> {
         while let Some(found) = bytes.get(at..limit).and_then(|rest| memchr::memchr(b'`', rest)) {
             let closer = backticks(at + found);
             at += found + closer;
-            if closer == length {
+            // A model escapes backticks in code, in pairs, although the specification does not.
+            if (length, closer, bytes[at - 2]) == (1, 1, b'\\')
+                && let Some(next) = memchr::memchr(b'`', &bytes[at..])
+                && bytes[at + next - 1] == b'\\'
+            {
+                (self.masked[at - 1], self.masked[at + next]) = (b'x', b'x');
+                at += next + 1;
+            } else if closer == length {
                 // Lone backticks in two cells are no span, unless the row has pipes to spare.
                 let is_tight = !b" |".contains(&bytes[open + length]);
                 if self.has_surplus.is_some_and(|has_surplus| has_surplus || is_tight) {

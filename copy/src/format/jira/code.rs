@@ -10,8 +10,8 @@ const LANGUAGES: &str = "actionscript ada applescript bash=shell=zsh=console=she
 fn language(name: &str) -> Option<&'static str> {
     // Fences such as `python:main.py` and `js{1,3}` name more than the language.
     let name = name.split([':', ',', '{']).next().filter(|name| !name.is_empty())?;
-    let has_name = |names: &&str| names.split('=').any(|it| it.eq_ignore_ascii_case(name));
-    LANGUAGES.split(' ').find(has_name)?.split('=').next()
+    let has_name = |names: &&str| names.split(['=']).any(|it| it.eq_ignore_ascii_case(name));
+    LANGUAGES.split_ascii_whitespace().find(has_name)?.split('=').next()
 }
 
 /// `gap` stands between the macro and the body.
