@@ -16,4 +16,4 @@ mod tracker;
 
 pub use self::entry::{Ending, Entry, Text};
 pub use self::follower::Follower;
-pub use self::snapshot::{Conversation, Entries, Source, Start};
+pub use self::snapshot::{Conversation, Entries, Header, Source};

@@ -9,7 +9,7 @@ use std::borrow::Cow;
 
 use self::html::Html;
 use self::jira::Jira;
-pub use self::page::{Header, append as append_to_page, write as page};
+pub use self::page::{append as append_to_page, write as page};
 use self::text::Text;
 use crate::document::{self, Part};
 
@@ -81,7 +81,7 @@ pub fn render(parts: &[Part], format: Format) -> Rendered<'_> {
             document::read(parts, |block| jira.write(block));
             jira.finish().into()
         }
-        Format::Html => page(parts, None).into(),
+        Format::Html => page(parts, None, None).into(),
         Format::Text => {
             let mut text = Text::default();
             document::read(parts, |block| text.write(block));

@@ -11,7 +11,7 @@ use crate::choices::Choices;
 use crate::clipboard::{self, Content};
 use crate::conversation::Conversation;
 use crate::error::Error;
-use crate::format::{self, Format, Header};
+use crate::format::{self, Format};
 use crate::receipt::Receipt;
 use crate::request::{self, Caller, Destination, Request, What};
 use crate::select::{self, Selected, Selection};
@@ -88,14 +88,12 @@ fn deliver(
     context: &Context,
     conversation: &Conversation,
 ) -> Result<Outcome, Error> {
-    let Selection { label, parts, start, hint, mut warnings } = selection;
+    let Selection { label, parts, mut header, hint, mut warnings } = selection;
     let (mut hints, project) = (Vec::from_iter(hint), context.project.as_deref());
     let mut render = || -> Result<_, Error> {
-        if let (Format::Html, Some((start, prompt))) = (format, &start) {
-            let (title, models) = conversation.title_and_models(start)?;
-            let title = title.as_ref().unwrap_or(prompt);
-            let header = Header { title, project, time: &start.time, models: &models };
-            return Ok(format::page(&parts, Some(&header)).into());
+        if let (Format::Html, Some(header)) = (format, &mut header) {
+            conversation.complete(header)?;
+            return Ok(format::page(&parts, Some(header), project).into());
         }
         let rendered = format::render(&parts, format);
         warnings.extend(rendered.warning.map(String::from));

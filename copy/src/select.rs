@@ -1,12 +1,13 @@
 //! From a conversation to the part of it that the user means.
 
 use std::num::NonZeroUsize;
+use std::rc::Rc;
 
 use extension_kit::screen::{self, count};
 
 use crate::call::{Call, CallResult, Kind, Run};
 use crate::choices::{Choice, Choices};
-use crate::conversation::{Conversation, Ending, Entries, Entry, Source, Start, Text};
+use crate::conversation::{Conversation, Ending, Entries, Entry, Header, Source, Text};
 use crate::document::{Code, Part};
 use crate::error::Error;
 use crate::request::{Caller, PartKind, What};
@@ -23,8 +24,8 @@ pub struct Selection {
     /// How the reply names it.
     pub label: String,
     pub parts: Vec<Part>,
-    /// For a turn or more: where it starts, and its first prompt.
-    pub start: Option<(Start, String)>,
+    /// For a turn or more.
+    pub header: Option<Header>,
     /// Advice, which is no sign of trouble.
     pub hint: Option<String>,
     pub warnings: Vec<String>,
@@ -42,23 +43,20 @@ pub fn select(conversation: &Conversation, what: &What, caller: Caller) -> Resul
         What::Turn(calls) | What::All(_, calls) => calls,
         _ => Calls::Skip,
     };
-    let mut search = Search { conversation, entries: conversation.entries(calls), caller };
-    let selected = search.find(what);
-    let has_skipped = search.entries.has_skipped;
-    match selected {
-        Ok(Selected::Ready(mut selection)) => {
-            if has_skipped {
-                selection.warnings.push(UNREADABLE_ROW.into());
-            }
-            if calls == Calls::Read && !conversation.has_file() {
-                selection
-                    .warnings
-                    .push("there is no session file, so tool calls are missing".into());
-            }
-            Ok(Selected::Ready(selection))
-        }
-        Err(Error::Nothing(_)) if has_skipped => Err(Error::nothing(UNREADABLE_ROW)),
-        other => other,
+    let (entries, selection) = (conversation.entries(calls), Selection::default());
+    let mut search = Search { conversation, entries, caller, selection };
+    let outcome = search.find(what);
+    if search.entries.has_skipped {
+        search.warn(UNREADABLE_ROW);
+    }
+    if calls == Calls::Read && !conversation.has_file() {
+        search.warn("there is no session file, so tool calls are missing");
+    }
+    match outcome {
+        Ok(None) => Ok(Selected::Ready(search.selection)),
+        Ok(Some(choices)) => Ok(Selected::Choices(choices)),
+        Err(Error::Nothing(_)) if search.entries.has_skipped => Err(Error::nothing(UNREADABLE_ROW)),
+        Err(error) => Err(error),
     }
 }
 
@@ -78,113 +76,112 @@ fn as_run(call: Call) -> Option<(Code, Run)> {
     Some((Code { language: language.into(), body: call.subject }, run))
 }
 
-impl Selection {
-    /// `entries` are in their order.
-    fn of(label: String, entries: Vec<Entry>) -> Self {
-        let mut selection = Self { label, ..Self::default() };
-        for entry in entries {
-            selection.push(entry);
-        }
-        selection
-    }
-
-    fn push(&mut self, entry: Entry) {
-        match (entry, self.parts.last_mut()) {
-            (Entry::Call(call), Some(Part::Calls(calls))) => calls.push(call),
-            (Entry::Call(call), _) => self.parts.push(Part::Calls(vec![call])),
-            (Entry::Prompt(text), _) => self.parts.push(Part::Plain(text)),
-            (Entry::Text(text), _) => {
-                if text.ending == Ending::Length && self.warnings.is_empty() {
-                    self.warnings.push("the model was cut off by its token limit".into());
-                }
-                self.parts.push(Part::Markdown(text.markdown));
-            }
-        }
-    }
-}
-
-/// Reads a conversation from its end, and no further than it must.
+/// Reads a conversation from its end, no further than it must, and fills in the selection.
 struct Search<'a> {
     conversation: &'a Conversation,
     entries: Entries<'a>,
     caller: Caller,
+    selection: Selection,
 }
 
 impl Search<'_> {
-    fn find(&mut self, what: &What) -> Result<Selected, Error> {
-        Ok(Selected::Ready(match *what {
-            What::Default => self.answer(NonZeroUsize::MIN)?.1,
-            What::Answer(number) => self.answer(number)?.1,
+    /// Gives choices if the user has to choose.
+    fn find(&mut self, what: &What) -> Result<Option<Choices>, Error> {
+        match *what {
+            What::Default => drop(self.answer(NonZeroUsize::MIN)?),
+            What::Answer(number) => drop(self.answer(number)?),
             What::Pick(answer) | What::PickIfCode(answer) => {
-                let (text, whole) = self.answer(answer)?;
-                let code = PartKind::Code.find(answer, &text.markdown);
-                if code.is_empty() && matches!(what, What::PickIfCode(_)) {
-                    whole
-                } else {
-                    return self.choices(answer, &text, PartKind::Code, code);
+                let markdown = self.answer(answer)?;
+                let code = PartKind::Code.find(answer, &markdown);
+                if !code.is_empty() || *what == What::Pick(answer) {
+                    return self.with_commands(Choices::of(
+                        answer,
+                        &markdown,
+                        PartKind::Code,
+                        code,
+                    ));
                 }
             }
             What::Part { answer, kind, ref number } => {
-                let (text, whole) = self.answer(answer)?;
-                let (found, noun) = (kind.find(answer, &text.markdown), kind.noun());
-                let outermost = found.iter().filter(|choice| choice.depth == 0).count();
-                if number.is_none() && outermost > 1 {
-                    return self.choices(answer, &text, kind, found);
+                let markdown = self.answer(answer)?;
+                let (parts, noun) = (kind.find(answer, &markdown), kind.noun());
+                let found = parts.iter().filter(|choice| choice.depth == 0).count();
+                if number.is_none() && found > 1 {
+                    return self.with_commands(Choices::of(answer, &markdown, kind, parts));
                 }
                 let wanted = number.clone().unwrap_or_else(|| "1".into());
-                let Some(choice) = found.into_iter().find(|choice| choice.number == wanted) else {
-                    return Err(Error::NoSuchPart { noun, wanted, found: outermost });
+                let Some(choice) = parts.into_iter().find(|choice| choice.number == wanted) else {
+                    return Err(Error::NoSuchPart { noun, wanted, found });
                 };
-                let label = match answer.get() {
+                self.selection.label = match answer.get() {
                     1 => format!("{noun} {wanted}"),
-                    _ => format!("{noun} {wanted} of {}", whole.label),
+                    _ => format!("{noun} {wanted} of {}", self.selection.label),
                 };
-                Selection { label, parts: vec![choice.part], hint: None, ..whole }
+                (self.selection.parts, self.selection.hint) = (vec![choice.part], None);
             }
-            What::Command(number) => self.command(number)?.0,
+            What::Command(number) => {
+                let (command, _) = self.command(number)?;
+                self.selection.parts.push(Part::Code(command));
+            }
             What::Output(number) => self.output(number)?,
             What::Prompt(number) => self.prompt(number)?,
             What::Turn(_) => self.turn()?,
             What::All(exchanges, calls) => self.all(exchanges, calls)?,
             What::Btw => self.btw()?,
-        }))
+        }
+        Ok(None)
     }
 
-    fn answer(&mut self, number: NonZeroUsize) -> Result<(Text, Selection), Error> {
-        let (mut found, mut in_last_turn, mut has_newer_text) = (0, true, false);
-        let command = self.caller.command();
+    /// What `matching` makes of the Nth entry that it takes.
+    fn nth<T>(
+        &mut self,
+        noun: &'static str,
+        number: NonZeroUsize,
+        mut matching: impl FnMut(Entry) -> Option<T>,
+    ) -> Result<T, Error> {
+        let mut found = 0;
         while let Some(entry) = self.entries.older()? {
+            let Some(matched) = matching(entry) else { continue };
+            found += 1;
+            if found == number.get() {
+                self.selection.label = nth_last(noun, number);
+                return Ok(matched);
+            }
+        }
+        if found == 0 {
+            return Err(self.none(noun));
+        }
+        Err(Error::TooFew { noun, wanted: number.get(), found })
+    }
+
+    fn answer(&mut self, number: NonZeroUsize) -> Result<Rc<String>, Error> {
+        let (mut in_last_turn, mut has_newer_text) = (true, false);
+        let text = self.nth("answer", number, |entry| {
             let Entry::Text(text) = entry else {
                 in_last_turn = false;
-                continue;
+                return None;
             };
-            has_newer_text |= in_last_turn && found == 0 && text.ending == Ending::Interrupted;
-            found += usize::from(text.ending.is_answer());
-            if found < number.get() {
-                continue;
+            has_newer_text |= in_last_turn && text.ending == Ending::Interrupted;
+            text.ending.is_answer().then_some(text)
+        });
+        let command = self.caller.command();
+        if has_newer_text && number.get() == 1 {
+            if let Err(Error::Nothing(_)) = text {
+                let why =
+                    format!("no answer has finished; {command} turn has the interrupted text");
+                return Err(Error::nothing(why));
             }
-            let mut selection =
-                Selection::of(nth_last("answer", number), vec![Entry::Text(text.clone())]);
-            if found == 1 && has_newer_text {
-                selection
-                    .warnings
-                    .push(format!("newer text was interrupted; {command} turn has it"));
-            }
-            let bytes = text.markdown.len();
-            if in_last_turn
-                && bytes <= MAX_REMARK_BYTES
-                && self.narration_bytes() >= MIN_NARRATION_BYTES.max(3 * bytes)
-            {
-                selection.hint =
-                    Some(format!("the turn holds much more; {command} turn has all of it"));
-            }
-            return Ok((text, selection));
+            self.warn(format!("newer text was interrupted; {command} turn has it"));
         }
-        if found == 0 && has_newer_text {
-            let why = format!("no answer has finished; {command} turn has the interrupted text");
-            return Err(Error::nothing(why));
+        let Text { markdown, ending } = text?;
+        if in_last_turn
+            && markdown.len() <= MAX_REMARK_BYTES
+            && self.narration_bytes() >= MIN_NARRATION_BYTES.max(3 * markdown.len())
+        {
+            self.selection.hint = Some(format!("the turn holds much more; {command} turn has it"));
         }
-        Err(self.too_few("answer", number, found))
+        self.push(Entry::Text(Text { markdown: markdown.clone(), ending }));
+        Ok(markdown)
     }
 
     /// How much narration the last turn has. Only its end is read, since tool output can be huge.
@@ -200,15 +197,9 @@ impl Search<'_> {
         bytes
     }
 
-    /// The answer, its parts with those of `kind` first, and the commands of its turn.
-    fn choices(
-        &self,
-        answer: NonZeroUsize,
-        text: &Text,
-        kind: PartKind,
-        of_kind: Vec<Choice>,
-    ) -> Result<Selected, Error> {
-        let mut choices = Choices::of(answer, &text.markdown, kind, of_kind);
+    /// Adds the commands that led to the answer.
+    fn with_commands(&self, mut choices: Choices) -> Result<Option<Choices>, Error> {
+        let answer = choices.answer;
         let mut entries = self.conversation.entries(Calls::Read);
         let (mut answers, mut number) = (0, NonZeroUsize::MIN);
         while let Some(entry) = entries.older()? {
@@ -225,183 +216,170 @@ impl Search<'_> {
                 _ => {}
             }
         }
-        Ok(Selected::Choices(choices))
+        Ok(Some(choices))
     }
 
-    fn command(&mut self, number: NonZeroUsize) -> Result<(Selection, Run), Error> {
+    fn command(&mut self, number: NonZeroUsize) -> Result<(Code, Run), Error> {
         if !self.conversation.has_file() {
             return Err(self.nothing("there is no session file, which alone has the commands"));
         }
-        let (mut found, mut hint) = (0, None);
-        while let Some(entry) = self.entries.older()? {
+        let mut has_skipped = false;
+        let (command, run) = self.nth("command", number, |entry| {
             let Entry::Call(call @ Call { kind: Kind::Command { .. }, .. }) = entry else {
-                continue;
+                return None;
             };
-            let Some((command, run)) = as_run(call) else {
-                if number.get() == 1 {
-                    hint = Some("a newer command did not run, or has not ended".into());
-                }
-                continue;
-            };
-            found += 1;
-            if found < number.get() {
-                continue;
-            }
-            let mut selection = Selection::of(nth_last("command", number), Vec::new());
-            (selection.parts, selection.hint) = (vec![Part::Code(command)], hint);
-            if let Some(failure) = &run.failure {
-                selection.warnings.push(format!("the command failed ({failure})"));
-            }
-            if run.is_in_doubt {
-                let doubt = "a guard rewrote it, so where the command ends is uncertain";
-                selection.warnings.push(doubt.into());
-            }
-            return Ok((selection, run));
+            has_skipped |= !matches!(call.result, CallResult::Ran(_));
+            as_run(call)
+        })?;
+        if has_skipped && number.get() == 1 {
+            self.selection.hint = Some("a newer command did not run, or has not ended".into());
         }
-        Err(self.too_few("command", number, found))
+        if let Some(failure) = &run.failure {
+            self.warn(format!("the command failed ({failure})"));
+        }
+        if run.is_in_doubt {
+            self.warn("a guard rewrote it, so where the command ends is uncertain");
+        }
+        Ok((command, run))
     }
 
-    fn output(&mut self, number: NonZeroUsize) -> Result<Selection, Error> {
-        let (mut selection, run) = self.command(number)?;
+    fn output(&mut self, number: NonZeroUsize) -> Result<(), Error> {
+        let (command, run) = self.command(number)?;
         if run.output.is_empty() {
-            let command = screen::fit(selection.parts[0].text(), 30);
-            let status = run.status();
+            let (command, status) = (screen::fit(&command.body, 30), run.status());
             return Err(Error::nothing(format!("`{command}` printed nothing ({status})")));
         }
         if run.is_cut {
-            let more = run.log.map(|log| format!(", and saved more in {log}")).unwrap_or_default();
-            selection.warnings.push(format!("zot cut the output{more}"));
+            let more = run.log.map(|log| format!(", and saved more in {log}"));
+            self.warn(format!("zot cut the output{}", more.unwrap_or_default()));
         }
-        selection.label = format!("the output of {}", selection.label);
-        selection.parts = vec![Part::Code(Code { language: String::new(), body: run.output })];
-        Ok(selection)
+        self.selection.label.insert_str(0, "the output of ");
+        self.selection.parts.push(Part::Code(Code { language: String::new(), body: run.output }));
+        Ok(())
     }
 
-    fn prompt(&mut self, number: NonZeroUsize) -> Result<Selection, Error> {
-        let (mut found, label) = (0, nth_last("prompt", number));
-        while let Some(entry) = self.entries.older()? {
-            let Entry::Prompt(text) = &entry else { continue };
-            found += 1;
-            if found < number.get() {
-                continue;
-            }
-            return match (text.trim(), self.conversation.has_file()) {
-                ("", true) => Err(Error::nothing(format!("{label} has no text"))),
-                ("", false) => Err(Error::nothing("there is no session file with the prompts")),
-                _ => Ok(Selection::of(label, vec![entry])),
-            };
+    fn prompt(&mut self, number: NonZeroUsize) -> Result<(), Error> {
+        let as_prompt = |entry| if let Entry::Prompt(text) = entry { Some(text) } else { None };
+        let text = self.nth("prompt", number, as_prompt)?;
+        if text.trim().is_empty() {
+            return Err(self.nothing("zot has given no text for that prompt"));
         }
-        Err(self.too_few("prompt", number, found))
+        self.push(Entry::Prompt(text));
+        Ok(())
     }
 
     /// The last `wanted` prompts, each with all that follows it, in their order.
     fn exchanges(&mut self, wanted: usize) -> Result<Vec<Entry>, Error> {
-        let (mut entries, mut prompts) = (Vec::new(), 0);
+        let (mut entries, mut prompts, mut title) = (Vec::new(), 0, String::new());
         while prompts < wanted
             && let Some(mut entry) = self.entries.older()?
         {
             match &mut entry {
-                Entry::Prompt(_) => prompts += 1,
-                // Most secrets are in output, so an export never holds any.
-                Entry::Call(Call { result: CallResult::Ran(run), .. }) => {
-                    run.output = String::new();
-                }
+                Entry::Prompt(text) => (prompts, title) = (prompts + 1, text.clone()),
+                // Most secrets are in output, so it goes no further.
+                Entry::Call(Call { result: CallResult::Ran(run), .. }) => run.output.clear(),
                 _ => {}
             }
             entries.push(entry);
         }
+        if prompts < wanted
+            && matches!(self.conversation.source, Source::Events { is_truncated: true, .. })
+        {
+            self.warn("there is no session file, so early answers are missing");
+        }
+        self.selection.header = Some(Header { title, ..self.entries.header.clone() });
         entries.reverse();
-        Ok(entries)
+        if entries.is_empty() { Err(self.none("answer")) } else { Ok(entries) }
     }
 
-    fn turn(&mut self) -> Result<Selection, Error> {
-        let mut entries = self.exchanges(1)?;
-        let prompt = match &mut entries[..] {
-            [] => return Err(self.too_few("answer", NonZeroUsize::MIN, 0)),
-            [Entry::Prompt(_)] => {
-                return Err(Error::nothing("the model has said nothing since the last prompt"));
+    fn turn(&mut self) -> Result<(), Error> {
+        for entry in self.exchanges(1)? {
+            if !matches!(entry, Entry::Prompt(_)) {
+                self.push(entry);
             }
-            [Entry::Prompt(prompt), ..] => std::mem::take(prompt),
-            _ => String::new(),
-        };
-        entries.retain(|entry| !matches!(entry, Entry::Prompt(_)));
-        let start = Some((self.entries.start.clone(), prompt));
-        Ok(Selection { start, ..Selection::of("the last turn".into(), entries) })
+        }
+        if self.selection.parts.is_empty() {
+            return Err(Error::nothing("the model has said nothing since the last prompt"));
+        }
+        self.selection.label = "the last turn".into();
+        Ok(())
     }
 
-    fn all(&mut self, wanted: Option<NonZeroUsize>, calls: Calls) -> Result<Selection, Error> {
-        let wanted = wanted.map_or(usize::MAX, NonZeroUsize::get);
-        let mut selection = Selection::default();
-        let (mut prompts, mut unknown_prompts, mut answers, mut call_count) = (0, 0, 0, 0);
-        // Each answer gets a heading, which also stands over the work that led to it.
+    fn all(&mut self, wanted: Option<NonZeroUsize>, calls: Calls) -> Result<(), Error> {
+        let (mut prompts, mut answers, mut call_count) = (0, 0, 0);
+        // An answer's heading also stands over the work that led to it.
         let mut is_at_work = false;
-        for entry in self.exchanges(wanted)? {
-            let was_at_work = std::mem::take(&mut is_at_work);
+        for entry in self.exchanges(wanted.map_or(usize::MAX, NonZeroUsize::get))? {
             match &entry {
                 Entry::Prompt(text) if text.trim().is_empty() => {
-                    unknown_prompts += 1;
+                    if !self.conversation.has_file() {
+                        self.warn("there is no session file, so prompts are missing");
+                    }
                     continue;
                 }
-                Entry::Prompt(text) => {
-                    prompts += 1;
-                    selection
-                        .start
-                        .get_or_insert_with(|| (self.entries.start.clone(), text.clone()));
-                }
+                Entry::Prompt(_) => prompts += 1,
                 Entry::Text(text) if text.ending.is_answer() => answers += 1,
-                Entry::Text(text) if calls == Calls::Skip || text.ending == Ending::Interrupted => {
-                    is_at_work = was_at_work;
-                    continue;
-                }
-                Entry::Text(_) => is_at_work = true,
-                Entry::Call(_) => (is_at_work, call_count) = (true, call_count + 1),
+                Entry::Text(text) if calls == Calls::Read && text.ending == Ending::Narration => {}
+                Entry::Text(_) => continue,
+                Entry::Call(_) => call_count += 1,
             }
             if matches!(entry, Entry::Prompt(_)) {
-                selection.parts.push(Part::Heading("User"));
-            } else if !was_at_work {
-                selection.parts.push(Part::Heading("Assistant"));
+                self.selection.parts.push(Part::Heading("User"));
+            } else if !is_at_work {
+                self.selection.parts.push(Part::Heading("Assistant"));
             }
-            selection.push(entry);
+            is_at_work = matches!(
+                entry,
+                Entry::Call(_) | Entry::Text(Text { ending: Ending::Narration, .. })
+            );
+            self.push(entry);
         }
-        if selection.parts.is_empty() {
-            return Err(self.too_few("answer", NonZeroUsize::MIN, 0));
-        }
-        selection.start.get_or_insert_default();
-        if let Source::Events { is_truncated, .. } = self.conversation.source {
-            let lacks_start = is_truncated && prompts + unknown_prompts < wanted;
-            for (lacks, what) in [(unknown_prompts > 0, "prompts"), (lacks_start, "early answers")]
-            {
-                if lacks {
-                    selection
-                        .warnings
-                        .push(format!("there is no session file, so {what} are missing"));
-                }
-            }
+        if self.selection.parts.is_empty() {
+            return Err(self.none("answer"));
         }
         let (prompts, answers) = (count(prompts, "prompt"), count(answers, "answer"));
-        selection.label = match call_count {
+        self.selection.label = match call_count {
             0 => format!("{prompts} and {answers}"),
             _ => format!("{prompts}, {answers} and {}", count(call_count, "tool call")),
         };
-        Ok(selection)
+        Ok(())
     }
 
-    fn btw(&self) -> Result<Selection, Error> {
+    fn btw(&mut self) -> Result<(), Error> {
         let why = if self.conversation.has_file() {
             "no /btw reply; only the zot that showed one has it"
         } else {
             "no /btw reply; without a session file, one counts as an answer"
         };
-        let text = self.conversation.last_btw.clone().ok_or_else(|| Error::nothing(why))?;
-        Ok(Selection::of("the /btw reply".into(), vec![Entry::Text(text)]))
+        self.push(Entry::Text(self.conversation.last_btw.clone().ok_or(Error::nothing(why))?));
+        self.selection.label = "the /btw reply".into();
+        Ok(())
     }
 
-    fn too_few(&self, noun: &'static str, wanted: NonZeroUsize, found: usize) -> Error {
-        match found {
-            0 if self.conversation.is_cleared => Error::nothing(format!("no {noun} since /clear")),
-            0 => self.nothing(&format!("no {noun} in this session yet")),
-            _ => Error::TooFew { noun, wanted: wanted.get(), found },
+    fn push(&mut self, entry: Entry) {
+        if matches!(entry, Entry::Text(Text { ending: Ending::Length, .. })) {
+            self.warn("the model was cut off by its token limit");
         }
+        let parts = &mut self.selection.parts;
+        match (entry, parts.last_mut()) {
+            (Entry::Call(call), Some(Part::Calls(calls))) => calls.push(call),
+            (Entry::Call(call), _) => parts.push(Part::Calls(vec![call])),
+            (Entry::Prompt(text), _) => parts.push(Part::Plain(text)),
+            (Entry::Text(text), _) => parts.push(Part::Markdown(text.markdown)),
+        }
+    }
+
+    fn warn(&mut self, warning: impl Into<String>) {
+        let warning = warning.into();
+        if !self.selection.warnings.contains(&warning) {
+            self.selection.warnings.push(warning);
+        }
+    }
+
+    fn none(&self, noun: &str) -> Error {
+        let since =
+            if self.conversation.is_cleared { "since /clear" } else { "in this session yet" };
+        self.nothing(&format!("no {noun} {since}"))
     }
 
     /// `why` is true only of a session that we can see from its start.

@@ -11,9 +11,10 @@ use extension_kit::disk::{self, FileError};
 use serde::{Deserialize, Serialize};
 use shared_protocol::{Event, EventKind};
 
+use super::marks::Marks;
+use super::prune;
 use super::snapshot::{Conversation, Source};
 use super::tracker::{self, Tracker};
-use super::{marks, prune};
 use crate::session::{Calls, Item, SessionFile, locate};
 
 #[derive(Default)]
@@ -39,7 +40,7 @@ enum SessionId {
 /// The end of the session file, as zot adds to it.
 struct Tail {
     session: Rc<SessionFile>,
-    marks: marks::Recorder,
+    marks: Marks,
     /// What zot shows of it: from the last `/clear` to its end when it was last read.
     shown: Range<u64>,
     /// The rows before this have gone to the tracker.
@@ -121,8 +122,7 @@ impl Follower {
         let tail = self.tail.as_ref().filter(|tail| tail.is_usable());
         // An empty file may be one that this host does not write to.
         let source = if let Some(tail) = tail.filter(|tail| tail.has_messages) {
-            let mut marks = marks::Lookup::open(&host.state_dir(), &tail.session)?;
-            marks.loaded.extend([tail.marks.saved.clone(), Rc::new(self.tracker.pending_marks())]);
+            let marks = tail.marks.snapshot(self.tracker.pending_marks())?;
             Source::File { session: tail.session.clone(), shown: tail.shown.clone(), marks }
         } else {
             let (entries, is_truncated) = self.tracker.entries();
@@ -174,7 +174,7 @@ impl Follower {
         self.is_cleared = clear.is_some();
         self.tracker = Tracker::after(last.as_ref());
         self.tail = Some(Tail {
-            marks: marks::Recorder::new(state, &session),
+            marks: Marks::of(&session, state),
             session: session.into(),
             shown: clear.map_or(0, |clear| clear.offset)..read_up_to,
             read_up_to,

@@ -2,13 +2,12 @@
 //!
 //! Each is a small file, `copy-marks/PROJECT/ROW`, so a copy reads only the marks of the rows that
 //! it reads. Storage format 1 has all marks of a project in one file, `copy-marks/PROJECT.jsonl`.
-//! That is read until `prune` has split it.
+//! That file is read, and never changed.
 
 use std::collections::HashMap;
 use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 
 use extension_kit::cli::log;
 use extension_kit::disk::{Access, Draft, FileError};
@@ -28,75 +27,68 @@ pub struct Record {
     pub session: Option<String>,
 }
 
-/// Saves the marks of one session.
-pub struct Recorder {
+/// The marks of one session.
+#[derive(Clone)]
+pub struct Marks {
+    /// Forks share rows, so all sessions of a project share a folder.
     folder: PathBuf,
     session: String,
-    /// They hold for this run even if the disk refuses or loses them.
-    pub saved: Rc<HashMap<RowId, Mark>>,
+    /// These come before the folder's. They hold for this run even if the disk refuses them.
+    known: HashMap<RowId, Mark>,
+    /// Whether the folder held any marks at the last [`Self::snapshot`].
+    has_files: bool,
 }
 
-impl Recorder {
-    pub fn new(state: &Path, session: &SessionFile) -> Self {
-        let path = session.path.to_string_lossy().into();
-        Self { folder: folder_of(state, session), session: path, saved: Rc::default() }
+impl Marks {
+    pub fn of(session: &SessionFile, state: &Path) -> Self {
+        let folder = state.join(FOLDER).join(locate::folder_name(&session.meta.cwd));
+        let session = session.path.to_string_lossy().into();
+        Self { folder, session, known: HashMap::new(), has_files: false }
     }
 
     /// Touches the disk only if the row's mark changes.
     pub fn save(&mut self, row: RowId, mark: Mark) {
-        if *self.saved.get(&row).unwrap_or(&Mark::default()) == mark {
+        if *self.known.get(&row).unwrap_or(&Mark::default()) == mark {
             return;
         }
         let path = self.folder.join(&row.0);
         let written = if mark == Mark::default() {
-            Rc::make_mut(&mut self.saved).remove(&row);
+            self.known.remove(&row);
             fs::remove_file(&path)
         } else {
-            Rc::make_mut(&mut self.saved).insert(row.clone(), mark.clone());
+            self.known.insert(row.clone(), mark.clone());
             let record = Record { row, mark, session: Some(self.session.clone()) };
             record.draft(&self.folder).and_then(Draft::commit_unsynced)
         };
         written.unwrap_or_else(|cause| log(FileError::new("write", &path, cause)));
     }
-}
 
-/// Looks up the marks of one session.
-pub struct Lookup {
-    /// `None` if it holds no marks.
-    folder: Option<PathBuf>,
-    /// These come before the folder's, and the last comes first.
-    pub loaded: Vec<Rc<HashMap<RowId, Mark>>>,
-}
-
-impl Lookup {
-    pub fn open(state: &Path, session: &SessionFile) -> Result<Self, FileError> {
-        let folder = folder_of(state, session);
-        // This order finds every mark, even while another process splits the old file.
-        let old = read_records(&folder.with_extension("jsonl"))?;
-        let old = old.into_iter().map(|record| (record.row, record.mark)).collect();
-        let is_empty = match fs::read_dir(&folder) {
-            Ok(mut files) => files.next().is_none(),
-            Err(cause) => is_absent(&cause),
+    /// A copy to look marks up in. The `pending` ones come before all others.
+    pub fn snapshot(&self, pending: HashMap<RowId, Mark>) -> Result<Self, FileError> {
+        let old = read_records(&self.folder.with_extension("jsonl"))?;
+        let old = old.into_iter().map(|record| (record.row, record.mark));
+        let known = old.chain(self.known.clone()).chain(pending).collect();
+        let has_files = match fs::read_dir(&self.folder) {
+            Ok(mut files) => files.next().is_some(),
+            Err(cause) => !is_absent(&cause),
         };
-        Ok(Self { folder: (!is_empty).then_some(folder), loaded: vec![Rc::new(old)] })
+        Ok(Self { known, has_files, ..self.clone() })
     }
 
     pub fn get(&self, message: &Message) -> Result<Mark, FileError> {
-        if self.folder.is_none() && self.loaded.iter().all(|marks| marks.is_empty()) {
+        // Hashing every row would be most of the cost of a long export.
+        if !self.has_files && self.known.is_empty() {
             return Ok(Mark::default());
         }
         let row = RowId::of(message);
-        if let Some(mark) = self.loaded.iter().rev().find_map(|marks| marks.get(&row)) {
-            return Ok(mark.clone());
+        match self.known.get(&row) {
+            Some(mark) => Ok(mark.clone()),
+            None => Ok(read_records(&self.folder.join(row.0))?
+                .pop()
+                .map(|it| it.mark)
+                .unwrap_or_default()),
         }
-        let Some(folder) = &self.folder else { return Ok(Mark::default()) };
-        Ok(read_records(&folder.join(row.0))?.pop().map(|record| record.mark).unwrap_or_default())
     }
-}
-
-/// Forks share rows, so all sessions of a project share a folder.
-fn folder_of(state: &Path, session: &SessionFile) -> PathBuf {
-    state.join(FOLDER).join(locate::folder_name(&session.meta.cwd))
 }
 
 fn is_absent(cause: &io::Error) -> bool {

@@ -1,5 +1,6 @@
 //! A conversation at one moment, to select from.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::path::Path;
 use std::rc::Rc;
@@ -7,7 +8,7 @@ use std::rc::Rc;
 use extension_kit::disk::FileError;
 
 use super::entry::{Ending, Entry, Text};
-use super::marks;
+use super::marks::Marks;
 use crate::session::{Calls, Item, ItemsBackward, SessionFile};
 
 pub struct Conversation {
@@ -20,7 +21,7 @@ pub struct Conversation {
 
 pub enum Source {
     /// Rows before `shown` were cleared, and the marks of those after it are not known yet.
-    File { session: Rc<SessionFile>, shown: Range<u64>, marks: marks::Lookup },
+    File { session: Rc<SessionFile>, shown: Range<u64>, marks: Marks },
     Events {
         /// Oldest first.
         entries: Vec<Entry>,
@@ -33,7 +34,8 @@ pub enum Source {
 impl Conversation {
     pub fn of_file(session: SessionFile, state: &Path) -> Result<Self, FileError> {
         let end = session.len().map_err(|cause| FileError::new("read", &session.path, cause))?;
-        let (marks, alias) = (marks::Lookup::open(state, &session)?, session.meta.alias.clone());
+        let (marks, alias) =
+            (Marks::of(&session, state).snapshot(HashMap::new())?, session.meta.alias.clone());
         Ok(Self {
             source: Source::File { session: session.into(), shown: 0..end, marks },
             last_btw: None,
@@ -68,19 +70,20 @@ impl Conversation {
                 Rest::File { items, path: &session.path, marks }
             }
         };
-        Entries { rest, has_skipped: false, start: Start::default() }
+        Entries { rest, has_skipped: false, header: Header::default() }
     }
 
-    /// What the file says about the part from `start` on: its title and its models.
-    pub fn title_and_models(
-        &self,
-        start: &Start,
-    ) -> Result<(Option<String>, Vec<String>), FileError> {
-        let Source::File { session, shown, .. } = &self.source else {
-            return Ok((None, Vec::new()));
-        };
-        let found = session.title_and_models(start.offset..shown.end);
-        found.map_err(|cause| FileError::new("read", &session.path, cause))
+    /// Adds the title and the models, for which the file has to be searched.
+    pub fn complete(&self, header: &mut Header) -> Result<(), FileError> {
+        let Source::File { session, shown, .. } = &self.source else { return Ok(()) };
+        let found = session.title_and_models(header.offset..shown.end);
+        let (title, models) =
+            found.map_err(|cause| FileError::new("read", &session.path, cause))?;
+        header.models = models;
+        if let Some(title) = title {
+            header.title = title;
+        }
+        Ok(())
     }
 }
 
@@ -88,19 +91,23 @@ pub struct Entries<'a> {
     rest: Rest<'a>,
     /// Whether a row on the way could not be read.
     pub has_skipped: bool,
-    /// Of the oldest message so far.
-    pub start: Start,
+    /// With the place and the time of the oldest message so far.
+    pub header: Header,
 }
 
-/// Where a message is in the file, and when it was written.
+/// What is known about a conversation from one of its messages on. Anything may be empty.
 #[derive(Clone, Default)]
-pub struct Start {
-    offset: u64,
+pub struct Header {
+    /// Where that message is in the file.
+    pub offset: u64,
+    /// In RFC 3339.
     pub time: String,
+    pub title: String,
+    pub models: Vec<String>,
 }
 
 enum Rest<'a> {
-    File { items: Box<ItemsBackward<'a>>, path: &'a Path, marks: &'a marks::Lookup },
+    File { items: Box<ItemsBackward<'a>>, path: &'a Path, marks: &'a Marks },
     Events(std::slice::Iter<'a, Entry>),
 }
 
@@ -113,7 +120,7 @@ impl Entries<'_> {
         while let Some(item) = items.next() {
             match item.map_err(|cause| FileError::new("read", path, cause))? {
                 Item::Message(message) => {
-                    self.start = Start { offset: items.position, time: message.time.clone() };
+                    (self.header.offset, self.header.time) = (items.position, message.time.clone());
                     if let Some(entry) = marks.get(&message)?.apply(message) {
                         return Ok(Some(entry));
                     }

@@ -8,6 +8,7 @@ use pulldown_cmark_escape::escape_html_body_text;
 use super::html::Html;
 use super::text;
 use crate::call::{CallResult, Kind};
+use crate::conversation::Header;
 use crate::document::{self, Block, Part};
 use crate::session::locate::short_hash;
 
@@ -15,15 +16,6 @@ const STYLE: &str = include_str!("page.css");
 const MAX_TITLE_WIDTH: usize = 80;
 /// Fewer prompts than this need no table of contents.
 const MIN_PROMPTS_FOR_CONTENTS: usize = 4;
-
-/// What the page of a conversation says about it. Anything may be empty.
-pub struct Header<'a> {
-    pub title: &'a str,
-    pub project: Option<&'a Path>,
-    /// When it began, in RFC 3339.
-    pub time: &'a str,
-    pub models: &'a [String],
-}
 
 #[derive(Default)]
 struct Page {
@@ -33,7 +25,8 @@ struct Page {
     contents: Vec<String>,
 }
 
-pub fn write(parts: &[Part], header: Option<&Header>) -> String {
+/// Only a conversation has a `header`, which also names the `project`.
+pub fn write(parts: &[Part], header: Option<&Header>, project: Option<&Path>) -> String {
     let mut page = Page::default();
     for speech in parts.chunk_by(|_, next| !matches!(next, Part::Heading(_))) {
         match speech {
@@ -47,10 +40,11 @@ pub fn write(parts: &[Part], header: Option<&Header>) -> String {
         }
     }
     let opening = document::opening(parts);
-    let titles = [header.map(|header| header.title), page.first_heading.as_deref(), Some(&opening)];
+    let titles =
+        [header.map(|header| &*header.title), page.first_heading.as_deref(), Some(&opening)];
     let title = titles.into_iter().flatten().find(|title| !title.trim().is_empty());
     let title = short(title.unwrap_or("Answer"));
-    let header = header.map(|header| page.header(&title, header)).unwrap_or_default();
+    let header = header.map(|header| page.header(&title, header, project)).unwrap_or_default();
     format!(
         "<!doctype html>\n<html>\n<head>\n<meta charset=\"utf-8\">\n\
          <meta name=\"viewport\" content=\"width=device-width\">\n<title>{title}</title>\n\
@@ -71,14 +65,13 @@ pub fn append(old: &str, new: &str) -> String {
 }
 
 impl Page {
-    fn header(&self, title: &str, header: &Header) -> String {
+    fn header(&self, title: &str, header: &Header, project: Option<&Path>) -> String {
         // The folders above the project would tell the reader more than they need to know.
-        let project =
-            header.project.and_then(Path::file_name).map(|name| name.to_string_lossy().into());
+        let project = project.and_then(Path::file_name).map(|name| name.to_string_lossy().into());
         let date = header.time.parse().ok().map(|time| {
             jiff::tz::TimeZone::system().to_datetime(time).strftime("%-d %B %Y, %H:%M").to_string()
         });
-        let facts: Vec<_> = project.into_iter().chain(date).chain(header.models.to_vec()).collect();
+        let facts: Vec<_> = project.into_iter().chain(date).chain(header.models.clone()).collect();
         let facts = escaped(&facts.join(" · "));
         let mut html = format!("<header>\n<h1 dir=\"auto\">{title}</h1>\n<p>{facts}</p>\n");
         if self.contents.len() >= MIN_PROMPTS_FOR_CONTENTS {

@@ -192,7 +192,7 @@ fn the_reply_quotes_the_opening_and_points_to_a_turn_that_holds_much_more() {
     session.exchange("hi", &format!("## The\nplan \u{1b}[1m{}", "word ".repeat(30)));
     let line = "wrote the last answer (166 bytes) to reply: \"The plan ␛[1mword word wor…\"";
     assert_eq!(session.reply(""), line);
-    let hint = "the turn holds much more; /copy turn has all of it";
+    let hint = "the turn holds much more; /copy turn has it";
     for (narration, remark, has_hint) in [(400, 5, true), (399, 5, false), (599, 200, false)] {
         session.prompt("draft it");
         session.use_tool(&"x".repeat(narration), &"x".repeat(narration));

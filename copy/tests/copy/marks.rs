@@ -73,7 +73,7 @@ fn a_mark_goes_with_the_last_session_that_holds_its_row() -> std::io::Result<()>
 }
 
 #[test]
-fn marks_of_version_0_1_still_apply_and_are_pruned_too() {
+fn marks_of_storage_format_1_still_apply() {
     let sandbox = Sandbox::default();
     let row = |said: &str| json!({"type": "message", "message": {"role": "assistant", "content": [{"text": said}], "time": "2026-11-01T09:00:00Z"}});
     let file = write_session(&sandbox, "#/a.jsonl", "a", &["Whole.", "SECRET", "Par"].map(row));
@@ -86,15 +86,22 @@ fn marks_of_version_0_1_still_apply_and_are_pruned_too() {
         json!({"row": id("gone"), "ending": "finished", "shown": "[deleted]"}),
     ];
     let old_file = format!("state/copy-marks/{}.jsonl", folder_name(&sandbox.path("project")));
-    let old_file = sandbox
-        .write(&old_file, lines.map(|line| format!("\n{line}")).concat() + "\n{\"row\":\"to");
+    sandbox.write(
+        &old_file,
+        lines.each_ref().map(|line| format!("\n{line}")).concat() + "\n{\"row\":\"to",
+    );
     let in_shell = || sandbox.run(PROGRAM, &["all", "file", "-"]).stdout;
     let expected = "## Assistant\n\nWhole.\n\n## Assistant\n\n[redacted]";
     assert_eq!(in_shell(), expected.as_bytes());
     let mut session = Session::resume(&sandbox, file, "a");
     assert_eq!(session.copied("all"), expected);
-    eventually("the old file is split and pruned", || {
-        !old_file.exists() && !stored(&sandbox).contains("[deleted]")
-    });
+
+    // Format 2 has the same records in files of their own, which name no session.
+    fs::remove_file(sandbox.path(&old_file)).expect("the old file");
+    for line in &lines[2..] {
+        let row = line["row"].as_str().expect("an id");
+        sandbox.write(&old_file.replace(".jsonl", &format!("/{row}")), line.to_string());
+    }
+    let mut session = Session::resume(&sandbox, session.file, "a");
     assert_eq!((session.copied("all"), in_shell()), (expected.into(), expected.into()));
 }
