@@ -76,6 +76,12 @@ fn as_run(call: Call) -> Option<(Code, Run)> {
     Some((Code { language: language.into(), body: call.subject }, run))
 }
 
+/// A session's first prompt names the pinned skills, which the user did not type.
+fn without_pinned_skills(prompt: &str) -> &str {
+    let rest = prompt.strip_prefix("Pinned skills: ").and_then(|rest| rest.split_once("\n\n"));
+    rest.map_or(prompt, |(_, typed)| typed)
+}
+
 /// Reads a conversation from its end, no further than it must, and fills in the selection.
 struct Search<'a> {
     conversation: &'a Conversation,
@@ -264,7 +270,7 @@ impl Search<'_> {
         if text.trim().is_empty() {
             return Err(self.nothing("zot has given no text for that prompt"));
         }
-        self.push(Entry::Prompt(text));
+        self.push(Entry::Prompt(without_pinned_skills(&text).into()));
         Ok(())
     }
 
@@ -275,9 +281,13 @@ impl Search<'_> {
             && let Some(mut entry) = self.entries.older()?
         {
             match &mut entry {
-                Entry::Prompt(text) => (prompts, title) = (prompts + 1, text.clone()),
+                Entry::Prompt(text) => {
+                    (prompts, title) = (prompts + 1, without_pinned_skills(text).into())
+                }
                 // Most secrets are in output, so it goes no further.
-                Entry::Call(Call { result: CallResult::Ran(run), .. }) => run.output.clear(),
+                Entry::Call(Call { result: CallResult::Ran(run), .. }) => {
+                    run.output = String::new();
+                }
                 _ => {}
             }
             entries.push(entry);

@@ -175,15 +175,16 @@ impl Page {
     }
 }
 
-/// Such as `3 commands, 1 change, 2 failed`. A call that failed counts as nothing else.
+/// Such as `3 commands, 1 change, 2 failed`. What was not done is not counted as done.
 fn summary(work: &[Part]) -> String {
     let mut counts = [("command", 0), ("change", 0), ("read", 0), ("tool call", 0)];
     let mut failed = 0;
     for part in work {
         let Part::Calls(calls) = part else { continue };
         for call in calls {
+            failed += usize::from(call.has_failed());
             match call.kind {
-                _ if call.has_failed() => failed += 1,
+                _ if call.result == CallResult::Failed => {}
                 _ if call.result == CallResult::Missing => counts[3].1 += 1,
                 Kind::Command { .. } => counts[0].1 += 1,
                 Kind::Edit | Kind::Write => counts[1].1 += 1,

@@ -170,6 +170,17 @@ fn a_prompt_keeps_its_indentation_and_its_fenced_code() {
 }
 
 #[test]
+fn pinned_skills_are_no_part_of_the_prompt_or_of_the_title() {
+    let sandbox = Sandbox::default();
+    let mut session = Session::start(&sandbox);
+    let pinned =
+        "Pinned skills for this conversation.\n\n# Skill: a\n\n---\n\nUser request:\nhello";
+    session.exchange(pinned, "Hi.");
+    assert_eq!(session.copied("prompt"), "hello");
+    assert!(session.copied("all html").contains("<title>hello</title>"));
+}
+
+#[test]
 fn the_picker_lists_subsections_and_the_commands_of_the_answers_turn() {
     let sandbox = Sandbox::default();
     let mut session = Session::start(&sandbox);
