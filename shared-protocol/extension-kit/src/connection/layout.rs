@@ -32,9 +32,9 @@ impl Activity {
         }
     }
 
-    /// The spinner's row, and the queue with a blank row above it and a hint below. Not every zot
-    /// tells of a queued prompt, so there is always room for one.
+    /// The spinner takes up to two rows, and the queue has a blank row above it and a hint below.
+    /// Not every zot tells of a queued prompt, so there is always room for one.
     pub fn rows(&self) -> usize {
-        if self.is_busy { 1 + self.queued_prompts.max(1) + 2 } else { 0 }
+        if self.is_busy { 2 + self.queued_prompts.max(1) + 2 } else { 0 }
     }
 }

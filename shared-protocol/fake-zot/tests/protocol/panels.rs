@@ -84,11 +84,11 @@ fn a_panel_leaves_room_for_queued_prompts_while_the_model_works() {
     let mut zot = start(&sandbox);
     let queued = json!({"type": "event", "event": "user_prompt_submit", "queued": true});
     for (event, size) in [
-        (json!({"type": "event", "event": "turn_start"}), "78x8"),
-        (queued.clone(), "78x8"),
-        (queued, "78x7"),
-        (json!({"type": "event", "event": "turn_end", "stop": "tool_use"}), "78x7"),
-        (json!({"type": "event", "event": "turn_start"}), "78x8"),
+        (json!({"type": "event", "event": "turn_start"}), "78x7"),
+        (queued.clone(), "78x7"),
+        (queued, "78x6"),
+        (json!({"type": "event", "event": "turn_end", "stop": "tool_use"}), "78x6"),
+        (json!({"type": "event", "event": "turn_start"}), "78x7"),
         (json!({"type": "event", "event": "turn_end", "stop": "end"}), "78x12"),
     ] {
         zot.send(&event);
