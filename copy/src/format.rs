@@ -123,8 +123,12 @@ fn markdown(parts: &[Part]) -> Cow<'_, str> {
         };
         output.push_str(&text);
         if index + 1 < parts.len() {
-            output.extend((!text.ends_with('\n')).then_some('\n'));
-            output.extend(document::closing_fence(&text).map(|fence| fence + "\n"));
+            if !text.ends_with('\n') {
+                output.push('\n');
+            }
+            if let Some(fence) = document::closing_fence(&text) {
+                output.extend([&fence, "\n"]);
+            }
             output.push('\n');
         }
     }

@@ -30,7 +30,7 @@ impl Settings {
 
     pub fn save_always_full(state: &Path, on: bool) -> Result<Self, FileError> {
         settings::update(&state.join(FILE_NAME), |object| {
-            drop(object.insert("always_full".into(), on.into()));
+            object.insert("always_full".into(), on.into());
         })
     }
 }
