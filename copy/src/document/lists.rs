@@ -39,7 +39,7 @@ fn rejoin<'a, 'b>(blocks: &'b mut Vec<Block<'a>>, next: &Item) -> Option<&'b mut
 /// Completes the list at the end of `blocks`.
 pub fn finish_list(blocks: &mut Vec<Block>) {
     match &mut blocks[..] {
-        // Bullets belong to the step before them if they are indented, or that step is like the rest.
+        // Bullets belong to the step before them if they are indented, or the step before that has some.
         [.., Block::List(steps), Block::List(bullets)] if bullets[0].number.is_none() => {
             let follows_suit = matches!(&steps[..], [.., it, _] if last_item(&it.blocks).is_some());
             if let Some(step) = steps.last_mut().filter(|step| step.number.is_some())

@@ -74,7 +74,9 @@ impl<'a> TreeBuilder<'a, '_> {
                 },
                 Event::Html(line) => {
                     self.text(line.trim_end_matches('\n'));
-                    self.open.inlines.extend(line.ends_with('\n').then_some(Inline::Break));
+                    if line.ends_with('\n') {
+                        self.open.inlines.push(Inline::Break);
+                    }
                 }
                 Event::FootnoteReference(_) => {
                     let mark = Inline::Text(footnote_mark(&self.masked.source[range]).into());
@@ -115,7 +117,7 @@ impl<'a> TreeBuilder<'a, '_> {
             Tag::Heading { level, .. } => {
                 let heading = Block::Heading(level as usize, self.inlines());
                 self.open.blocks.push(heading);
-                // Nothing after a heading changes what is before it.
+                // Nothing after a heading changes what is before it, so that can be written and freed.
                 if self.open.depth == 1 {
                     self.open.blocks.drain(..).for_each(|block| (self.write)(&block));
                 }

@@ -48,7 +48,7 @@ impl Html {
                 let class = ["language-", language].concat();
                 let names = [("class", &*class), ("data-language", language)];
                 html.element("code", names.into_iter().filter(|_| !language.is_empty()), |html| {
-                    html.text(body)
+                    html.text(body);
                 });
             }),
             Block::Quote(content) => self.element("blockquote", None, |html| html.blocks(content)),

@@ -2,7 +2,7 @@
 
 use super::line::SourceLine;
 use super::spans::Spans;
-use super::table::Table;
+use super::table::OpenTable;
 use super::{definitions, fences};
 
 pub fn mask(source: &str, has_details: bool) -> Spans<'_> {
@@ -14,7 +14,7 @@ pub fn mask(source: &str, has_details: bool) -> Spans<'_> {
         while ahead.next_if(|block| block.end <= line.start).is_some() {}
         let in_code = ahead.peek().is_some_and(|block| block.start <= line.start);
         let text = line.text(source);
-        table = Table::continued(table, source, &line, &previous);
+        table = OpenTable::continued(table, source, &line, &previous);
         let starts_block = line.starts_item || table.is_some() || text.starts_with('#');
         if in_code || line.is_blank() || starts_block {
             spans.end_paragraph();
@@ -32,7 +32,7 @@ pub fn mask(source: &str, has_details: bool) -> Spans<'_> {
             spans.masked[line.content..after_tag].fill(b'x');
             spans.mask(&line, after_tag, table.as_ref().map(|table| table.has_surplus(text)));
         }
-        // These two bound time and memory, so they do not rely on knowing what is code.
+        // The next two masks bound time and memory, so they apply even in what looks like code.
         if line.is_too_deep {
             spans.masked[line.content] = b'x';
         }

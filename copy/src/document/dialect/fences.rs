@@ -15,7 +15,8 @@ struct Fence<'a> {
     info: &'a str,
 }
 
-pub struct Block {
+/// A fenced block.
+pub struct Fenced {
     /// With both fences.
     pub range: Range<usize>,
     /// Where the fences within it start.
@@ -26,10 +27,12 @@ pub struct Block {
     draft: Option<Range<usize>>,
 }
 
-impl Block {
+impl Fenced {
     /// Hides the fences within it, and moves misplaced ones to the left edge.
     pub fn mask(&self, masked: &mut [u8]) {
-        self.inner.iter().for_each(|&fence| masked[fence] = b'x');
+        for &fence in &self.inner {
+            masked[fence] = b'x';
+        }
         for (line, length) in &self.misplaced {
             masked[line.start..line.content + length].rotate_left(line.column());
         }
@@ -52,14 +55,14 @@ pub fn is_markdown(language: &str) -> bool {
 /// is most of an answer with no headings of its own; any other is an example of the syntax.
 pub fn split_at_draft(source: &str) -> Option<[&str; 3]> {
     let source = source.strip_prefix('\u{feff}').unwrap_or(source);
-    let is_most = |block: &Block| block.range.len() > source.len() / 2;
-    let Block { range, draft, .. } = blocks(source).into_iter().find(is_most)?;
+    let is_most = |block: &Fenced| block.range.len() > source.len() / 2;
+    let Fenced { range, draft, .. } = blocks(source).into_iter().find(is_most)?;
     let (before, after) = (&source[..range.start], &source[range.end..]);
     let has_heading = before.lines().chain(after.lines()).any(|line| line.starts_with('#'));
     (!has_heading).then_some([before, &source[draft?], after])
 }
 
-pub fn blocks(source: &str) -> Vec<Block> {
+pub fn blocks(source: &str) -> Vec<Fenced> {
     let fences = fences(source);
     let (mut blocks, mut rest) = (Vec::new(), &fences[..]);
     while let [open, later @ ..] = rest {
@@ -89,7 +92,7 @@ fn fences(source: &str) -> Vec<Fence<'_>> {
 }
 
 impl Fence<'_> {
-    fn block(&self, source: &str, later: &[Self]) -> Block {
+    fn block(&self, source: &str, later: &[Self]) -> Fenced {
         let column = self.line.column();
         let reach = if column == 0 { later.len() } else { later.len().min(MAX_LOOKAHEAD) };
         let peers = later[..reach].iter().filter(|fence| self.is_peer(fence));
@@ -97,7 +100,7 @@ impl Fence<'_> {
         let close = nested.last().copied().or_else(|| peers.clone().find(|it| it.could_close()));
         let (end, body_end) =
             close.map_or((source.len(), source.len()), |it| (it.line.next, it.line.start));
-        let mut block = Block {
+        let mut block = Fenced {
             range: self.line.start..end,
             inner: nested.iter().rev().skip(1).map(|fence| fence.line.content).collect(),
             misplaced: Vec::new(),

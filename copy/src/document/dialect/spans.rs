@@ -31,7 +31,7 @@ pub struct Spans<'a> {
     formula_end: usize,
     /// Where the last word that was checked for a path ends.
     path_end: usize,
-    /// Likewise for an address.
+    /// Where the last word that was checked for an address ends.
     address_end: usize,
     /// Where the last path with a drive letter starts.
     drive: Option<usize>,
@@ -84,7 +84,7 @@ impl<'a> Spans<'a> {
         &self.source[at..self.line.end]
     }
 
-    /// A space at the start of the line.
+    /// The character before `at`, which is a space at the start of the line.
     fn before(&self, at: usize) -> char {
         self.source[self.line.start..at].chars().next_back().unwrap_or(' ')
     }
@@ -154,9 +154,11 @@ impl<'a> Spans<'a> {
         };
         let backslashes = memchr::memchr_iter(b'\\', word);
         if follows_drive || backslashes.clone().any(escapes_nothing) {
-            let in_table = self.has_surplus.is_some();
-            let is_pipe = |at: usize| in_table && word.get(at + 1) == Some(&b'|');
-            backslashes.filter(|&it| !is_pipe(it)).for_each(|it| self.masked[at + it] = b'x');
+            let escapes_pipe =
+                |at: usize| self.has_surplus.is_some() && word[at..].starts_with(br"\|");
+            for backslash in backslashes.filter(|&it| !escapes_pipe(it)) {
+                self.masked[at + backslash] = b'x';
+            }
         }
     }
 

@@ -2,14 +2,15 @@
 
 use super::line::{SourceLine, run};
 
-pub struct Table {
+/// The table whose rows are being masked.
+pub struct OpenTable {
     columns: usize,
     delimiter: SourceLine,
     /// The parser fills short rows with empty cells.
     missing_cells: usize,
 }
 
-impl Table {
+impl OpenTable {
     /// The table that `line` is a row of.
     pub fn continued(
         table: Option<Self>,

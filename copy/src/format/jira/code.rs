@@ -2,8 +2,8 @@
 
 /// The languages of Jira Server, each with its other names. Any other prints an error in the ticket.
 const LANGUAGES: &str = "actionscript ada applescript bash=shell=zsh=console=shell-session=shellscript \
-    c=h c#=cs=csharp c++ cpp=cc=cxx=hpp css erlang go=golang groovy haskell=hs html java \
-    javascript=jsx=mjs=cjs js json=jsonc=json5=jsonl lua objc=objective-c=objectivec perl=pl php \
+    c=h c#=cs=csharp c++=cpp=cc=cxx=hpp css erlang go=golang groovy haskell=hs html java \
+    javascript=js=jsx=mjs=cjs json=jsonc=json5=jsonl lua objc=objective-c=objectivec perl=pl php \
     python=py=python3 r ruby=rb scala sh sql=mysql=postgresql=psql=sqlite swift \
     visualbasic=vb=vbnet xml=svg=xsl=xslt yaml=yml";
 

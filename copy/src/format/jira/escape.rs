@@ -56,12 +56,13 @@ impl Escaper {
 }
 
 fn write_marker(output: &mut Vec<u8>, effect: u8, braced: bool, monospace: &[u8]) {
-    output.extend(braced.then_some(b'{'));
-    match line::marker(effect) {
-        Some(marker) => output.push(marker),
-        None => output.extend_from_slice(monospace),
+    let marker = line::marker(effect);
+    let markup = marker.as_ref().map_or(monospace, std::slice::from_ref);
+    if braced {
+        output.extend([b"{", markup, b"}"].concat());
+    } else {
+        output.extend_from_slice(markup);
     }
-    output.extend(braced.then_some(b'}'));
 }
 
 /// Whether the text needs no escapes.

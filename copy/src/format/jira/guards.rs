@@ -40,7 +40,7 @@ pub struct Guards {
     pub found: Vec<(usize, Guard)>,
     /// For each of [`PAIRED`], where the first one stands that could open an effect.
     first_opener: [Option<usize>; 8],
-    /// Likewise, the openers in the text that nothing could close yet.
+    /// For each of [`PAIRED`], the openers in the text that nothing could close yet.
     unclosed: [Vec<usize>; 8],
     /// The colons of what Jira would link by itself.
     addresses: Vec<usize>,
@@ -70,7 +70,7 @@ impl Guards {
             } else if let Some(kind) = kind {
                 self.paired(line, at, kind, effects >> kind & 1 == 1);
             } else {
-                self.character(line, at, in_cell, in_code);
+                self.character(line, at, in_code);
             }
         }
         // An image may end in a later cell.
@@ -103,11 +103,10 @@ impl Guards {
         }
     }
 
-    fn character(&mut self, line: &[u8], at: usize, in_cell: bool, in_code: bool) {
+    fn character(&mut self, line: &[u8], at: usize, in_code: bool) {
         let rest = &line[at + 1..];
         match line[at] {
             b'{' | b'}' | b'[' | b']' => self.escape(at, 1),
-            b'|' if in_cell => self.escape(at, 1),
             b'(' if is_icon(rest) => self.escape(at, 1),
             b':' | b';' if is_face(&line[at..]) && !rest[0].is_ascii_alphabetic() => {
                 self.escape(at + 1, 1);

@@ -48,6 +48,7 @@ impl Writer {
     fn inlines(&mut self, content: &[Inline]) {
         for (index, inline) in content.iter().enumerate() {
             match inline {
+                Inline::Text(text) if self.place == Place::Cell => self.text(text),
                 Inline::Text(text) => {
                     let (indentation, text) = text::split_indentation(&content[..index], text);
                     self.line.bytes.extend_from_slice(indentation.as_bytes());
@@ -80,9 +81,17 @@ impl Writer {
         }
     }
 
-    fn text(&mut self, text: &str) {
+    fn text(&mut self, mut text: &str) {
         if !text.is_ascii() && text.contains(SEPARATORS) {
             return self.text(&text.replace(SEPARATORS, " "));
+        }
+        // Jira Cloud ends a cell even at an escaped pipe, unless that is within a macro.
+        while self.place == Place::Cell
+            && let Some((before, after)) = text.split_once('|')
+        {
+            self.line.text(before.as_bytes());
+            self.push_verbatim(r"{color:gray}\|{color}");
+            text = after;
         }
         self.line.text(text.as_bytes());
     }

@@ -68,6 +68,7 @@ const CODE: Cases = &[
     ),
     ("# Use `\\*` here", "h1. Use\n{noformat}\\*{noformat} here"),
     ("```shell\na\n```\n```YML\nb\n```", "{code:bash}\na\n{code}\n\n{code:yaml}\nb\n{code}"),
+    ("```js\na\n```\n```cpp\nb\n```", "{code:javascript}\na\n{code}\n\n{code:c++}\nb\n{code}"),
     ("```rust\na\n```\n\n    b", "{noformat}\na\n{noformat}\n\n{noformat}\nb\n{noformat}"),
     ("```java\n{Code}\n```", "{noformat}\n{Code}\n{noformat}"),
     ("```\n{noformat}\n```", "{code:none}\n{noformat}\n{code}"),
@@ -88,6 +89,7 @@ const BLOCKS: Cases = &[
     ("- [x] a\n- [ ] b\n-\n- - c\n- # d", "* ☑ a\n* ☐ b\n* ¤\n* ¤\n** c\n* *d*"),
     ("|x|y|z|\n|-|-|-|\n|a||c<br>d|\n|e|", "||x||y||z||\n|a| |c \\\\ d|\n|e| | |"),
     ("|`!=`|`!=`|\n|-|-|\n|`a | b`|c|", "||{{\\!=}}||{{\\!=}}||\n|{noformat}a | b{noformat}|c|"),
+    ("|a|\n|-|\n|b\\|c|", "||a||\n|b{color:gray}\\|{color}c|"),
     ("> a\n> > b", "{quote}\na\n\nb\n{quote}"),
     ("> ```\n> {quote}\n> ```", "{noformat}\n{quote}\n{noformat}"),
 ];
@@ -119,7 +121,6 @@ const NOT_READ_BACK: Cases = &[
     ("[![ci](https://example.com/i.svg)](https://example.com)", "[ci|https://example.com]"),
     ("[`a[0]`](https://example.com)", r"{{a\[0\]}} ([https://example.com|https://example.com])"),
     ("1. a\n\n   |b|\n   |-|\n2. c", "# a\n{noformat}\nb\n-\n{noformat}\n# c"),
-    ("|a|\n|-|\n|b\\|c|", "||a||\n|b\\|c|"),
 ];
 
 #[test]
@@ -164,7 +165,7 @@ fn atlassians_parser_reads_back_the_same_text_and_code() -> io::Result<()> {
 /// Punctuation within and between every kind of span, in every kind of block.
 fn dense_line(random: &mut Rng) -> String {
     let pieces =
-        r"a¦b¦y¦ ¦ ¦ ¦雪¦*¦_¦-¦+¦^¦~¦?¦!¦{¦}¦[¦]¦(¦)¦:¦;¦\¦#¦code¦h1.¦D¦--¦{quote}¦[~a]¦http://a";
+        r"a¦b¦y¦ ¦ ¦ ¦雪¦*¦_¦-¦+¦^¦~¦?¦!¦{¦}¦[¦]¦(¦)¦:¦;¦\¦#¦|¦code¦h1.¦D¦--¦{quote}¦[~a]¦http://a";
     let spans =
         ["@", "@", "**@**", "*@*", "~~@~~", "***@***", "`@`", "**`@`**", "[a@](https://a.b/c_d)"];
     let pieces: Vec<_> = pieces.split('¦').collect();
@@ -259,7 +260,7 @@ impl Visible {
                 Inline::Code(code) => self.push(code, true),
                 Inline::Styled(_, inner) => self.inlines(inner),
                 Inline::Link(link) if link.is_web() => {
-                    self.push(&text::inlines(&link.label), false)
+                    self.push(&text::inlines(&link.label), false);
                 }
                 other => self.push(&text::inlines(std::slice::from_ref(other)), false),
             }

@@ -64,7 +64,9 @@ impl Spans<'_> {
                 return self.hide(at..end, b'%');
             }
             self.open.truncate(index);
-            self.open.extend((open.len() > end - at).then(|| open.start..open.end - (end - at)));
+            if open.len() > end - at {
+                self.open.push(open.start..open.end - (end - at));
+            }
             if needs_boundary(before, after)
                 || end - at == 2 && !before.is_alphanumeric() && after.is_alphanumeric()
             {
@@ -86,7 +88,7 @@ impl Spans<'_> {
     fn is_literal(&self, run: Range<usize>) -> bool {
         let (before, after) = (self.before(run.start), self.after(run.end));
         let follows_operand = ends_operand(before);
-        // Not so in `**a**/**b**`.
+        // The slash in `**a**/**b**` is not part of a name.
         let is_in_name = match before {
             '/' | '-' | '.' | '=' => self.before(run.start - 1) != '*',
             '_' => self.before(run.start - 1).is_alphanumeric(),
@@ -104,10 +106,10 @@ impl Spans<'_> {
         follows_operand && is_exponent && !closes_in_word || is_in_name && after == '/'
     }
 
-    /// Likewise for those that could close the emphasis whose text starts at `start`.
+    /// Whether asterisks that could close the emphasis whose text starts at `start` are an operator or a glob.
     fn is_literal_within(&self, start: usize, run: Range<usize>) -> bool {
         let (before, after) = (self.before(run.start), self.after(run.end));
-        // Not so in `*un*believable`.
+        // The second asterisk in `*un*believable` is no product.
         let is_product = || {
             ends_operand(before)
                 && after.is_ascii_alphanumeric()
