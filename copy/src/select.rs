@@ -282,7 +282,8 @@ impl Search<'_> {
         {
             match &mut entry {
                 Entry::Prompt(text) => {
-                    (prompts, title) = (prompts + 1, without_pinned_skills(text).into())
+                    prompts += 1;
+                    title = without_pinned_skills(text).into();
                 }
                 // Most secrets are in output, so it goes no further.
                 Entry::Call(Call { result: CallResult::Ran(run), .. }) => {

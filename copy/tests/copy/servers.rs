@@ -92,7 +92,7 @@ fn x11_keeps_plain_and_rich_text_with_a_tool_and_without() {
         assert!(
             text.len() > 500_000
                 && copy_and_exit(&sandbox, variables, &text, "")
-                    .contains(&format!("with {route}\n"))
+                    .contains(&format!("with {route}:"))
         );
         eventually(route, || paste("UTF8_STRING") == text);
         let targets = paste("TARGETS");
@@ -205,7 +205,7 @@ fn tmux_keeps_the_text_by_its_own_route_and_by_osc_52() -> std::io::Result<()> {
     tmux(&[
         "new-session",
         "-d",
-        &format!("env -u TMUX SSH_TTY=x '{PROGRAM}' --stdin < answer > reply; sleep 600"),
+        &format!("env -u TMUX SSH_TTY=x '{PROGRAM}' --stdin < answer 2> reply; sleep 600"),
     ]);
     eventually("OSC 52", || tmux(&["save-buffer", "-"]) == text);
     eventually("the reply", || !sandbox.read("project/reply").is_empty());
