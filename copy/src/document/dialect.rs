@@ -131,23 +131,26 @@ impl<'a> Masked<'a> {
         let is_fenced = self.text[start..].starts_with(['`', '~']);
         let indent =
             if is_fenced { run(&self.source.as_bytes()[start..], |it| it == b' ') } else { 0 };
-        let mut body = String::new();
+        let mut body = Cow::from("");
         for (event, range) in events {
             let Event::Text(text) = event else { break };
             // The parser skips the first half of a CRLF.
             if self.source.as_bytes()[..range.start].ends_with(b"\r") && text.starts_with('\n') {
-                body.push('\r');
+                body += "\r";
             }
-            body += &self.restore(text);
+            body += self.restore(text);
         }
         if indent > 0 {
             let spaces = |line: &str| run(line.as_bytes(), |it| it == b' ').min(indent);
             body = body.split_inclusive('\n').map(|line| &line[spaces(line)..]).collect();
         }
-        for line_end in ['\n', '\r'] {
-            body.truncate(body.strip_suffix(line_end).unwrap_or(&body).len());
+        let length =
+            body.strip_suffix("\r\n").or(body.strip_suffix(['\n', '\r'])).unwrap_or(&body).len();
+        match &mut body {
+            Cow::Borrowed(body) => *body = &body[..length],
+            Cow::Owned(body) => body.truncate(length),
         }
-        body.into()
+        body
     }
 
     /// The indentation of the item that starts at `start`, and its number as written.

@@ -97,7 +97,7 @@ impl Text {
 }
 
 pub fn inlines(content: &[Inline]) -> String {
-    let mut output = String::new();
+    let mut output = String::with_capacity(256);
     push_inlines(&mut output, content);
     output
 }
