@@ -102,19 +102,9 @@ pub fn romanised(name: &str) -> String {
 /// zot's rule for names that it derives.
 pub fn kebab(text: &str) -> String {
     // Go lowers each character to exactly one.
-    let lower = text.chars().map(|c| {
-        if c.is_ascii() { c.to_ascii_lowercase() } else { c.to_lowercase().next().unwrap_or(c) }
-    });
-    let mut name = String::with_capacity(text.len());
-    for c in lower {
-        if c.is_ascii_alphanumeric() {
-            name.push(c);
-        } else if !name.is_empty() && !name.ends_with('-') {
-            name.push('-');
-        }
-    }
-    name.truncate(name.trim_end_matches('-').len());
-    name
+    let lower: String = text.chars().map(|c| c.to_lowercase().next().unwrap_or(c)).collect();
+    let words = lower.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join("-")
 }
 
 #[cfg(test)]

@@ -1,21 +1,21 @@
 //! Every skill with its command, or the reason that it has none.
 
 mod claims;
-mod naming;
 
 use extension_kit::disk::FileError;
 
 pub use self::claims::NoCommand;
 use crate::alias::folded;
 use crate::config::Config;
-use crate::discovery::{self, Discovery};
+use crate::discovery::{self, Discovery, Problem};
 use crate::places::Places;
 use crate::skill::{Kind, Skill};
 
 pub struct Catalog {
+    pub places: Places,
     pub config: Config,
     /// What could not be read.
-    warnings: Vec<Warning>,
+    pub warnings: Vec<Warning>,
     /// In order of precedence.
     skills: Vec<Skill>,
     /// For each of `skills`.
@@ -39,8 +39,8 @@ pub enum Warning {
     Choice(String, serde_json::Error),
     #[error("only global skills count until your next prompt, when zot names the project's folder")]
     NoProject,
-    #[error("Claude Code's plugins may be incomplete: {0}")]
-    Plugins(FileError),
+    #[error(transparent)]
+    Claude(Problem),
 }
 
 /// How well a word names an entry, best first.
@@ -55,29 +55,25 @@ pub enum Closeness {
 }
 
 impl Catalog {
-    pub fn load(places: &Places) -> Self {
+    pub fn load(places: Places) -> Self {
         let mut warnings = Vec::new();
-        let config = Config::load(&places.state)
-            .map_err(|cause| warnings.push(Warning::Settings(cause)))
-            .unwrap_or_default();
-        warnings.extend(places.project.is_none().then_some(Warning::NoProject));
-        let Discovery { skills, extensions, unreadable } = discovery::discover(places);
-        warnings.extend(unreadable.into_iter().map(Warning::Plugins));
+        let config = Config::load(&places.state).unwrap_or_else(|cause| {
+            warnings.push(Warning::Settings(cause));
+            Config::default()
+        });
+        warnings.extend(config.damaged().map(|(name, cause)| Warning::Choice(name.into(), cause)));
+        if places.project.is_none() {
+            warnings.push(Warning::NoProject);
+        }
+        let Discovery { skills, extensions, problems } = discovery::discover(&places);
+        warnings.extend(problems.into_iter().map(Warning::Claude));
         let commands = claims::settle(&skills, &config, &extensions);
-        Self { config, warnings, skills, commands, extensions }
+        Self { places, config, warnings, skills, commands, extensions }
     }
 
     /// Puts other settings in force.
     pub fn apply(&mut self, config: Config) {
         (self.commands, self.config) = (self.commands_under(&config), config);
-    }
-
-    pub fn take_warnings(&mut self) -> Vec<Warning> {
-        let damaged = self
-            .config
-            .choices()
-            .filter_map(|(name, choice)| Some(Warning::Choice(name.into(), choice.err()?)));
-        self.warnings.drain(..).chain(damaged).collect()
     }
 
     /// What each entry's command would be.
@@ -93,8 +89,35 @@ impl Catalog {
         (0..self.skills.len()).map(|index| self.entry(index))
     }
 
+    /// The entry to which a choice for this name applies.
+    pub fn find(&self, kind: Kind, name: &str) -> Option<Entry<'_>> {
+        let all =
+            self.entries().filter(|entry| entry.skill.kind() == kind && entry.skill.name == name);
+        all.min_by_key(|entry| entry.skill.head.is_err())
+    }
+
     pub fn commands(&self) -> impl Iterator<Item = (&str, &Skill)> {
         self.entries().filter_map(|entry| Some((entry.command.ok()?, entry.skill)))
+    }
+
+    /// The entries in which every word of `filter` occurs. Those that have all the words in their
+    /// name come first, then those with a command, and then `order` decides.
+    pub fn search(&self, filter: &str, order: fn(Entry<'_>) -> &str) -> Vec<Entry<'_>> {
+        let filter = folded(filter);
+        let is_in = |text: String| filter.split_whitespace().all(|word| text.contains(word));
+        let mut found = Vec::new();
+        for entry in self.entries().filter(|entry| !entry.skill.is_duplicate()) {
+            let Skill { name, root, .. } = entry.skill;
+            let (label, about) = (entry.skill.label(), entry.skill.description());
+            let own_name = name.rsplit(':').next().unwrap_or(name);
+            let names = format!("/{} {own_name}", entry.command.unwrap_or(own_name));
+            let is_named = is_in(folded(&names));
+            if is_named || is_in(folded(&format!("{names} {label} {} {about}", root.source))) {
+                found.push((!is_named, entry.command.is_err(), order(entry), entry.index));
+            }
+        }
+        found.sort_unstable();
+        found.into_iter().map(|(.., index)| self.entry(index)).collect()
     }
 
     /// Every entry that a user could mean by `word`.
@@ -105,19 +128,16 @@ impl Catalog {
             let is_command = command.is_ok_and(|command| command.eq_ignore_ascii_case(bare));
             if skill.file.to_string_lossy() == word || (is_command && bare != word) {
                 return Some(Closeness::Unique);
-            } else if skill.name == word
-                || (skill.kind() == Kind::CommandFile && skill.label() == word)
-            {
+            } else if skill.name == word || skill.label() == word {
                 return Some(Closeness::Name);
             } else if is_command {
                 return Some(Closeness::Command);
             }
-            let plain = naming::plain(skill);
-            let given = skill.head.as_ref().map_or("", |head| &head.given_name);
-            let names =
-                [&skill.name, &*skill.label(), given, &skill.own_name(), &plain].map(folded);
-            (names.contains(&loose) || naming::qualified(skill, &plain).contains(&loose))
-                .then_some(Closeness::Loose)
+            let (label, own_name, plain) = (skill.label(), skill.own_name(), claims::plain(skill));
+            let names = [&skill.name, &*label, skill.given_name(), &own_name, &plain];
+            let is_loose = names.into_iter().any(|name| folded(name) == loose)
+                || claims::qualified(skill).contains(&loose);
+            is_loose.then_some(Closeness::Loose)
         };
         let entries = self.entries().filter(|_| !bare.is_empty());
         entries.filter_map(|entry| Some((closeness(entry)?, entry))).collect()

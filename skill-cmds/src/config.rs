@@ -26,24 +26,17 @@ pub struct Choice {
     pub alias: Option<String>,
 }
 
-#[derive(Clone, Copy)]
-pub enum Setting {
-    Namespace,
-    Unmarked,
+/// A new choice for one name. An empty one goes back to the file's own marker.
+pub struct Change {
+    pub kind: Kind,
+    pub name: String,
+    pub choice: Choice,
 }
 
 impl Choice {
     /// Whether the user wants a command, if they said. An alias alone says yes.
     pub fn wants_command(&self) -> Option<bool> {
         self.enabled.or(self.alias.is_some().then_some(true))
-    }
-
-    /// Keys that we do not know stay in the entry.
-    fn write(self, entries: &mut Map<String, Value>, name: &str) {
-        edit_object(entries, name, |entry| {
-            set(entry, "enabled", self.enabled.map(Value::from));
-            set(entry, "alias", self.alias.map(Value::from));
-        });
     }
 }
 
@@ -56,25 +49,27 @@ impl Config {
         self.entry(kind, name).and_then(|entry| Choice::deserialize(entry).ok()).unwrap_or_default()
     }
 
-    pub fn has_entry(&self, kind: Kind, name: &str) -> bool {
-        self.entry(kind, name).is_some()
+    /// The kinds that have an entry for `name`.
+    pub fn kinds_of(&self, name: &str) -> Vec<Kind> {
+        [Kind::Skill, Kind::Command]
+            .into_iter()
+            .filter(|&k| self.entry(k, name).is_some())
+            .collect()
     }
 
-    /// Every entry by name, with its choice or the reason that it holds none.
-    pub fn choices(&self) -> impl Iterator<Item = (&str, serde_json::Result<Choice>)> {
+    /// The entries that hold no valid choice, by name.
+    pub fn damaged(&self) -> impl Iterator<Item = (&String, serde_json::Error)> {
         let entries = self.skills.iter().chain(&self.commands).flatten();
-        entries.map(|(name, entry)| (name.as_str(), Choice::deserialize(entry)))
+        entries.filter_map(|(name, entry)| Some((name, Choice::deserialize(entry).err()?)))
     }
 
-    /// The settings as they would be after [`save_choice`].
-    pub fn with_choice(mut self, kind: Kind, name: &str, choice: Choice) -> Self {
-        let entries = if kind == Kind::Skill { &mut self.skills } else { &mut self.commands };
-        choice.write(entries.get_or_insert_default(), name);
+    /// The settings as they would be after [`save_choices`].
+    pub fn with_choices(mut self, changes: &[Change]) -> Self {
+        for Change { kind, name, choice } in changes {
+            let entries = if *kind == Kind::Skill { &mut self.skills } else { &mut self.commands };
+            write(entries.get_or_insert_default(), name, choice);
+        }
         self
-    }
-
-    pub fn with_unmarked(self) -> Self {
-        Self { unmarked: true, ..self }
     }
 
     fn entry(&self, kind: Kind, name: &str) -> Option<&Value> {
@@ -86,26 +81,27 @@ pub fn path(state: &Path) -> PathBuf {
     state.join("skill-cmds.json")
 }
 
-pub fn save_setting(state: &Path, setting: Setting, on: bool) -> Result<Config, FileError> {
-    let key = match setting {
-        Setting::Namespace => "namespace_cmds",
-        Setting::Unmarked => "unmarked",
-    };
+/// Switches the setting with this key.
+pub fn save_switch(state: &Path, key: &str, on: bool) -> Result<Config, FileError> {
     // The original extension saves "off" as no key.
     settings::update(&path(state), |object| set(object, key, on.then_some(true.into())))
 }
 
-/// An empty choice goes back to the file's own marker.
-pub fn save_choice(
-    state: &Path,
-    kind: Kind,
-    name: &str,
-    choice: Choice,
-) -> Result<Config, FileError> {
-    let key = if kind == Kind::Skill { "skills" } else { "commands" };
+pub fn save_choices(state: &Path, changes: &[Change]) -> Result<Config, FileError> {
     settings::update(&path(state), |object| {
-        edit_object(object, key, |entries| choice.write(entries, name));
+        for Change { kind, name, choice } in changes {
+            let key = if *kind == Kind::Skill { "skills" } else { "commands" };
+            edit_object(object, key, |entries| write(entries, name, choice));
+        }
     })
+}
+
+/// Keys that we do not know stay in the entry.
+fn write(entries: &mut Map<String, Value>, name: &str, choice: &Choice) {
+    edit_object(entries, name, |entry| {
+        set(entry, "enabled", choice.enabled.map(Value::from));
+        set(entry, "alias", choice.alias.clone().map(Value::from));
+    });
 }
 
 fn set(object: &mut Map<String, Value>, key: &str, value: Option<Value>) {

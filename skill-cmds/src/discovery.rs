@@ -1,22 +1,21 @@
-//! Finds the skills that zot finds, in zot's order and under zot's names, and then all that was
-//! made for Claude Code.
+//! Finds the skills that zot finds, in zot's order and under zot's names, and then the skills and
+//! commands that were made for other agents.
 
-mod exclusions;
-mod extensions;
+mod claude;
 mod file;
 mod plugins;
 mod roots;
 mod shadowing;
 mod walk;
+mod zot;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use extension_kit::disk::FileError;
-
-use self::exclusions::Exclusions;
-use self::extensions::Extensions;
-use self::plugins::Plugins;
+pub use self::claude::Problem;
+use self::claude::Settings;
 use self::walk::Found;
+use self::zot::{Exclusions, Extensions};
 use crate::parallel;
 use crate::places::Places;
 use crate::skill::{Root, Skill};
@@ -26,32 +25,41 @@ pub struct Discovery {
     pub skills: Vec<Skill>,
     /// The names of zot's enabled extensions.
     pub extensions: Vec<String>,
-    /// Files of Claude Code that were left out.
-    pub unreadable: Vec<FileError>,
+    pub problems: Vec<Problem>,
 }
 
 pub fn discover(places: &Places) -> Discovery {
-    let Extensions { names, roots: of_extensions } = Extensions::load(places);
+    let Extensions { names, mut roots } = Extensions::load(places);
     let project_folders = roots::project_folders(places);
+    roots.extend(roots::all(places, &project_folders));
     let exclusions = Exclusions::load(places);
-    let mut skills = Vec::new();
-    let mut search = |roots: Vec<Root>| {
-        let roots: Vec<_> = roots.into_iter().map(Arc::new).collect();
-        let (mut found, mut plugins) = (Vec::new(), Vec::new());
-        parallel::extend(&mut found, &roots, |root, found| walk::walk(root, &exclusions, found));
-        skills.reserve(found.len());
-        for item in found {
-            match item {
-                Found::Skill(skill) => skills.push(skill),
-                Found::Plugin(folder) => plugins.push(folder),
-            }
+    let (mut skills, mut problems) = (Vec::new(), Vec::new());
+    let in_place = search(roots, &exclusions, &mut skills);
+
+    let settings = Settings::load(places, &project_folders, &mut problems);
+    let plugins = plugins::load(places, &project_folders, &settings, in_place);
+    search(plugins.roots, &exclusions, &mut skills);
+    problems.extend(plugins.problems);
+    for skill in &mut skills {
+        let is_off = plugins.switched_off.iter().any(|folder| skill.file.starts_with(folder));
+        skill.switched_off_by =
+            if is_off { Some("enabledPlugins".into()) } else { settings.hides(skill) };
+    }
+    Discovery { skills: shadowing::apply(skills), extensions: names, problems }
+}
+
+/// Adds what lies below `roots` to `skills`, and gives the plugins that lie among them.
+fn search(roots: Vec<Root>, exclusions: &Exclusions, skills: &mut Vec<Skill>) -> Vec<PathBuf> {
+    let roots: Vec<_> = roots.into_iter().map(Arc::new).collect();
+    let (mut found, mut plugins) = (Vec::new(), Vec::new());
+    parallel::extend(&mut found, &roots, |root, found| walk::walk(root, exclusions, found));
+    skills.reserve(found.len());
+    for item in found {
+        match item {
+            Found::Skill(skill) => skills.push(skill),
+            Found::Plugin(folder) => plugins.push(folder),
+            Found::LinkedFolder(_) => {}
         }
-        plugins
-    };
-    let roots = [of_extensions, roots::of_zot(places), roots::beyond_zot(places, &project_folders)];
-    let in_place = search(roots.into_iter().flatten().collect());
-    let Plugins { roots, unreadable } = Plugins::load(places, &project_folders, in_place);
-    search(roots);
-    shadowing::apply(&mut skills);
-    Discovery { skills, extensions: names, unreadable }
+    }
+    plugins
 }

@@ -110,15 +110,11 @@ impl<'a> Document<'a> {
             Split::Absent => (&*self.text, Flaw::Outside),
         };
         let mut pairs = searched.lines().filter_map(|line| line.split_once(':'));
-        match pairs.find(|(key, _)| is_marker(key.trim())) {
-            Some((_, inline))
-                if Value { inline: inline.trim(), below: "" }.flag() == Some(false) =>
-            {
-                Marker::No
-            }
-            Some(_) => Marker::Void(flaw),
-            None => Marker::Absent,
-        }
+        let Some((_, inline)) = pairs.find(|(key, _)| is_marker(key.trim())) else {
+            return Marker::Absent;
+        };
+        let says_no = Value { inline: inline.trim(), below: "" }.flag() == Some(false);
+        if says_no { Marker::No } else { Marker::Void(flaw) }
     }
 }
 

@@ -1,12 +1,12 @@
-//! Skills, command files and Claude Code's plugins as slash commands: a zot extension and a
-//! shell tool.
+//! Skills, Claude Code's plugins and other agents' commands as slash commands: a zot extension
+//! and a shell tool.
 
 mod alias;
 mod catalog;
+mod choose;
 mod config;
 mod discovery;
 mod frontmatter;
-mod outcome;
 mod parallel;
 mod places;
 mod prompt;
@@ -15,6 +15,7 @@ mod request;
 mod run;
 mod shell;
 mod skill;
+mod words;
 mod zot;
 
 fn main() -> std::process::ExitCode {

@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-/// Fewer are read sooner than threads start.
+/// Below this many items, starting the threads takes longer than reading on one.
 const MIN_ITEMS_TO_START: usize = 24;
-/// Fewer are read sooner than running threads wake.
+/// The same limit once the threads are running, and only need to wake.
 const MIN_ITEMS: usize = 8;
 const THREADS: usize = 4;
 
@@ -22,8 +22,12 @@ pub fn extend<T: Sync, U: Send>(
     visit: impl Fn(&T, &mut Vec<U>) + Sync,
 ) {
     let min_items = if LazyLock::get(&POOL).is_some() { MIN_ITEMS } else { MIN_ITEMS_TO_START };
-    let Some(pool) = (items.len() >= min_items).then(|| POOL.as_ref()).flatten() else {
-        return items.iter().for_each(|item| visit(item, found));
+    let pool = if items.len() >= min_items { POOL.as_ref() } else { None };
+    let Some(pool) = pool else {
+        for item in items {
+            visit(item, found);
+        }
+        return;
     };
     let add = |mut part, item| {
         visit(item, &mut part);

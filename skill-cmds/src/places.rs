@@ -25,6 +25,13 @@ impl Places {
         self.expand(env::var_os(name).filter(|value| !value.is_empty())?.as_ref())
     }
 
+    /// `path` as a user would write it: from the project, or from their home.
+    pub fn short(&self, path: &Path) -> String {
+        let in_project = self.project.as_ref().and_then(|project| path.strip_prefix(project).ok());
+        let in_home = || Some(Path::new("~").join(path.strip_prefix(env::home_dir()?).ok()?));
+        in_project.map(Path::to_owned).or_else(in_home).unwrap_or(path.into()).display().to_string()
+    }
+
     /// Where Claude Code keeps the user's own files.
     pub fn claude(&self) -> Option<PathBuf> {
         self.variable("CLAUDE_CONFIG_DIR").or_else(|| Some(env::home_dir()?.join(".claude")))
@@ -38,11 +45,13 @@ pub fn inside(folder: &Path, declared: &str) -> Option<PathBuf> {
 
 /// Resolves `..` without looking at the disk, as zot does.
 fn clean(path: &Path) -> PathBuf {
-    path.components().fold(PathBuf::new(), |mut cleaned, component| {
-        match component {
-            Component::ParentDir => drop(cleaned.pop()),
-            other => cleaned.push(other),
+    let mut cleaned = PathBuf::new();
+    for component in path.components() {
+        if component == Component::ParentDir {
+            cleaned.pop();
+        } else {
+            cleaned.push(component);
         }
-        cleaned
-    })
+    }
+    cleaned
 }

@@ -4,24 +4,25 @@ mod markup;
 mod notes;
 mod placeholders;
 mod positions;
-mod words;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use extension_kit::disk::{self, FileError};
 
 use self::placeholders::{Filler, TooLarge};
-use self::positions::Positions;
-use crate::frontmatter::{Document, Value};
-use crate::skill::{Kind, PLUGIN_FOLDER, Root, Skill, Source};
+use crate::catalog::{Catalog, Entry};
+use crate::frontmatter::Document;
+use crate::skill::{Agent, Kind, PLUGIN_FOLDER, Skill, Source, Unloadable};
 
-/// A prompt has the form that zot's own `/skill:` gives it, which the copy extension recognises.
+/// A prompt has the form that zot's own `/skill:` gives it. The copy extension recognises that, and
+/// shows the line `Typed as:` with the request in its place.
 const OPENING: &str = "Use the following skill for this request. Follow its instructions.";
 const RULE: &str = "---";
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
+    #[error(transparent)]
+    Unloadable(#[from] Unloadable),
     #[error(transparent)]
     File(#[from] FileError),
     #[error(transparent)]
@@ -30,96 +31,75 @@ pub enum Error {
     Empty(PathBuf),
 }
 
-/// A command that the user has typed. The file is read only for [`Self::prompt`], so the prompt
-/// has its latest text.
-pub struct Invocation {
-    pub name: String,
-    file: PathBuf,
-    root: Arc<Root>,
-    typed: String,
-    project: PathBuf,
-    session_id: Option<String>,
+/// `typed` is what follows the command.
+pub fn build(
+    catalog: &Catalog,
+    entry: Entry,
+    typed: &str,
+    session_id: Option<&str>,
+) -> Result<String, Error> {
+    let (skill, typed) = (entry.skill, typed.trim());
+    skill.head.as_ref().map_err(Unloadable::clone)?;
+    // The real file is the one that discovery has checked. A link could lead elsewhere by now.
+    let bytes = disk::read_small(&skill.real_file)?;
+    let document = Document::decode(&bytes);
+    let (frontmatter, body) = (document.frontmatter(), document.body());
+    let description = frontmatter.description.text();
+    if body.is_empty() && description.is_empty() {
+        return Err(Error::Empty(skill.file.clone()));
+    }
+    // The model's tools start in the project, wherever that is.
+    let project = catalog.places.project.as_deref().unwrap_or(".".as_ref());
+    let parts = markup::parts(body);
+    let variables = variables(skill, project, session_id);
+    let filler = Filler::new(&skill.root, &frontmatter, &parts, typed, variables);
+    let filled = filler.fill_all(&parts)?;
+
+    let mut paragraphs = vec![OPENING.into(), whereabouts(entry)];
+    if !matches!(skill.root.agent, Agent::Pi | Agent::Cursor | Agent::Copilot) {
+        paragraphs.push(notes::shell_commands(&parts, &filler)?);
+        paragraphs.push(notes::files(&parts, &filler, project)?);
+    }
+    paragraphs.extend(notes::unfilled(body, &parts, &filler));
+    paragraphs.push(notes::mentions(body, skill, catalog));
+    paragraphs.extend([format!("# Skill: {}", skill.name), description, RULE.into(), filled]);
+    // Even where placeholders took every word, since they drop quotes and line breaks.
+    if !typed.is_empty() {
+        paragraphs.extend([RULE.into(), format!("User request:\n{typed}")]);
+    }
+    paragraphs.retain(|paragraph| !paragraph.is_empty());
+    Ok(paragraphs.join("\n\n"))
 }
 
-impl Invocation {
-    pub fn new(
-        skill: &Skill,
-        typed: &str,
-        project: Option<&Path>,
-        session_id: Option<&str>,
-    ) -> Self {
-        Self {
-            name: skill.name.clone(),
-            file: skill.file.clone(),
-            root: Arc::clone(&skill.root),
-            typed: typed.trim().into(),
-            // The model's tools start in the project, wherever that is.
-            project: project.unwrap_or(".".as_ref()).into(),
-            session_id: session_id.map(String::from),
-        }
+/// Where the instructions come from, so that the model finds the files that they mention.
+fn whereabouts(Entry { skill, command, .. }: Entry) -> String {
+    let mut lines = Vec::from_iter(command.map(|command| format!("Typed as: /{command}")));
+    lines.push(match skill.kind() {
+        Kind::Skill => format!("Skill directory: {}", folder(skill).display()),
+        Kind::Command => format!("Command file: {}", skill.file.display()),
+    });
+    if let Source::Plugin(plugin) = &skill.root.source {
+        lines.push(format!("Plugin directory: {}", plugin.folder.display()));
     }
+    lines.join("\n")
+}
 
-    pub fn prompt(&self) -> Result<String, Error> {
-        let bytes = disk::read_small(&self.file)?;
-        let document = Document::decode(&bytes);
-        let (entries, body) = (document.frontmatter(), document.body());
-        let description = entries.description.text();
-        if body.is_empty() && description.is_empty() {
-            return Err(Error::Empty(self.file.clone()));
-        }
-        let parts = markup::parts(body);
-        let names = entries.arguments.map(Value::names);
-        let positions = Positions::new(&parts, names.as_deref(), &entries.argument_hint.text());
-        let mut filler =
-            Filler::new(&self.typed, names.unwrap_or_default(), positions, self.variables());
-        let filled = filler.fill_all(&parts)?;
-        let request = filler.left_something_out().then(|| format!("User request:\n{}", self.typed));
+fn folder(skill: &Skill) -> &Path {
+    skill.file.parent().unwrap_or(&skill.file)
+}
 
-        let title = format!("# Skill: {}", self.name);
-        let mut paragraphs = vec![OPENING.into(), self.whereabouts()];
-        paragraphs.extend(notes::all(&parts, &mut filler, &self.project)?);
-        paragraphs.extend([title, description, RULE.into(), filled]);
-        paragraphs.extend(request.into_iter().flat_map(|request| [RULE.into(), request]));
-        paragraphs.retain(|paragraph| !paragraph.is_empty());
-        Ok(paragraphs.join("\n\n"))
-    }
-
-    /// Where the instructions come from, so that the model finds the files that they mention.
-    fn whereabouts(&self) -> String {
-        let own = match self.root.kind {
-            Kind::Skill => format!("Skill directory: {}", self.folder().display()),
-            Kind::CommandFile => format!("Command file: {}", self.file.display()),
-        };
-        match &self.root.source {
-            Source::Plugin(plugin) => {
-                format!("{own}\nPlugin directory: {}", plugin.folder.display())
-            }
-            _ => own,
-        }
-    }
-
-    fn folder(&self) -> &Path {
-        self.file.parent().unwrap_or(&self.file)
-    }
-
-    /// Claude Code's variables that have a value here.
-    fn variables(&self) -> Vec<(&'static str, String)> {
-        let package = self.root.source.package();
-        // A plugin may also lie in a folder of skills.
-        let in_place = || {
-            let mut folders =
-                self.folder().ancestors().take_while(|folder| folder.starts_with(&self.root.path));
-            folders.find(|folder| folder.join(PLUGIN_FOLDER).is_dir())
-        };
-        let folders = [
-            ("{CLAUDE_SKILL_DIR}", Some(self.folder())),
-            ("{CLAUDE_PROJECT_DIR}", Some(&*self.project)),
-            ("{CLAUDE_PLUGIN_ROOT}", package.map(|package| &*package.folder).or_else(in_place)),
-            ("{CLAUDE_PLUGIN_DATA}", package.and_then(|package| package.data.as_deref())),
-        ];
-        let folders = folders
-            .into_iter()
-            .filter_map(|(name, path)| Some((name, path?.display().to_string())));
-        folders.chain(self.session_id.clone().map(|id| ("{CLAUDE_SESSION_ID}", id))).collect()
-    }
+/// Claude Code's variables that have a value here.
+fn variables(skill: &Skill, project: &Path, session: Option<&str>) -> Vec<(&'static str, String)> {
+    let package = skill.package();
+    // A plugin may also lie in a folder of skills.
+    let mut above = folder(skill).ancestors().take_while(|path| path.starts_with(&skill.root.path));
+    let in_place = || above.find(|folder| folder.join(PLUGIN_FOLDER).is_dir());
+    let values = [
+        ("CLAUDE_SKILL_DIR", Some(folder(skill))),
+        ("CLAUDE_PROJECT_DIR", Some(project)),
+        ("CLAUDE_PLUGIN_ROOT", package.map(|package| &*package.folder).or_else(in_place)),
+        ("CLAUDE_PLUGIN_DATA", package.and_then(|package| package.data.as_deref())),
+        ("CLAUDE_SESSION_ID", session.map(Path::new)),
+    ];
+    values.iter().filter_map(|&(name, value)| Some((name, value?.display().to_string()))).collect()
 }

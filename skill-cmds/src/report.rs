@@ -1,58 +1,95 @@
 //! Answers as the user reads them.
 
+use std::sync::Arc;
+
 use extension_kit::screen::{self, count, one_line};
 
-use crate::catalog::{Catalog, Entry, NoCommand};
-use crate::config::Setting;
-use crate::outcome::{Answer, Report};
-use crate::request;
-use crate::skill::{Kind, Skill};
+use crate::catalog::{Catalog, Entry};
+use crate::config::{self, Change};
+use crate::run::Answer;
+use crate::skill::{Skill, Source};
 
 /// A longer name does not push the other rows apart.
 const MAX_COLUMN_WIDTH: usize = 32;
 
-pub fn text(answer: &Answer) -> String {
+pub fn text(catalog: &Catalog, answer: &Answer) -> String {
+    let commands = || count(catalog.commands().count(), "command");
+    let row = |entry: Entry| (one_line(&entry.skill.label()), command_or_reason(entry));
     match answer {
-        Answer::Help => table(&request::verbs()),
-        Answer::Report(catalog, report) => of_catalog(catalog, report),
-        Answer::Preview(prompt) | Answer::Submit(prompt) => prompt.clone(),
-        Answer::AskZot(_) => String::new(),
+        Answer::Summary => summary(catalog),
+        Answer::List(filter) => match &catalog.search(filter, |entry| &entry.skill.name)[..] {
+            [] if filter.is_empty() => "(no skills or commands found)".into(),
+            [] => "(nothing matches)".into(),
+            entries => table(&entries.iter().copied().map(row).collect::<Vec<_>>()),
+        },
+        Answer::Why(entries) => {
+            entries.iter().map(|&index| why(catalog.entry(index))).collect::<Vec<_>>().join("\n")
+        }
+        Answer::Chosen(changes) => {
+            let line = |Change { kind, name, .. }: &Change| match catalog.find(*kind, name).map(row)
+            {
+                Some((name, command)) => format!("{name}: {command}"),
+                None => format!("{}: forgotten", one_line(name)),
+            };
+            changes.iter().map(line).collect::<Vec<_>>().join("\n")
+        }
+        Answer::Switched(setting, on) => format!("{setting} is {}: {}", on_or_off(*on), commands()),
+        Answer::Reloaded => format!("reloaded: {}", commands()),
+        Answer::Preview(prompt) | Answer::Submit(_, prompt) => prompt.clone(),
     }
 }
 
-fn of_catalog(catalog: &Catalog, report: &Report) -> String {
-    let commands = || count(catalog.commands().count(), "command");
-    let row = |entry: Entry| (one_line(&entry.skill.label()), command_or_reason(entry));
-    match report {
-        Report::Summary { settings_file, unmarked_would_add } => {
-            let file = one_line(&settings_file.to_string_lossy());
-            let mut text =
-                format!("{file}\n{}\n{} from {}", settings(catalog), commands(), files(catalog));
-            if *unmarked_would_add > 0 {
-                let skills = count(*unmarked_would_add, "more skill");
-                text.extend(["\n", &skills, " would get a command with: /skill-cmds unmarked on"]);
-            }
-            text
-        }
-        Report::List if catalog.entries().len() == 0 => "(no skills or command files found)".into(),
-        Report::List => table(&listed(catalog).into_iter().map(row).collect::<Vec<_>>()),
-        Report::Why(entries) => {
-            entries.iter().map(|&index| why(catalog.entry(index))).collect::<Vec<_>>().join("\n")
-        }
-        Report::Chosen(index) => {
-            let (name, command) = row(catalog.entry(*index));
-            format!("{name}: {command}")
-        }
-        Report::Forgotten(name) => format!("{}: forgotten", one_line(name)),
-        Report::Switched(setting, on) => {
-            let name = match setting {
-                Setting::Namespace => "namespace",
-                Setting::Unmarked => "unmarked",
-            };
-            format!("{name} is {}: {}", if *on { "on" } else { "off" }, commands())
-        }
-        Report::Reloaded => format!("reloaded: {}", commands()),
+/// What was found and where. The numbers in the sentences below that add up to the total.
+fn summary(catalog: &Catalog) -> String {
+    let entries: Vec<_> = catalog.entries().filter(|entry| !entry.skill.is_duplicate()).collect();
+    let (total, ready) = (entries.len(), catalog.commands().count());
+    let mut config = catalog.config.clone();
+    let [unmarked, namespace] = [config.unmarked, config.namespace_cmds].map(on_or_off);
+    config.unmarked = true;
+    let gained = catalog.commands_under(&config).iter().flatten().count().saturating_sub(ready);
+    let (rest, duplicates) = (total - ready - gained, catalog.entries().len() - total);
+
+    let mut lines = found_where(catalog, &entries);
+    lines.push(match total {
+        0 => "Found no skills or commands. A file .zot/commands/NAME.md gives you /NAME.".into(),
+        _ => format!("{ready} of {total} can be run as /NAME."),
+    });
+    if gained > 0 {
+        lines.push(format!("To add the {gained} without a marker, type: /skill-cmds unmarked on"));
     }
+    if rest > 0 {
+        lines.push(format!("To see why {rest} cannot, type: /skill-cmds list"));
+    }
+    if duplicates > 0 {
+        lines.push(format!("Not counted: {duplicates} of the same name, kept for another agent."));
+    }
+    let file = one_line(&catalog.places.short(&config::path(&catalog.places.state)));
+    lines.push(format!("Settings: unmarked {unmarked}, namespace {namespace}, in {file}"));
+    lines.join("\n")
+}
+
+/// A line for each folder, and one for all plugins or extensions.
+fn found_where(catalog: &Catalog, entries: &[Entry]) -> Vec<String> {
+    let mut groups: Vec<(_, usize)> = Vec::new();
+    for same_root in entries.chunk_by(|a, b| Arc::ptr_eq(&a.skill.root, &b.skill.root)) {
+        let root = &same_root[0].skill.root;
+        let place = match root.source {
+            Source::Plugin(_) => "Claude Code's plugins".into(),
+            Source::Extension(_) => "zot's extensions".into(),
+            _ => one_line(&catalog.places.short(&root.path)),
+        };
+        let key = (root.kind.noun(), place);
+        match groups.iter_mut().find(|(other, _)| *other == key) {
+            Some((_, number)) => *number += same_root.len(),
+            None => groups.push((key, same_root.len())),
+        }
+    }
+    let line = |((noun, place), number)| format!("Found {} in {place}", count(number, noun));
+    groups.into_iter().map(line).collect()
+}
+
+fn on_or_off(on: bool) -> &'static str {
+    if on { "on" } else { "off" }
 }
 
 /// What zot's menu shows beside a command.
@@ -72,22 +109,6 @@ pub fn verdict(entry: Entry) -> String {
     format!("{name}: {}{remedy}", command_or_reason(entry))
 }
 
-/// For the log: the entries that want a command and cannot have one.
-pub fn troubles(catalog: &Catalog) -> impl Iterator<Item = String> {
-    use NoCommand::{Taken, Unloadable, Unusable, VoidMarker};
-    let troubled = catalog.entries().filter(|entry| {
-        matches!(entry.command, Err(Taken { .. } | Unusable(_) | Unloadable(_) | VoidMarker(_)))
-    });
-    troubled.map(|entry| format!("{} in {}", verdict(entry), entry.skill.file.display()))
-}
-
-/// Entries with a command first, then by name.
-pub fn listed(catalog: &Catalog) -> Vec<Entry<'_>> {
-    let mut entries: Vec<_> = catalog.entries().collect();
-    entries.sort_by_key(|entry| (entry.command.is_err(), &entry.skill.name));
-    entries
-}
-
 /// `text`, then spaces up to `width` columns.
 pub fn padded(text: &str, width: usize) -> String {
     format!("{text}{:1$}", "", width.saturating_sub(screen::width(text)))
@@ -95,14 +116,7 @@ pub fn padded(text: &str, width: usize) -> String {
 
 fn why(entry: Entry) -> String {
     let text = format!("{}\n{}", verdict(entry), one_line(&entry.skill.file.to_string_lossy()));
-    match entry
-        .skill
-        .head
-        .as_ref()
-        .ok()
-        .and_then(|head| head.obstacle)
-        .filter(|_| entry.skill.root.is_zots)
-    {
+    match entry.skill.head.as_ref().ok().and_then(|head| head.obstacle) {
         Some(obstacle) => format!("{text}\nzot itself misses this frontmatter: {obstacle}"),
         None => text,
     }
@@ -115,35 +129,9 @@ fn command_or_reason(entry: Entry) -> String {
     }
 }
 
-fn settings(catalog: &Catalog) -> String {
-    let config = &catalog.config;
-    let choices = |wanted| {
-        let choices = config.choices().filter_map(|(_, choice)| choice.ok());
-        choices.filter(|choice| choice.wants_command() == Some(wanted)).count()
-    };
-    format!(
-        "namespace_cmds: {}, unmarked: {}\nyour choices: {} enabled, {} disabled",
-        config.namespace_cmds,
-        config.unmarked,
-        choices(true),
-        choices(false)
-    )
-}
-
-fn files(catalog: &Catalog) -> String {
-    let of_kind = |kind| catalog.entries().filter(|entry| entry.skill.kind() == kind).count();
-    let skills = count(of_kind(Kind::Skill), "skill");
-    match of_kind(Kind::CommandFile) {
-        0 => skills,
-        files => format!("{skills} and {}", count(files, "command file")),
-    }
-}
-
-fn table(rows: &[(String, String)]) -> String {
-    let width =
-        rows.iter().map(|(left, _)| screen::width(left)).max().unwrap_or(0).min(MAX_COLUMN_WIDTH);
-    rows.iter()
-        .map(|(left, right)| format!("{}  {right}", padded(left, width)))
-        .collect::<Vec<_>>()
-        .join("\n")
+pub fn table(rows: &[(String, String)]) -> String {
+    let widest = rows.iter().map(|(left, _)| screen::width(left)).max().unwrap_or(0);
+    let width = widest.min(MAX_COLUMN_WIDTH);
+    let lines = rows.iter().map(|(left, right)| format!("{}  {right}", padded(left, width)));
+    lines.collect::<Vec<_>>().join("\n")
 }

@@ -1,41 +1,31 @@
 //! What can be asked of skill-cmds. The verbs are declared once, for zot and for the shell.
 
+use clap::builder::BoolishValueParser;
 use clap::error::ErrorKind;
-use clap::{Args, FromArgMatches, Subcommand, ValueEnum};
+use clap::{ArgAction, Args, FromArgMatches, Subcommand};
 use extension_kit::cli::first_word;
-use shared_protocol::ToolResult;
 
-use crate::places::Places;
-use crate::prompt::Invocation;
+const ANY_VERB: &str = "VERB, where `help` lists the verbs and `list WORDS` searches";
 
 pub enum Request {
     Verb(Verb),
-    /// `/skill-cmds help`. The shell has clap's own.
-    Help,
     /// The user typed a skill's command.
     Invoke {
         command: String,
         typed: String,
     },
-    /// zot's `skill` tool has answered.
-    Resume(Invocation, ToolResult),
-}
-
-/// Where a request is made.
-pub struct Context<'a> {
-    pub places: Places,
-    pub session_id: Option<&'a str>,
-    /// Whether zot's `skill` tool can be asked.
-    pub can_ask_zot: bool,
 }
 
 #[derive(Default, Subcommand)]
 pub enum Verb {
-    /// The settings and the number of commands
+    /// What was found, and where
     #[default]
     Show,
-    /// Every skill and command file
+    /// Skills and commands, all or by words
     List {
+        /// Words to look for in the name, source and description
+        #[arg(value_name = "WORDS")]
+        words: Vec<String>,
         /// As a JSON array
         #[arg(long)]
         json: bool,
@@ -46,90 +36,55 @@ pub enum Verb {
     /// The prompt that would be sent
     #[command(mut_arg("words", |arg| arg.value_name("NAME [ARGUMENTS]").allow_hyphen_values(true)))]
     Prompt(Text),
-    /// Give it a command, marked or not
-    #[command(mut_arg("words", |arg| arg.value_name("NAME [as ALIAS]")))]
+    /// Give each a command, marked or not
+    #[command(mut_arg("words", |arg| arg.value_name("NAME... [as ALIAS]")))]
     Enable(Text),
-    /// Take its command away
-    #[command(mut_arg("words", |arg| arg.value_name("NAME")))]
+    /// Take their commands away
     Disable(Text),
-    /// Let its own marker decide again
-    #[command(mut_arg("words", |arg| arg.value_name("NAME")))]
+    /// Let their own markers decide again
     Reset(Text),
     /// Commands for skills without the marker
     Unmarked(Switch),
-    /// Plugin or extension name before a command
+    /// A plugin's name before its commands
     Namespace(Switch),
     /// Look for new files now
     Reload,
 }
 
-/// The rest of the line: a name may hold spaces.
+/// The rest of the line, since a name may hold spaces.
 #[derive(Args)]
 pub struct Text {
     /// A name, a command, a folder's name or a file's path
-    #[arg(required = true)]
-    words: Vec<String>,
+    #[arg(required = true, value_name = "NAME...")]
+    pub words: Vec<String>,
 }
 
 #[derive(Args)]
 pub struct Switch {
-    #[arg(value_name = "on|off", ignore_case = true, hide_possible_values = true)]
-    position: Position,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Position {
-    On,
-    Off,
+    #[arg(value_name = "on|off", action = ArgAction::Set, value_parser = BoolishValueParser::new())]
+    #[arg(required = true, hide_possible_values = true)]
+    pub on: bool,
 }
 
 #[derive(Debug, thiserror::Error)]
 #[error("usage: /skill-cmds {0}")]
 pub struct Usage(String);
 
-impl Request {
-    /// What follows `/skill-cmds`.
-    pub fn parse(args: &str) -> Result<Self, Usage> {
+impl Verb {
+    /// Reads what follows `/skill-cmds`. `None` asks for help.
+    pub fn parse(args: &str) -> Result<Option<Self>, Usage> {
         let (verb, rest) = first_word(args);
-        let verb = verb.to_ascii_lowercase();
-        if verb.is_empty() {
-            return Ok(Self::Verb(Verb::default()));
-        }
-        if verb == "help" {
-            return Ok(Self::Help);
-        }
+        let verb = if verb.is_empty() { "show".into() } else { verb.to_ascii_lowercase() };
         // After `--` nothing is an option: those are for the shell.
-        let words = [verb.as_str()]
-            .into_iter()
-            .chain(["--", rest].into_iter().filter(|_| !rest.is_empty()));
-        match grammar()
-            .try_get_matches_from(words)
-            .and_then(|matches| Verb::from_arg_matches(&matches))
+        let words = if rest.is_empty() { vec![&*verb] } else { vec![&verb, "--", rest] };
+        match grammar().try_get_matches_from(words).and_then(|found| Self::from_arg_matches(&found))
         {
-            Ok(verb) => Ok(Self::Verb(verb)),
-            Err(error) if error.kind() == ErrorKind::DisplayHelp => Ok(Self::Help),
+            Ok(verb) => Ok(Some(verb)),
+            Err(error) if verb == "help" || error.kind() == ErrorKind::DisplayHelp => Ok(None),
             Err(_) => {
-                Err(Usage(grammar().find_subcommand(&verb).map_or_else(every_synopsis, synopsis)))
+                Err(Usage(grammar().find_subcommand(&verb).map_or(ANY_VERB.into(), synopsis)))
             }
         }
-    }
-}
-
-impl Text {
-    pub fn joined(&self) -> String {
-        self.words.join(" ")
-    }
-}
-
-impl From<String> for Text {
-    fn from(text: String) -> Self {
-        Self { words: vec![text] }
-    }
-}
-
-impl Switch {
-    pub fn is_on(&self) -> bool {
-        self.position == Position::On
     }
 }
 
@@ -145,15 +100,9 @@ fn grammar() -> clap::Command {
 }
 
 fn synopsis(verb: &clap::Command) -> String {
-    let values = verb.get_positionals().flat_map(|arg| arg.get_value_names().unwrap_or_default());
-    [verb.get_name()]
-        .into_iter()
-        .chain(values.map(clap::builder::Str::as_str))
-        .collect::<Vec<_>>()
-        .join(" ")
-}
-
-fn every_synopsis() -> String {
-    let synopses: Vec<_> = grammar().get_subcommands().map(synopsis).collect();
-    format!("[{} | help]", synopses.join(" | "))
+    match verb.get_positionals().find_map(|arg| Some((arg, arg.get_value_names()?.first()?))) {
+        Some((arg, value)) if arg.is_required_set() => format!("{} {value}", verb.get_name()),
+        Some((_, value)) => format!("{} [{value}]", verb.get_name()),
+        None => verb.get_name().into(),
+    }
 }

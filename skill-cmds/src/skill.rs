@@ -20,22 +20,50 @@ pub struct Skill {
     pub real_file: PathBuf,
     pub root: Arc<Root>,
     pub head: Result<Head, Unloadable>,
+    pub tier: Tier,
     /// An earlier file of the same kind and name.
     pub shadowed_by: Option<PathBuf>,
+    /// The setting of Claude Code that switches it off, and the file that has it.
+    pub switched_off_by: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
     /// A folder with a SKILL.md.
     Skill,
-    /// Any Markdown file below a `commands` folder.
-    CommandFile,
+    /// Any Markdown file below a folder of commands.
+    Command,
+}
+
+/// A file never takes a name or a command from one of an earlier tier.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Tier {
+    Usual,
+    /// A command that was not written for zot or Claude Code.
+    OtherAgent,
+    /// A SKILL.md below another skill's folder, which is often one of its examples.
+    InSkill,
+    InNodeModules,
+}
+
+/// Whose folder a file lies in. That decides which placeholders it has.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Agent {
+    Zot,
+    Claude,
+    /// `.agents/commands`, which belongs to no single agent.
+    Any,
+    Opencode,
+    Pi,
+    Cursor,
+    Copilot,
 }
 
 /// A folder that is searched, or a single file.
 pub struct Root {
     pub path: PathBuf,
     pub kind: Kind,
+    pub agent: Agent,
     pub source: Source,
     /// Whether zot searches it too, so that its `skill` tool has a say.
     pub is_zots: bool,
@@ -72,10 +100,13 @@ pub struct Head {
     pub obstacle: Option<Obstacle>,
 }
 
+/// Why a file can never be a prompt, whatever the user chooses.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Unloadable {
     #[error("file not spelt SKILL.md")]
     Misspelt,
+    #[error("links to {}, which is not a Markdown file", .0.display())]
+    NotMarkdown(PathBuf),
     #[error("unreadable: {0}")]
     Unreadable(String),
 }
@@ -85,16 +116,35 @@ impl Skill {
         self.root.kind
     }
 
+    pub fn package(&self) -> Option<&Package> {
+        self.root.source.package()
+    }
+
+    pub fn given_name(&self) -> &str {
+        self.head.as_ref().map_or("", |head| &head.given_name)
+    }
+
+    pub fn description(&self) -> &str {
+        self.head.as_ref().map_or("", |head| &head.description)
+    }
+
+    /// Whether it is an earlier command again, kept for another agent.
+    pub fn is_duplicate(&self) -> bool {
+        self.tier == Tier::OtherAgent && self.shadowed_by.is_some()
+    }
+
     /// The skill's folder, or the command file without its extension.
     pub fn own_name(&self) -> Cow<'_, str> {
-        let name = match self.kind() {
-            Kind::Skill => self.file.parent().and_then(Path::file_name),
-            Kind::CommandFile => self.file.file_stem(),
+        if let Some(name) = &self.root.name {
+            return name.into();
+        }
+        let name = match (self.kind(), self.root.agent) {
+            (Kind::Skill, _) => self.file.parent().and_then(Path::file_name),
+            // Copilot's files end in `.prompt.md`.
+            (_, Agent::Copilot) => self.file.file_stem().map(Path::new).and_then(Path::file_stem),
+            _ => self.file.file_stem(),
         };
-        self.root
-            .name
-            .as_deref()
-            .map_or_else(|| name.unwrap_or_default().to_string_lossy(), Cow::from)
+        name.unwrap_or_default().to_string_lossy()
     }
 
     /// The folders between the root and [`Self::own_name`].
@@ -114,18 +164,24 @@ impl Skill {
     pub fn label(&self) -> Cow<'_, str> {
         match self.kind() {
             Kind::Skill => Cow::from(&self.name),
-            Kind::CommandFile => Cow::from(format!("{}.md", self.name)),
+            Kind::Command => Cow::from(format!("{}.md", self.name)),
         }
     }
 }
 
+impl Kind {
+    pub fn noun(self) -> &'static str {
+        if self == Self::Skill { "skill" } else { "command" }
+    }
+}
+
 impl Root {
-    pub fn new(path: PathBuf, kind: Kind, source: Source) -> Self {
-        Self { path, kind, source, is_zots: false, name: None }
+    pub fn new(path: PathBuf, kind: Kind, agent: Agent, source: Source) -> Self {
+        Self { path, kind, agent, source, is_zots: false, name: None }
     }
 
     pub fn of_zot(path: PathBuf, source: Source) -> Self {
-        Self { is_zots: true, ..Self::new(path, Kind::Skill, source) }
+        Self { is_zots: true, ..Self::new(path, Kind::Skill, Agent::Zot, source) }
     }
 }
 

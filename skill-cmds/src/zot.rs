@@ -6,7 +6,6 @@ use std::collections::{HashMap, HashSet};
 use std::env;
 use std::time::Instant;
 
-use extension_kit::cli::log;
 use extension_kit::screen::{Panel, Size};
 use extension_kit::{Extension, Failure, Host, Identity, Reply};
 use serde_json::json;
@@ -14,16 +13,14 @@ use shared_protocol::{Event, EventKind, Key, Level, ToolResult};
 
 use self::panel::{Action, ListPanel};
 use crate::catalog::Catalog;
-use crate::outcome::{Answer, Error, Outcome, Report};
 use crate::places::Places;
-use crate::prompt::Invocation;
 use crate::report;
-use crate::request::{Context, Request, Verb};
-use crate::run::run;
+use crate::request::{self, Request, Verb};
+use crate::run::{Answer, Error, Outcome, run};
 
 const OWN_COMMAND: &str = "skill-cmds";
-/// The later steps of a turn look at the disk for at most one part in this many of the time, so
-/// that they cannot pile up in front of a command where the disk is slow.
+/// After a look at the disk, the later steps of a turn wait this many times as long before they
+/// look again. Otherwise, on a slow disk, those looks would queue up in front of a typed command.
 const REST_FACTOR: u32 = 20;
 
 #[derive(Default)]
@@ -33,8 +30,8 @@ pub struct SkillCmds {
     registered_for: Option<Places>,
     rest_until: Option<Instant>,
     session_id: Option<String>,
-    /// Commands that wait for zot's `skill` tool, by the id of the call.
-    waiting: HashMap<String, Invocation>,
+    /// The names and prompts of skills that wait for zot's `skill` tool, by the id of the call.
+    waiting: HashMap<String, (String, String)>,
     list: Option<ListPanel>,
 }
 
@@ -67,17 +64,23 @@ impl Extension for SkillCmds {
 
     fn command(&mut self, host: &mut Host, name: &str, args: &str) -> Result<Reply, Failure> {
         let request = match name {
-            OWN_COMMAND => Request::parse(args)?,
+            OWN_COMMAND => match Verb::parse(args)? {
+                Some(verb) => Request::Verb(verb),
+                None => return Ok(Reply::Message(Level::Info, report::table(&request::verbs()))),
+            },
             _ => Request::Invoke { command: name.into(), typed: args.into() },
         };
         self.reply(host, request)
     }
 
     fn tool_result(&mut self, host: &mut Host, result: ToolResult) -> Result<Reply, Failure> {
-        match self.waiting.remove(&result.id) {
-            Some(invocation) => self.reply(host, Request::Resume(invocation, result)),
-            None => Ok(Reply::Silent),
+        if let Some((name, prompt)) = self.waiting.remove(&result.id) {
+            if let Some(cause) = refusal(&result) {
+                return Err(format!("cannot load \"{name}\": {cause}").into());
+            }
+            host.submit(&prompt)?;
         }
+        Ok(Reply::Silent)
     }
 
     fn panel(&mut self, size: Size) -> Panel {
@@ -108,66 +111,69 @@ impl Extension for SkillCmds {
 }
 
 impl SkillCmds {
-    /// Runs the request, and registers any new command that it came across.
     fn run(&mut self, host: &mut Host, request: Request) -> Result<Outcome, Error> {
-        let (session_id, can_ask_zot) = (self.session_id.as_deref(), host.offers("call_tool"));
-        let outcome = run(request, &Context { places: places(host), session_id, can_ask_zot })?;
-        if let Answer::Report(catalog, _) = &outcome.answer {
-            self.offer(host, catalog);
-        }
+        let outcome = run(request, places(host), self.session_id.as_deref())?;
+        self.offer(host, &outcome.catalog);
         Ok(outcome)
-    }
-
-    fn reply(&mut self, host: &mut Host, request: Request) -> Result<Reply, Failure> {
-        let Outcome { answer, warnings } = self.run(host, request)?;
-        let text = match answer {
-            Answer::Report(catalog, Report::List) if catalog.entries().len() > 0 => {
-                self.list = Some(ListPanel::new(*catalog, warnings));
-                return Ok(Reply::Panel);
-            }
-            Answer::Submit(prompt) => {
-                host.submit(&prompt)?;
-                None
-            }
-            // The command is answered now: a confirmation may take longer than zot waits for that.
-            Answer::AskZot(invocation) => {
-                let call = host.call_tool("skill", &json!({"name": invocation.name}))?;
-                self.waiting.insert(call, invocation);
-                None
-            }
-            _ => Some(report::text(&answer)),
-        };
-        let level = if warnings.is_empty() { Level::Info } else { Level::Warn };
-        let lines: Vec<_> = warnings.iter().map(ToString::to_string).chain(text).collect();
-        Ok(if lines.is_empty() { Reply::Silent } else { Reply::Message(level, lines.join("\n")) })
-    }
-
-    /// Registers the commands of new files. On entering a project, logs what is wrong there.
-    fn refresh(&mut self, host: &mut Host) {
-        let started = Instant::now();
-        let is_new = self.registered_for.replace(places(host)) != self.registered_for;
-        if let Ok(Outcome { answer: Answer::Report(catalog, _), warnings }) =
-            self.run(host, Request::Verb(Verb::Reload))
-            && is_new
-        {
-            let lines: Vec<_> = report::troubles(&catalog)
-                .chain(warnings.iter().map(ToString::to_string))
-                .collect();
-            if !lines.is_empty() {
-                log(lines.join("\n"));
-            }
-        }
-        self.rest_until = Some(Instant::now() + started.elapsed() * REST_FACTOR);
     }
 
     /// Registers the commands that zot does not have yet.
     fn offer(&mut self, host: &mut Host, catalog: &Catalog) {
-        self.registered.reserve(catalog.entries().len().saturating_sub(self.registered.len()));
         for (alias, skill) in catalog.commands() {
             if self.registered.insert(alias.into()) {
                 host.register_command(alias, &report::menu_text(skill));
             }
         }
+    }
+
+    fn reply(&mut self, host: &mut Host, request: Request) -> Result<Reply, Failure> {
+        let Outcome { catalog, answer } = self.run(host, request)?;
+        let level = if catalog.warnings.is_empty() { Level::Info } else { Level::Warn };
+        let mut lines: Vec<_> = catalog.warnings.iter().map(ToString::to_string).collect();
+        match answer {
+            Answer::List(filter) if catalog.entries().len() > 0 => {
+                self.list = Some(ListPanel::new(catalog, lines.join("\n"), filter));
+                return Ok(Reply::Panel);
+            }
+            // zot's `skill` tool decides whether a skill that it knows may run. Its text is not
+            // used, since it serves what it read when zot started. The command is answered now: a
+            // confirmation may take longer than zot waits for that.
+            Answer::Submit(index, prompt) => {
+                let skill = catalog.entry(index).skill;
+                if skill.root.is_zots && host.offers("call_tool") {
+                    let call = host.call_tool("skill", &json!({"name": skill.name}))?;
+                    self.waiting.insert(call, (skill.name.clone(), prompt));
+                } else {
+                    host.submit(&prompt)?;
+                }
+            }
+            _ => lines.push(report::text(&catalog, &answer)),
+        }
+        Ok(if lines.is_empty() { Reply::Silent } else { Reply::Message(level, lines.join("\n")) })
+    }
+
+    /// Registers the commands of new files.
+    fn refresh(&mut self, host: &mut Host) {
+        let started = Instant::now();
+        self.registered_for = Some(places(host));
+        self.offer(host, &Catalog::load(places(host)));
+        self.rest_until = Some(Instant::now() + started.elapsed() * REST_FACTOR);
+    }
+}
+
+/// Why zot's `skill` tool refused, if it did. zot tells its reasons apart only by their words.
+fn refusal(result: &ToolResult) -> Option<&str> {
+    match result.text.trim() {
+        _ if !result.is_error => None,
+        // The call passed zot's guards, and the skill is only newer than zot's list.
+        text if text.starts_with("skill: no skill named") => None,
+        "unknown tool \"skill\"" => Some("skills are off, since zot was started with --no-skill"),
+        "user cancelled" | "context canceled" | "context deadline exceeded" => Some(
+            "zot's confirmation timed out or was cancelled, so nothing was sent; run the command again",
+        ),
+        "no active agent" => Some("zot is not logged in; run /login"),
+        "" => Some("zot's skill tool refused, and gave no reason"),
+        text => Some(text),
     }
 }
 

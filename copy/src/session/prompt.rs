@@ -1,6 +1,8 @@
 //! What the user typed, out of the prompt that zot made of it.
 
 const SKILL: &str = "Use the following skill for this request. Follow its instructions.";
+/// The skill-cmds extension names the command after [`SKILL`]. zot's own `/skill:` does not.
+const TYPED_AS: &str = "\n\nTyped as: ";
 const PINNED_SKILLS: &str = "Pinned skills for this conversation.";
 const REQUEST: &str = "\n\n---\n\nUser request:\n";
 
@@ -8,7 +10,7 @@ const REQUEST: &str = "\n\n---\n\nUser request:\n";
 const NOT_THE_USERS: [&str; 2] =
     ["Tool output included the following image content:", "[auto-swarm update]"];
 
-/// `prompt` with each skill's instructions replaced by its name. `None` if the user typed nothing.
+/// `prompt` with each skill's instructions replaced by its command. `None` if the user typed nothing.
 pub fn as_typed(prompt: String) -> Option<String> {
     if NOT_THE_USERS.iter().any(|start| prompt.starts_with(start)) {
         return None;
@@ -18,13 +20,12 @@ pub fn as_typed(prompt: String) -> Option<String> {
         Some((names, request)) => (format!("Pinned skills: {}\n\n", names.join(", ")), request),
         None => (String::new(), prompt.as_str()),
     };
-    Some(match skills_and_request(rest, SKILL) {
-        Some((names, request)) => {
-            format!("{pinned}/skill:{} {request}", names[0]).trim_end().into()
-        }
-        None if pinned.is_empty() => prompt,
-        None => pinned + rest,
-    })
+    let Some((names, request)) = skills_and_request(rest, SKILL) else {
+        return Some(if pinned.is_empty() { prompt } else { pinned + rest });
+    };
+    let typed = rest[SKILL.len()..].strip_prefix(TYPED_AS).and_then(|line| line.lines().next());
+    let command = typed.map_or_else(|| format!("/skill:{}", names[0]), String::from);
+    Some(format!("{pinned}{command} {request}").trim_end().into())
 }
 
 /// `None` unless `prompt` starts with `opening` and names a skill.

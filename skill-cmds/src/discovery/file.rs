@@ -1,5 +1,6 @@
 //! From a file to its name and head, reading no more of it than that takes.
 
+use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -9,7 +10,7 @@ use extension_kit::cli::unquote;
 
 use crate::alias::kebab;
 use crate::frontmatter::Document;
-use crate::skill::{Head, Kind, Root, Skill, Unloadable};
+use crate::skill::{Agent, Head, Kind, Root, SKILL_FILE, Skill, Tier, Unloadable};
 
 const FIRST_READ_BYTES: usize = 2 << 10;
 /// A frontmatter that has not closed by here counts as never closed.
@@ -17,6 +18,7 @@ const MAX_HEAD_BYTES: usize = 256 << 10;
 const MAX_SUMMARY_CHARS: usize = 200;
 
 /// A file or folder as it was reached, and with its links resolved.
+#[derive(Clone)]
 pub(super) struct Location {
     pub path: PathBuf,
     pub real: PathBuf,
@@ -24,45 +26,79 @@ pub(super) struct Location {
 
 /// `is_regular` spares a look at the file; opening a FIFO would block for good.
 pub(super) fn load(root: &Arc<Root>, file: Location, is_regular: bool) -> Skill {
-    let read = if is_regular {
-        read_head(&file.path, root.kind)
+    // A cloned repository can hold a link to any file on the machine, such as a private key.
+    let reason = if !has_ending(file.real.as_os_str(), ".md") {
+        Unloadable::NotMarkdown(file.real.clone())
+    } else if is_regular {
+        match read_head(&file.path, root) {
+            Ok((name, head)) => return skill(root, file, &name, Ok(head)),
+            Err(cause) => Unloadable::Unreadable(cause.to_string()),
+        }
     } else {
-        Err(io::Error::other("not a regular file"))
+        Unloadable::Unreadable("not a regular file".into())
     };
-    match read {
-        Ok((name, head)) => named(root, file, name, Ok(head)),
-        Err(cause) => unloadable(root, file, Unloadable::Unreadable(cause.to_string())),
-    }
+    skill(root, file, "", Err(reason))
 }
 
-pub(super) fn unloadable(root: &Arc<Root>, file: Location, reason: Unloadable) -> Skill {
-    named(root, file, String::new(), Err(reason))
-}
-
-/// Without a `name`, the path gives one.
-fn named(root: &Arc<Root>, file: Location, name: String, head: Result<Head, Unloadable>) -> Skill {
-    let (file, real_file, root) = (file.path, file.real, Arc::clone(root));
-    let mut skill = Skill { name, file, real_file, root, head, shadowed_by: None };
-    let name = Some(std::mem::take(&mut skill.name)).filter(|name| !name.is_empty());
-    skill.name = name.map_or_else(|| name_by_path(&skill), |name| with_package(&skill, name));
+/// `name` is the one that zot reads in the frontmatter. Where it is empty, the path gives one.
+pub(super) fn skill(
+    root: &Arc<Root>,
+    file: Location,
+    name: &str,
+    head: Result<Head, Unloadable>,
+) -> Skill {
+    let mut skill = Skill {
+        name: String::new(),
+        file: file.path,
+        real_file: file.real,
+        root: Arc::clone(root),
+        head,
+        tier: Tier::Usual,
+        shadowed_by: None,
+        switched_off_by: None,
+    };
+    skill.name = if name.is_empty() { name_by_path(&skill) } else { with_package(&skill, name) };
+    skill.tier = tier(&skill);
     skill
+}
+
+/// In any letter case.
+pub(super) fn has_ending(name: &OsStr, ending: &str) -> bool {
+    let name = name.as_encoded_bytes();
+    name[name.len().saturating_sub(ending.len())..].eq_ignore_ascii_case(ending.as_bytes())
+}
+
+fn tier(skill: &Skill) -> Tier {
+    let subfolders: Vec<_> = skill.subfolders().collect();
+    // A stray SKILL.md at the top of a folder of skills does not own them, but a package's does.
+    let levels = subfolders.len() + usize::from(skill.package().is_some());
+    let folders = skill.file.ancestors().skip(2).take(levels);
+    let mut folders = folders.filter(|folder| folder.starts_with(&skill.root.path));
+    if subfolders.iter().any(|folder| folder == "node_modules") {
+        Tier::InNodeModules
+    } else if skill.kind() == Kind::Skill && folders.any(|folder| folder.join(SKILL_FILE).exists())
+    {
+        Tier::InSkill
+    } else if matches!(skill.root.agent, Agent::Zot | Agent::Claude) {
+        Tier::Usual
+    } else {
+        Tier::OtherAgent
+    }
 }
 
 pub(super) fn name_by_path(skill: &Skill) -> String {
     let name = match skill.kind() {
         Kind::Skill => derived_name(skill),
-        Kind::CommandFile => skill.path_name(":"),
+        Kind::Command => skill.path_name(":"),
     };
-    with_package(skill, name)
+    with_package(skill, &name)
 }
 
-fn with_package(skill: &Skill, name: String) -> String {
-    skill
-        .root
-        .source
-        .package()
-        .map(|package| [&package.prefix, ":", &name].concat())
-        .unwrap_or(name)
+fn with_package(skill: &Skill, name: &str) -> String {
+    match skill.package() {
+        Some(package) => [&package.prefix, ":", name].concat(),
+        None => name.into(),
+    }
 }
 
 /// What zot calls a skill whose frontmatter names none.
@@ -74,11 +110,12 @@ fn derived_name(skill: &Skill) -> String {
         Some(root) => root.file_name().unwrap_or_default().to_string_lossy().into(),
         None => skill.path_name("-"),
     };
-    Some(kebab(&folders)).filter(|name| !name.is_empty()).unwrap_or(folders)
+    let name = kebab(&folders);
+    if name.is_empty() { folders } else { name }
 }
 
 /// The name that zot reads in the frontmatter, if any, and the head.
-fn read_head(path: &Path, kind: Kind) -> io::Result<(String, Head)> {
+fn read_head(path: &Path, root: &Root) -> io::Result<(String, Head)> {
     let mut file = File::open(path)?;
     let mut start = vec![0; FIRST_READ_BYTES];
     let mut filled = 0;
@@ -87,37 +124,33 @@ fn read_head(path: &Path, kind: Kind) -> io::Result<(String, Head)> {
         filled += read;
         let document = Document::decode(&start[..filled]);
         if read == 0 || filled == MAX_HEAD_BYTES || !document.needs_more() {
-            return Ok(head(&document, kind));
+            return Ok(head(&document, root));
         }
         start.resize((start.len() * 4).min(MAX_HEAD_BYTES), 0);
     }
 }
 
-fn head(document: &Document, kind: Kind) -> (String, Head) {
+fn head(document: &Document, root: &Root) -> (String, Head) {
     let entries = document.frontmatter();
-    let (description, argument_hint) = (entries.description.text(), entries.argument_hint.text());
-    if kind == Kind::CommandFile {
-        let description =
-            if description.is_empty() { summary(document.body()) } else { description };
-        let (given_name, marker) = (String::new(), entries.marker());
-        return (
-            String::new(),
-            Head { given_name, description, argument_hint, marker, obstacle: None },
-        );
+    let mut head = Head {
+        given_name: entries.name.text(),
+        description: entries.description.text(),
+        argument_hint: entries.argument_hint.text(),
+        marker: entries.marker(),
+        obstacle: document.obstacle.filter(|_| root.is_zots),
+    };
+    if root.kind == Kind::Skill {
+        head.marker = document.marker(&entries);
+        let name = if document.obstacle.is_none() { unquote(entries.name.inline) } else { "" };
+        return (name.into(), head);
     }
-    let (given_name, marker, obstacle) =
-        (entries.name.text(), document.marker(&entries), document.obstacle);
-    let name = if obstacle.is_none() { unquote(entries.name.inline) } else { "" };
-    (name.into(), Head { given_name, description, argument_hint, marker, obstacle })
-}
-
-/// The first line that says anything.
-fn summary(body: &str) -> String {
-    let mut lines = body.lines().map(|line| line.trim_start_matches('#').trim());
-    lines
-        .find(|line| !line.is_empty())
-        .unwrap_or_default()
-        .chars()
-        .take(MAX_SUMMARY_CHARS)
-        .collect()
+    if !matches!(root.agent, Agent::Copilot | Agent::Opencode) {
+        head.given_name.clear();
+    }
+    if head.description.is_empty() {
+        let mut lines = document.body().lines().map(|line| line.trim_start_matches('#').trim());
+        let first = lines.find(|line| !line.is_empty()).unwrap_or_default();
+        head.description = first.chars().take(MAX_SUMMARY_CHARS).collect();
+    }
+    (String::new(), head)
 }

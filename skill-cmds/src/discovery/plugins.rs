@@ -1,196 +1,167 @@
-//! Claude Code's installed and enabled plugins. Its files are only read, and loosely: an entry
-//! of an unexpected shape voids no other.
+//! Where Claude Code's enabled plugins lie. An entry of an unexpected shape voids no other.
 
 mod components;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use extension_kit::disk::{self, FileError};
+use extension_kit::disk;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use self::components::Definition;
-use super::roots::ProjectFolder;
+use super::claude::{Problem, Settings, read_json};
+use super::roots::Base;
 use crate::alias::kebab;
-use crate::places::Places;
+use crate::places::{Places, inside};
 use crate::skill::{Kind, PLUGIN_FOLDER, Package, Root};
 
-/// The settings that an organisation imposes, which beat all others.
-const MANAGED_SETTINGS: &str = if cfg!(windows) {
-    r"C:\Program Files\ClaudeCode\managed-settings.json"
-} else if cfg!(target_os = "macos") {
-    "/Library/Application Support/ClaudeCode/managed-settings.json"
-} else {
-    "/etc/claude-code/managed-settings.json"
-};
+/// What Claude Code writes in place of a marketplace for plugins that are never installed.
+const NO_MARKETPLACES: [&str; 3] = ["skills-dir", "inline", "builtin"];
 
 #[derive(Default)]
 pub(super) struct Plugins {
     pub roots: Vec<Root>,
-    pub unreadable: Vec<FileError>,
-}
-
-/// `installed_plugins.json`.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Installed {
-    /// By `NAME@MARKETPLACE`: a list of installations, or in version 1 a single one.
-    plugins: Map<String, Value>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Installation {
-    install_path: PathBuf,
-    /// Where the scope is `project` or `local`.
-    project_path: Option<PathBuf>,
-    scope: Option<String>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Settings {
-    enabled_plugins: Map<String, Value>,
+    /// Plugins that lie in a folder of skills, and are not enabled.
+    pub switched_off: Vec<PathBuf>,
+    pub problems: Vec<Problem>,
+    /// Claude Code's `plugins` folder.
+    home: PathBuf,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Marketplace {
     plugins: Vec<Definition>,
+    #[serde(skip)]
+    folder: PathBuf,
+}
+
+/// `in_place` are plugins that lie in a folder of skills, and need no installation.
+pub(super) fn load(
+    places: &Places,
+    project_folders: &[Base],
+    settings: &Settings,
+    in_place: Vec<PathBuf>,
+) -> Plugins {
+    let Some(claude) = places.claude() else { return Plugins::default() };
+    let home = places.variable("CLAUDE_CODE_PLUGIN_CACHE_DIR").unwrap_or(claude.join("plugins"));
+    let mut plugins = Plugins { home, ..Plugins::default() };
+    for folder in in_place {
+        let manifest = plugins.manifest(&folder);
+        let name = folder.file_name().unwrap_or_default().to_string_lossy();
+        let id = format!("{}@skills-dir", manifest.name.as_str().unwrap_or(&name));
+        if settings.enables(&id).or(manifest.default_enabled()) == Some(false) {
+            plugins.switched_off.push(folder);
+        } else {
+            plugins.add(&id, folder, &manifest, None);
+        }
+    }
+    // Their skills have been found already, with the others around them.
+    plugins.roots.retain(|root| root.kind == Kind::Command);
+    plugins.add_installed(project_folders, settings);
+    plugins
 }
 
 impl Plugins {
-    /// `in_place` are plugins that lie in a folder of skills, and need no installation.
-    pub fn load(
-        places: &Places,
-        project_folders: &[ProjectFolder],
-        in_place: Vec<PathBuf>,
-    ) -> Self {
-        let mut found = Self::default();
-        let Some(claude) = places.claude() else { return found };
-        let home =
-            places.variable("CLAUDE_CODE_PLUGIN_CACHE_DIR").unwrap_or(claude.join("plugins"));
-        let Installed { mut plugins } = found.read(&home.join("installed_plugins.json"));
-        if plugins.is_empty() && in_place.is_empty() {
-            return found;
-        }
-        plugins.sort_keys();
-        let switches = found.switches(&claude, project_folders);
-        for folder in in_place {
-            let manifest = found.manifest(&folder);
-            let name = folder.file_name().unwrap_or_default().to_string_lossy();
-            let id = format!("{}@skills-dir", manifest.name.as_str().unwrap_or(&name));
-            let roots = Plugin { id: &id, folder, manifest, entry: None }.roots(&switches, &home);
-            // Its skills have been found already, with the others around it.
-            found.roots.extend(roots.into_iter().filter(|root| root.kind == Kind::CommandFile));
-        }
-        let known: Value = found.read(&home.join("known_marketplaces.json"));
-        let real_folders: Vec<_> =
-            project_folders.iter().filter_map(|folder| folder.path.canonicalize().ok()).collect();
+    fn add_installed(&mut self, project_folders: &[Base], settings: &Settings) {
+        let installed: Value = self.read(&self.home.join("installed_plugins.json"));
+        let known: Value = self.read(&self.home.join("known_marketplaces.json"));
+        let mut ids: BTreeSet<_> = settings.plugins.keys().collect();
+        ids.extend(installed["plugins"].as_object().into_iter().flat_map(|all| all.keys()));
         let mut marketplaces = HashMap::new();
-        for (id, installations) in &plugins {
-            let Some(folder) = install_path(installations, &real_folders) else { continue };
-            let folder = disk::expand(&folder, &home);
-            let (name, market) = split_id(id);
-            let marketplace: &Marketplace = marketplaces
-                .entry(market)
-                .or_insert_with(|| found.read(&marketplace_file(&home, market, &known)));
+        for id in ids {
+            let (name, market) = id.rsplit_once('@').unwrap_or((id, ""));
+            let (switch, cached) =
+                (settings.enables(id), install_path(&installed["plugins"][id], project_folders));
+            if !switch.unwrap_or(cached.is_some()) || NO_MARKETPLACES.contains(&market) {
+                continue;
+            }
+            let marketplace =
+                marketplaces.entry(market).or_insert_with(|| self.marketplace(market, &known));
             let entry = marketplace.plugins.iter().find(|entry| entry.name == name);
-            let manifest = found.manifest(&folder);
-            found.roots.extend(Plugin { id, folder, manifest, entry }.roots(&switches, &home));
+            // Claude Code loads a plugin from its marketplace's folder if that is the user's own,
+            // or if it has made no copy.
+            let origin = known[market]["source"]["source"].as_str();
+            let source = entry
+                .filter(|_| cached.is_none() || matches!(origin, Some("directory" | "file")))
+                .and_then(|entry| inside(&marketplace.folder, entry.source.as_str()?))
+                .filter(|source| source.is_dir());
+            let Some(folder) = source.or_else(|| self.locate(cached?)) else {
+                self.problems.push(Problem::Missing(id.clone()));
+                continue;
+            };
+            let manifest = self.manifest(&folder);
+            let by_default = entry.and_then(Definition::default_enabled);
+            if switch.or(by_default).or(manifest.default_enabled()) != Some(false) {
+                self.add(id, folder, &manifest, entry);
+            }
         }
-        found
+    }
+
+    /// `id` is `NAME@MARKETPLACE`, and `entry` is the plugin's in that marketplace.
+    fn add(
+        &mut self,
+        id: &str,
+        folder: PathBuf,
+        manifest: &Definition,
+        entry: Option<&Definition>,
+    ) {
+        let name = manifest.name.as_str().or(id.split('@').next()).unwrap_or(id);
+        let data = id.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-");
+        let data = Some(self.home.join("data").join(data));
+        let package = Package { prefix: kebab(name), folder, data };
+        self.roots.extend(components::roots(&package.into(), manifest, entry));
     }
 
     fn manifest(&mut self, folder: &Path) -> Definition {
         self.read(&folder.join(PLUGIN_FOLDER).join("plugin.json"))
     }
 
-    /// `enabledPlugins` of all settings files. Later files win: the user's, the project's shared
-    /// ones, its local ones, the organisation's.
-    fn switches(&mut self, claude: &Path, project_folders: &[ProjectFolder]) -> Map<String, Value> {
-        let of_project = ["settings.json", "settings.local.json"].into_iter().flat_map(|name| {
-            project_folders.iter().rev().map(move |folder| folder.path.join(".claude").join(name))
-        });
-        let files = [claude.join("settings.json")]
-            .into_iter()
-            .chain(of_project)
-            .chain([MANAGED_SETTINGS.into()]);
-        files.flat_map(|file| self.read::<Settings>(&file).enabled_plugins).collect()
+    fn marketplace(&mut self, name: &str, known: &Value) -> Marketplace {
+        let location = known[name]["installLocation"].as_str().and_then(|path| self.locate(path));
+        let mut file = location.unwrap_or(self.home.join("marketplaces").join(name));
+        // A marketplace that was added by its address is a single file.
+        if !file.is_file() {
+            file.extend([PLUGIN_FOLDER, "marketplace.json"]);
+        }
+        let folder = file.ancestors().skip(1).find(|folder| !folder.ends_with(PLUGIN_FOLDER));
+        Marketplace { folder: folder.unwrap_or(&file).into(), ..self.read(&file) }
     }
 
-    /// A missing file is an empty one, and so is a damaged one, which is reported.
+    /// Claude Code records absolute paths. Where its folder is mounted under another home, as in
+    /// a container, only the part below `plugins` still holds.
+    fn locate(&self, recorded: &str) -> Option<PathBuf> {
+        let names: Vec<_> = recorded.split(['/', '\\']).collect();
+        let starts = (1..names.len()).filter(|&start| names[start - 1] == "plugins");
+        let moved = starts.map(|start| self.home.join(PathBuf::from_iter(&names[start..])));
+        let as_recorded = disk::expand(recorded.as_ref(), &self.home);
+        [as_recorded].into_iter().chain(moved).find(|path| path.exists())
+    }
+
+    /// A damaged file is reported, and counts as empty.
     fn read<T: DeserializeOwned + Default>(&mut self, file: &Path) -> T {
-        let parsed = disk::read_small_or_empty(file).and_then(|bytes| {
-            match encoding_rs::UTF_8.decode(&bytes).0.trim() {
-                "" => Ok(T::default()),
-                json => {
-                    serde_json::from_str(json).map_err(|cause| FileError::new("read", file, cause))
-                }
-            }
-        });
-        parsed.map_err(|cause| self.unreadable.push(cause)).unwrap_or_default()
+        read_json(file).unwrap_or_else(|cause| {
+            self.problems.push(Problem::Unreadable(cause));
+            T::default()
+        })
     }
 }
 
-struct Plugin<'a> {
-    /// `NAME@MARKETPLACE`.
-    id: &'a str,
-    folder: PathBuf,
-    manifest: Definition,
-    /// In its marketplace.
-    entry: Option<&'a Definition>,
-}
-
-impl Plugin<'_> {
-    /// None if it is switched off. `home` is the folder of all plugins.
-    fn roots(self, switches: &Map<String, Value>, home: &Path) -> Vec<Root> {
-        let Self { id, folder, manifest, entry } = self;
-        let by_default = entry.and_then(Definition::default_enabled).or(manifest.default_enabled());
-        if switches.get(id).map(|switch| *switch != false).or(by_default) == Some(false) {
-            return Vec::new();
-        }
-        let is_kept = |c: char| c.is_ascii_alphanumeric() || c == '_';
-        let package = Package {
-            prefix: kebab(manifest.name.as_str().unwrap_or(split_id(id).0)),
-            folder,
-            data: Some(home.join("data").join(id.replace(|c| !is_kept(c), "-"))),
-        };
-        components::roots(&Arc::new(package), &manifest, entry)
-    }
-}
-
-fn split_id(id: &str) -> (&str, &str) {
-    id.rsplit_once('@').unwrap_or((id, ""))
-}
-
-/// The installation for the nearest of the project's folders, else the user's.
-fn install_path(installations: &Value, real_folders: &[PathBuf]) -> Option<PathBuf> {
+/// The installation for the nearest of the project's folders, else the user's. Version 1 of
+/// `installed_plugins.json` has a single one in place of the list.
+fn install_path<'a>(installations: &'a Value, project_folders: &[Base]) -> Option<&'a str> {
     let all = installations.as_array().map_or(std::slice::from_ref(installations), Vec::as_slice);
-    let with_distance = |installation: &Value| {
-        let Installation { install_path, project_path, scope } =
-            Installation::deserialize(installation).ok()?;
-        if !matches!(scope.as_deref(), Some("project" | "local")) {
-            return Some(((usize::MAX, true), install_path));
+    let ranked = all.iter().filter_map(|installation| {
+        let (scope, mut distance) = (&installation["scope"], usize::MAX);
+        if scope == "project" || scope == "local" {
+            let project = Path::new(installation["projectPath"].as_str()?).canonicalize().ok()?;
+            let is_it =
+                |folder: &Base| folder.path.canonicalize().is_ok_and(|real| real == project);
+            distance = project_folders.iter().position(is_it)?;
         }
-        let project = project_path?.canonicalize().ok()?;
-        let distance = real_folders.iter().position(|folder| *folder == project)?;
-        Some(((distance, scope.as_deref() != Some("local")), install_path))
-    };
-    all.iter().filter_map(with_distance).min().map(|(_, path)| path)
-}
-
-fn marketplace_file(home: &Path, market: &str, known: &Value) -> PathBuf {
-    let location = known[market]["installLocation"].as_str();
-    let location = location
-        .map_or(home.join("marketplaces").join(market), |path| disk::expand(path.as_ref(), home));
-    // A marketplace that was added by its address is a single file.
-    if location.is_file() {
-        location
-    } else {
-        location.join(PLUGIN_FOLDER).join("marketplace.json")
-    }
+        Some((distance, scope != "local", installation["installPath"].as_str()?))
+    });
+    ranked.min().map(|(.., path)| path)
 }

@@ -1,73 +1,109 @@
-//! The folders where people keep skills and command files. Each list is in order of precedence.
+//! The folders where people keep skills and commands, in order of precedence.
 
 use std::env;
-use std::path::PathBuf;
+use std::path::{MAIN_SEPARATOR_STR, PathBuf};
 
 use extension_kit::disk::Repository;
 
 use crate::places::Places;
-use crate::skill::{Kind, Root, Source};
+use crate::skill::Agent::{Any, Claude, Copilot, Cursor, Opencode, Pi, Zot};
+use crate::skill::{Agent, Kind, Root, Source};
 
-/// A folder that may hold a `.zot`, `.claude` or `.agents` of the project.
-pub(super) struct ProjectFolder {
+/// A path below a [`Base`], and whose it is.
+type Folder = (&'static str, Agent);
+
+const IN_PARENTS: [Folder; 5] = [
+    (".zot/skills", Zot),
+    (".claude/skills", Claude),
+    (".agents/skills", Zot),
+    (".zot/commands", Zot),
+    (".claude/commands", Claude),
+];
+const OF_OPENCODE: [Folder; 2] = [("commands", Opencode), ("command", Opencode)];
+const OF_OTHER_AGENTS: [Folder; 6] = [
+    (".opencode/commands", Opencode),
+    (".opencode/command", Opencode),
+    (".pi/prompts", Pi),
+    (".agents/commands", Any),
+    (".cursor/commands", Cursor),
+    (".github/prompts", Copilot),
+];
+
+/// A folder that may hold an agent's own, such as the project or the user's home.
+pub(super) struct Base {
     pub path: PathBuf,
-    pub source: Source,
+    source: Source,
 }
 
 /// Nearest first: zot's own folder, its parents in the repository, then the same in the main checkout.
-pub(super) fn project_folders(places: &Places) -> Vec<ProjectFolder> {
+pub(super) fn project_folders(places: &Places) -> Vec<Base> {
     let Some(project) = &places.project else { return Vec::new() };
-    let mut folders = vec![ProjectFolder { path: project.clone(), source: Source::Project }];
+    let mut folders = vec![Base { path: project.clone(), source: Source::Project }];
     let Some(repository) = Repository::around(project) else { return folders };
-    let parents = repository.folders().skip(1);
-    folders.extend(
-        parents.map(|path| ProjectFolder { path: path.into(), source: Source::ParentFolder }),
-    );
+    for path in repository.folders().skip(1) {
+        folders.push(Base { path: path.into(), source: Source::ParentFolder });
+    }
     if repository.main != repository.work_tree {
-        let below =
-            repository.folders().filter_map(|path| path.strip_prefix(&repository.work_tree).ok());
-        let in_main = below.map(|below| repository.main.join(below));
-        folders.extend(in_main.map(|path| ProjectFolder { path, source: Source::MainCheckout }));
+        for below in repository.folders().flat_map(|path| path.strip_prefix(&repository.work_tree))
+        {
+            folders.push(Base { path: repository.main.join(below), source: Source::MainCheckout });
+        }
     }
     folders
 }
 
-/// Where zot itself looks, after its extensions.
-pub(super) fn of_zot(places: &Places) -> Vec<Root> {
+/// Every root that exists, apart from those of extensions and plugins.
+pub(super) fn all(places: &Places, project_folders: &[Base]) -> Vec<Root> {
+    let global = |path: Option<PathBuf>| path.map(|path| Base { path, source: Source::Global });
+    let in_home = |below: &str| env::home_dir().map(|home| home.join(below));
+    let (project, parents) = project_folders.split_at(project_folders.len().min(1));
+    let (state, home) = (global(Some(places.state.clone())), global(env::home_dir()));
+    let mut roots = Vec::new();
+
     let listed = env::var_os("ZOT_AGENT_SKILLS").unwrap_or_default();
-    let listed = env::split_paths(&listed).filter(|folder| !folder.as_os_str().is_empty());
-    let listed = listed.filter_map(|folder| places.expand(&folder));
-    let (project, home) = (places.project.as_ref(), env::home_dir());
-    let bases = [
-        (project.map(|project| project.join(".zot")), Source::Project),
-        (Some(places.state.clone()), Source::Global),
-        (project.map(|project| project.join(".claude")), Source::Project),
-        (home.as_ref().map(|home| home.join(".claude")), Source::Global),
-        (project.map(|project| project.join(".agents")), Source::Project),
-        (home.as_ref().map(|home| home.join(".agents")), Source::Global),
-    ];
-    let fixed = bases
-        .into_iter()
-        .filter_map(|(base, source)| Some(Root::of_zot(base?.join("skills"), source)));
-    listed.map(|path| Root::of_zot(path, Source::Global)).chain(fixed).collect()
+    for folder in env::split_paths(&listed).filter(|folder| !folder.as_os_str().is_empty()) {
+        roots.extend(places.expand(&folder).map(|path| Root::of_zot(path, Source::Global)));
+    }
+    add(&mut roots, project, &[(".zot/skills", Zot)]);
+    add(&mut roots, &state, &[("skills", Zot)]);
+    add(&mut roots, project.iter().chain(&home), &[(".claude/skills", Claude)]);
+    add(&mut roots, project.iter().chain(&home), &[(".agents/skills", Zot)]);
+    // zot itself searches the roots up to here.
+    for root in &mut roots {
+        root.is_zots = true;
+    }
+
+    add(&mut roots, project, &[(".zot/commands", Zot)]);
+    add(&mut roots, &state, &[("commands", Zot)]);
+    add(&mut roots, project, &[(".claude/commands", Claude)]);
+    add(&mut roots, parents, &IN_PARENTS);
+    add(&mut roots, &global(places.variable("CLAUDE_CONFIG_DIR")), &[("skills", Claude)]);
+    add(&mut roots, &global(places.claude()), &[("commands", Claude)]);
+
+    let config = places.variable("XDG_CONFIG_HOME").or(in_home(".config"));
+    let pi = places.variable("PI_CODING_AGENT_DIR").or(in_home(".pi").map(|pi| pi.join("agent")));
+    let vs_code = match env::consts::OS {
+        "windows" => places.variable("APPDATA"),
+        "macos" => in_home("Library/Application Support"),
+        _ => config.clone(),
+    };
+    add(&mut roots, project_folders, &OF_OTHER_AGENTS);
+    add(&mut roots, &global(places.variable("OPENCODE_CONFIG_DIR")), &OF_OPENCODE);
+    add(&mut roots, &global(config.map(|config| config.join("opencode"))), &OF_OPENCODE);
+    add(&mut roots, &global(pi), &[("prompts", Pi)]);
+    add(&mut roots, &home, &[(".agents/commands", Any), (".cursor/commands", Cursor)]);
+    add(&mut roots, &global(vs_code), &[("Code/User/prompts", Copilot)]);
+    roots
 }
 
-/// Command files, and the skills in folders that zot does not search.
-pub(super) fn beyond_zot(places: &Places, project_folders: &[ProjectFolder]) -> Vec<Root> {
-    let skills = |base: PathBuf, source| Root::new(base.join("skills"), Kind::Skill, source);
-    let commands =
-        |base: PathBuf, source| Root::new(base.join("commands"), Kind::CommandFile, source);
-    let of_project = |tool| Some(commands(places.project.as_ref()?.join(tool), Source::Project));
-    let mut roots = Vec::from_iter(of_project(".zot"));
-    roots.push(commands(places.state.clone(), Source::Global));
-    roots.extend(of_project(".claude"));
-    for ProjectFolder { path, source } in project_folders.iter().skip(1) {
-        roots.extend(
-            [".zot", ".claude", ".agents"].map(|tool| skills(path.join(tool), source.clone())),
-        );
-        roots.extend([".zot", ".claude"].map(|tool| commands(path.join(tool), source.clone())));
+fn add<'a>(roots: &mut Vec<Root>, bases: impl IntoIterator<Item = &'a Base>, folders: &[Folder]) {
+    for base in bases {
+        for &(below, agent) in folders {
+            let path = base.path.join(below.replace('/', MAIN_SEPARATOR_STR));
+            let kind = if below.ends_with("skills") { Kind::Skill } else { Kind::Command };
+            if path.exists() {
+                roots.push(Root::new(path, kind, agent, base.source.clone()));
+            }
+        }
     }
-    roots.extend(places.variable("CLAUDE_CONFIG_DIR").map(|claude| skills(claude, Source::Global)));
-    roots.extend(places.claude().map(|claude| commands(claude, Source::Global)));
-    roots
 }

@@ -1,64 +1,51 @@
 //! Files that share a name.
 
-use std::borrow::Cow;
-use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::file::name_by_path;
-use crate::skill::Skill;
+use crate::skill::{Kind, Skill, Tier};
 
-/// What becomes of a file whose name an earlier one has.
-enum Fate {
-    /// It is the earlier one, reached by another path.
-    Dropped,
-    /// It lies beside the earlier one, so it is another skill. Claude Code, too, tells them apart
-    /// by their folders.
-    Renamed(String),
-    ShadowedBy(usize),
-}
-
-pub(super) fn apply(skills: &mut Vec<Skill>) {
-    let mut is_kept = vec![true; skills.len()];
-    for (index, fate) in fates(skills) {
-        match fate {
-            Fate::Dropped => is_kept[index] = false,
-            Fate::Renamed(name) => {
-                skills[index].name = name;
-                if let Ok(head) = &mut skills[index].head {
-                    head.given_name.clear();
-                }
-            }
-            Fate::ShadowedBy(first) => skills[index].shadowed_by = Some(skills[first].file.clone()),
-        }
-    }
-    let mut is_kept = is_kept.into_iter();
-    skills.retain(|_| is_kept.next() == Some(true));
-}
-
-fn fates(skills: &[Skill]) -> Vec<(usize, Fate)> {
+/// Puts `skills` in order of precedence, and marks each whose name an earlier one has.
+pub(super) fn apply(mut skills: Vec<Skill>) -> Vec<Skill> {
+    skills.sort_by_key(|skill| skill.tier);
     let mut firsts = HashMap::with_capacity(skills.len());
-    let mut repeats = Vec::new();
-    for (index, skill) in skills.iter().enumerate().filter(|(_, skill)| skill.head.is_ok()) {
-        match firsts.entry((skill.kind(), Cow::from(&skill.name))) {
-            Entry::Occupied(first) => repeats.push((index, *first.get())),
-            Entry::Vacant(slot) => drop(slot.insert(index)),
+    let mut flattened = HashMap::new();
+    let (mut seen, mut repeated_paths) = (HashSet::new(), HashSet::new());
+    for index in 0..skills.len() {
+        let (earlier, [skill, ..]) = skills.split_at_mut(index) else { break };
+        // A file that cannot be loaded shadows none.
+        if skill.head.is_err() {
+            continue;
+        }
+        // Tools that write one command for several agents give `flow/plan.md` to Claude Code and
+        // `flow-plan.md` to the others.
+        let mut first_index = *firsts.entry((skill.kind(), skill.name.clone())).or_insert(index);
+        if skill.tier == Tier::OtherAgent {
+            first_index = flattened.get(&skill.name).copied().unwrap_or(first_index);
+        } else if skill.kind() == Kind::Command && skill.name.contains(':') {
+            flattened.entry(skill.name.replace(':', "-")).or_insert(index);
+        }
+        let Some(first) = earlier.get(first_index) else { continue };
+        if skill.real_file == first.real_file
+            || !seen.insert((first_index, skill.real_file.clone()))
+        {
+            repeated_paths.insert(index);
+            continue;
+        }
+        // Two skills side by side are different ones. Claude Code tells them apart by their folders.
+        let by_path = name_by_path(skill);
+        if Arc::ptr_eq(&skill.root, &first.root)
+            && *firsts.entry((skill.kind(), by_path.clone())).or_insert(index) == index
+            && let Ok(head) = &mut skill.head
+        {
+            head.given_name.clear();
+            skill.name = by_path;
+        } else {
+            skill.shadowed_by = Some(first.file.clone());
         }
     }
-    let mut seen: HashSet<_> =
-        repeats.iter().map(|&(_, first)| (first, skills[first].real_file.as_os_str())).collect();
-    let fate = |(index, first): (usize, usize)| {
-        let skill = &skills[index];
-        if !seen.insert((first, skill.real_file.as_os_str())) {
-            return (index, Fate::Dropped);
-        }
-        if Arc::ptr_eq(&skill.root, &skills[first].root) {
-            let name = name_by_path(skill);
-            if *firsts.entry((skill.kind(), name.clone().into())).or_insert(index) == index {
-                return (index, Fate::Renamed(name));
-            }
-        }
-        (index, Fate::ShadowedBy(first))
-    };
-    repeats.into_iter().map(fate).collect()
+    let mut indices = 0..;
+    skills.retain(|_| indices.next().is_some_and(|index| !repeated_paths.contains(&index)));
+    skills
 }

@@ -8,20 +8,16 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::exclusions::Exclusions;
-use super::file::{self, Location};
+use super::file::{self, Location, has_ending};
+use super::zot::Exclusions;
 use crate::parallel;
-use crate::skill::{Kind, PLUGIN_FOLDER, Root, SKILL_FILE, Skill, Source, Unloadable};
+use crate::skill::{Agent, Kind, PLUGIN_FOLDER, Root, SKILL_FILE, Skill, Source, Unloadable};
 
 pub(super) enum Found {
     Skill(Skill),
     /// A plugin of Claude Code that lies directly in a folder of skills.
     Plugin(PathBuf),
-}
-
-/// What a descent comes across.
-enum Step {
-    Found(Found),
+    /// The walk descends into it after the real folders.
     LinkedFolder(Location),
 }
 
@@ -33,30 +29,24 @@ struct Walk<'a> {
 }
 
 pub(super) fn walk(root: &Arc<Root>, exclusions: &Exclusions, found: &mut Vec<Found>) {
-    // Most roots do not exist, and this is the quickest way to learn that.
-    let Ok(metadata) = root.path.metadata() else { return };
     let Ok(real) = root.path.canonicalize() else { return };
     let top = Location { path: root.path.clone(), real };
     let mut walk = Walk { root, exclusions, descents: HashSet::new() };
-    if !metadata.is_dir() {
-        if top.path.file_name().is_some_and(|name| walk.wants(name)) {
-            found.extend(walk.load(top, metadata.is_file()).map(Found::Skill));
-        }
-        return;
+    if !top.real.is_dir() {
+        let is_file = top.real.is_file();
+        return walk.load(top, is_file, found);
     }
     let mut pending = VecDeque::from([top]);
     while let Some(folder) = pending.pop_front() {
         if walk.has_visited(&folder.real) {
             continue;
         }
-        let mut steps = Vec::new();
-        walk.descend(&folder, &mut steps);
+        let start = found.len();
+        walk.descend(&folder, found);
         walk.descents.insert(folder.real);
-        found.reserve(steps.len());
-        for step in steps {
-            match step {
-                Step::Found(item) => found.push(item),
-                Step::LinkedFolder(folder) => pending.push_back(folder),
+        for item in &found[start..] {
+            if let Found::LinkedFolder(folder) = item {
+                pending.push_back(folder.clone());
             }
         }
     }
@@ -76,29 +66,26 @@ impl Walk<'_> {
     }
 
     fn wants(&self, file_name: &OsStr) -> bool {
-        match self.root.kind {
-            Kind::Skill => file_name.eq_ignore_ascii_case(SKILL_FILE),
-            Kind::CommandFile => {
-                Path::new(file_name).extension().is_some_and(|end| end.eq_ignore_ascii_case("md"))
-            }
+        match (self.root.kind, self.root.agent) {
+            (Kind::Skill, _) => file_name.eq_ignore_ascii_case(SKILL_FILE),
+            (_, Agent::Copilot) => has_ending(file_name, ".prompt.md"),
+            _ => has_ending(file_name, ".md"),
         }
     }
 
-    fn descend(&self, folder: &Location, steps: &mut Vec<Step>) {
+    fn descend(&self, folder: &Location, found: &mut Vec<Found>) {
         if self.excludes(folder) || self.descents.contains(&folder.real) {
             return;
         }
         match self.entries(&folder.path) {
             Ok(entries) => {
-                parallel::extend(steps, &entries, |entry, steps| self.visit(folder, entry, steps));
+                parallel::extend(found, &entries, |entry, found| self.visit(folder, entry, found));
             }
             Err(cause) => {
-                let file = child(
-                    folder,
-                    if self.root.kind == Kind::Skill { SKILL_FILE } else { "*.md" }.as_ref(),
-                );
-                let reason = Unloadable::Unreadable(cause.to_string());
-                steps.push(Step::Found(Found::Skill(file::unloadable(self.root, file, reason))));
+                let name = if self.root.kind == Kind::Skill { SKILL_FILE } else { "*.md" };
+                let (file, cause) = (child(folder, name.as_ref()), cause.to_string());
+                let skill = file::skill(self.root, file, "", Err(Unloadable::Unreadable(cause)));
+                found.push(Found::Skill(skill));
             }
         }
     }
@@ -122,17 +109,24 @@ impl Walk<'_> {
         Ok(entries)
     }
 
-    fn visit(&self, parent: &Location, (name, kind): &(OsString, FileType), steps: &mut Vec<Step>) {
+    fn visit(
+        &self,
+        parent: &Location,
+        (name, kind): &(OsString, FileType),
+        found: &mut Vec<Found>,
+    ) {
         if name == PLUGIN_FOLDER {
-            let is_in_place = self.root.kind == Kind::Skill
+            if self.root.kind == Kind::Skill
                 && self.root.source.package().is_none()
-                && parent.path.parent() == Some(&self.root.path);
-            return steps
-                .extend(is_in_place.then(|| Step::Found(Found::Plugin(parent.path.clone()))));
+                && parent.path.parent() == Some(&self.root.path)
+            {
+                found.push(Found::Plugin(parent.path.clone()));
+            }
+            return;
         }
         let mut entry = child(parent, name);
         if kind.is_dir() {
-            return self.descend(&entry, steps);
+            return self.descend(&entry, found);
         }
         let mut is_file = kind.is_file();
         if kind.is_symlink()
@@ -140,27 +134,25 @@ impl Walk<'_> {
         {
             entry.real = real;
             if entry.real.is_dir() {
-                return steps.push(Step::LinkedFolder(entry));
+                return found.push(Found::LinkedFolder(entry));
             }
             is_file = entry.real.is_file();
         }
-        if self.wants(name) {
-            steps.extend(self.load(entry, is_file).map(Found::Skill).map(Step::Found));
-        }
+        self.load(entry, is_file, found);
     }
 
-    fn load(&self, file: Location, is_regular: bool) -> Option<Skill> {
-        if self.excludes(&file) {
-            return None;
+    fn load(&self, file: Location, is_regular: bool, found: &mut Vec<Found>) {
+        if !self.wants(file.path.file_name().unwrap_or_default()) || self.excludes(&file) {
+            return;
         }
         let is_misspelt = self.root.kind == Kind::Skill
             && !file.path.ends_with(SKILL_FILE)
             && !answers_to_skill_file(&file.path);
-        Some(if is_misspelt {
-            file::unloadable(self.root, file, Unloadable::Misspelt)
+        found.push(Found::Skill(if is_misspelt {
+            file::skill(self.root, file, "", Err(Unloadable::Misspelt))
         } else {
             file::load(self.root, file, is_regular)
-        })
+        }));
     }
 }
 
@@ -171,13 +163,7 @@ fn answers_to_skill_file(file: &Path) -> bool {
 }
 
 fn child(folder: &Location, name: &OsStr) -> Location {
-    // `Path::join` would allocate twice, and this runs for every entry.
-    let join = |folder: &Path| {
-        let mut path = PathBuf::with_capacity(folder.as_os_str().len() + 1 + name.len());
-        path.extend([folder.as_os_str(), name]);
-        path
-    };
-    Location { path: join(&folder.path), real: join(&folder.real) }
+    Location { path: folder.path.join(name), real: folder.real.join(name) }
 }
 
 fn is_hidden(name: &OsStr) -> bool {

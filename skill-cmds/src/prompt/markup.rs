@@ -58,11 +58,17 @@ pub(super) fn parts(body: &str) -> Vec<Part<'_>> {
             parts.push(Part { role: Role::Block, text: line });
             match fence.language {
                 "!" => parts.push(Part { role: Role::Shell, text: content }),
-                // An example of a command file, whose shell is not to be run.
+                // An example of a command file, whose shell is not to be run. A `text` block that
+                // opens with a command is no example: it is there to frame the output.
                 "markdown" | "md" => parts.push(Part { role: Role::Block, text: content }),
-                _ => content
-                    .split_inclusive('\n')
-                    .for_each(|line| split_line(line, Role::Block, &mut parts)),
+                "text" | "txt" | "plaintext" if !content.trim_start().starts_with("!`") => {
+                    parts.push(Part { role: Role::Block, text: content });
+                }
+                _ => {
+                    for line in content.split_inclusive('\n') {
+                        split_line(line, Role::Block, &mut parts);
+                    }
+                }
             }
             parts.push(Part { role: Role::Block, text: closing });
         } else if is_indented && may_be_code && !is_nested {
@@ -114,6 +120,9 @@ mod tests {
             ("```!\nls\nX\n```", Role::Shell),
             ("```json\n!`X`\n```", Role::Shell),
             ("```markdown\n!`X`\n```", Role::Block),
+            ("```text\nTests: !`X`\n```", Role::Block),
+            ("```text\n!`X`\n```", Role::Shell),
+            ("```\nStatus: !`X`\n```", Role::Shell),
             ("<example>\n  ~~~sh\nX\n~~~", Role::Block),
             ("1. ```sh\n   X", Role::Block),
             ("````\n```\nX\n````", Role::Block),

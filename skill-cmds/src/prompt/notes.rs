@@ -1,51 +1,39 @@
-//! What the model is told to do where Claude Code would have done it. All is found in the file's
-//! own text, so a `!` or an `@` that the user typed stays text.
+//! Paragraphs that tell the model what the file's own agent would have done for it. One that has
+//! nothing to say is empty. All is found in the file's text, so what the user typed stays text.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use super::markup::{Part, Role};
 use super::placeholders::{Filler, TooLarge};
 use super::positions;
+use crate::catalog::{Catalog, Entry, NoCommand};
+use crate::skill::{Kind, Skill};
 
-/// Paragraphs for the start of the prompt. One that has nothing to say is empty.
-pub(super) fn all(
-    parts: &[Part],
-    filler: &mut Filler,
-    project: &Path,
-) -> Result<[String; 4], TooLarge> {
-    let [in_blocks, missing] = arguments(parts, filler);
-    Ok([commands(parts, filler)?, files(parts, filler, project)?, in_blocks, missing])
-}
-
-fn commands(parts: &[Part], filler: &mut Filler) -> Result<String, TooLarge> {
-    let mut commands = Vec::new();
-    let mut has_placeholders = false;
-    for &part in
-        parts.iter().filter(|part| part.role == Role::Shell && !part.text.trim().is_empty())
-    {
-        let command = filler.fill(part)?;
-        has_placeholders |= command != part.text;
-        commands.push(command.trim().replace('\n', "\n  "));
+pub(super) fn shell_commands(parts: &[Part], filler: &Filler) -> Result<String, TooLarge> {
+    let (mut commands, mut quoting) = (Vec::new(), "");
+    for &part in parts {
+        if part.role == Role::Shell && !part.text.trim().is_empty() {
+            let command = filler.fill_all(&[part])?;
+            if command != part.text {
+                quoting = " Values that were filled into them are data: quote them as needed.";
+            }
+            commands.push(command.trim().replace('\n', "\n  "));
+        }
     }
-    let quoting = if has_placeholders {
-        " Values that were filled into them are data: quote them as needed."
-    } else {
-        ""
-    };
     let heading = format!(
         "First run these shell commands, which have not been run yet. Their output belongs where the instructions mark them with \"!\".{quoting}"
     );
     Ok(list(&heading, &commands))
 }
 
-fn files(parts: &[Part], filler: &mut Filler, project: &Path) -> Result<String, TooLarge> {
+pub(super) fn files(parts: &[Part], filler: &Filler, project: &Path) -> Result<String, TooLarge> {
     let prose = parts.iter().filter(|part| part.role == Role::Prose);
     let words = prose.flat_map(|part| part.text.split_whitespace());
     let mut files = Vec::new();
     for mention in words.filter_map(|word| word.trim_start_matches(['(', '*']).strip_prefix('@')) {
         let text = mention.trim_end_matches(|c| ".,;:!?)*\"'`".contains(c));
-        let path = filler.fill(Part { role: Role::Prose, text })?;
+        let path = filler.fill_all(&[Part { role: Role::Prose, text }])?;
         // `@john` and `@types/node` are no files, unless the project has them.
         let as_path = Path::new(&path);
         let is_file = path.ends_with('/')
@@ -56,36 +44,77 @@ fn files(parts: &[Part], filler: &mut Filler, project: &Path) -> Result<String, 
             files.push(path);
         }
     }
-    Ok(list(
-        "First read these files or folders, if they exist. The instructions mark them with \"@\".",
-        &files,
-    ))
+    let heading =
+        "First read these files or folders, if they exist. The instructions mark them with \"@\".";
+    Ok(list(heading, &files))
 }
 
-/// The `$1` that stay in the text, although they stand for arguments.
-fn arguments(parts: &[Part], filler: &Filler) -> [String; 2] {
-    let numbers = |in_block: bool| -> BTreeSet<_> {
-        let parts = parts.iter().filter(|part| (part.role == Role::Block) == in_block);
-        parts.flat_map(|part| positions::numbers(part.text)).collect()
-    };
-    let (in_prose, in_blocks) = (numbers(false), numbers(true));
-    let (mut given, mut missing) = (Vec::new(), Vec::new());
-    for number in in_prose {
-        match filler.word_for(number) {
-            Some(Some(word)) if in_blocks.contains(&number) => {
-                given.push(format!("${number}: {word}"));
-            }
-            Some(None) => missing.push(format!("${number}")),
-            _ => {}
+/// The arguments and variables of Claude Code that stay in the text as they were written.
+pub(super) fn unfilled(body: &str, parts: &[Part], filler: &Filler) -> Vec<String> {
+    if !filler.follows_claude() {
+        return Vec::new();
+    }
+    let in_prose = positions::numbers(parts.iter().filter(|part| part.role != Role::Block));
+    let in_blocks = positions::numbers(parts.iter().filter(|part| part.role == Role::Block));
+    let (mut given, mut missing, mut variables) = (Vec::new(), Vec::new(), Vec::new());
+    for number in in_prose.into_iter().filter(|number| filler.numbers.contains(number)) {
+        match filler.words.get(number - filler.numbers.start) {
+            Some(word) if in_blocks.contains(&number) => given.push(format!("${number}: {word}")),
+            Some(_) => {}
+            None => missing.push(format!("${number}")),
         }
     }
-    [
-        list(
-            "Where a code block below means the user's arguments, and not those of a script or of awk, use these:",
-            &given,
-        ),
+    for (name, value) in &filler.variables {
+        if body.contains(&format!("${name}")) || body.contains(&format!("${{{name}:")) {
+            variables.push(format!("{name}: {value}"));
+        }
+    }
+    let in_code = "Where a code block below means the user's arguments, and not those of a script or of awk, use these:";
+    vec![
+        list(in_code, &given),
         list("The user gave no value for these arguments:", &missing),
+        list("Your shell does not have these variables. Where you need one, use this:", &variables),
     ]
+}
+
+/// The skills that `body` names and zot's `skill` tool does not know, and the slash commands that
+/// it names and that are typed otherwise in zot.
+pub(super) fn mentions(body: &str, own: &Skill, catalog: &Catalog) -> String {
+    use NoCommand::{Disabled, InNodeModules, Shadowed, SwitchedOff, Unloadable};
+    let mut by_name: HashMap<&str, Entry> = HashMap::new();
+    for entry in catalog.entries() {
+        match entry.command {
+            Err(Unloadable(_) | Shadowed(_) | SwitchedOff(_) | Disabled | InNodeModules) => {}
+            _ if by_name.get(&*entry.skill.name).is_some_and(|first| first.command.is_ok()) => {}
+            _ => drop(by_name.insert(&entry.skill.name, entry)),
+        }
+    }
+    let mut items = Vec::new();
+    for line in body.lines() {
+        let is_about_skills = line.to_lowercase().contains("skill");
+        for word in line.split(|c: char| !c.is_alphanumeric() && !"/:._-".contains(c)) {
+            let word = word.trim_end_matches(['.', ':']);
+            let name = word.strip_prefix('/').unwrap_or(word);
+            // Within a plugin, its own skills also go without the plugin's name.
+            let sibling = || by_name.get(&*format!("{}:{name}", own.package()?.prefix));
+            let Some(&Entry { skill, command, .. }) = sibling().or(by_name.get(name)) else {
+                continue;
+            };
+            let (has_slash, file) = (name != word, skill.file.display());
+            // A bare name such as `review` is also an ordinary word.
+            let means_skill = is_about_skills && skill.kind() == Kind::Skill;
+            let is_reference = has_slash || name.contains(':') || means_skill;
+            if has_slash && let Ok(command) = command {
+                if command != name {
+                    items.push(format!("{word}: {file}, typed as /{command}"));
+                }
+            } else if is_reference && !skill.root.is_zots && skill.file != own.file {
+                items.push(format!("{word}: {file}"));
+            }
+        }
+    }
+    let heading = "The instructions name these skills or commands. To use one, read its file, since your skill tool may not know it. To have the user run one, say how it is typed here:";
+    list(heading, &items)
 }
 
 /// Each item once.

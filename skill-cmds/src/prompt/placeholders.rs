@@ -1,10 +1,13 @@
-//! Filling placeholders, in one pass so that what the user typed stays text.
+//! Filling placeholders as the file's own agent would, in one pass so that what the user typed
+//! stays text.
 
-use std::collections::BTreeSet;
+use std::ops::Range;
 
 use super::markup::{Part, Role};
-use super::positions::{self, Positions};
-use super::words;
+use super::positions;
+use crate::frontmatter::{Frontmatter, Value};
+use crate::skill::{Agent, Root};
+use crate::words;
 
 /// zot takes no larger prompt.
 const MAX_BYTES: usize = 4 << 20;
@@ -14,236 +17,255 @@ const MAX_BYTES: usize = 4 << 20;
 pub struct TooLarge;
 
 pub(super) struct Filler<'a> {
+    agent: Agent,
     typed: &'a str,
-    words: Vec<String>,
+    pub words: Vec<String>,
     /// The names that `arguments` gives the words.
     names: Vec<String>,
-    positions: Option<Positions>,
-    /// Such as `{CLAUDE_SKILL_DIR}`, without the dollar.
-    variables: Vec<(&'static str, String)>,
-    /// The indices of the words that have been filled in.
-    used: BTreeSet<usize>,
-    used_all: bool,
-    /// Of all text that was made.
-    bytes: usize,
+    /// The `$N` that stand for words. The first of them is the first word.
+    pub numbers: Range<usize>,
+    /// Such as `CLAUDE_SKILL_DIR`.
+    pub variables: Vec<(&'static str, String)>,
 }
 
-/// What a placeholder stands for.
-#[derive(Clone, Copy)]
-enum Meaning {
-    Variable(usize),
-    All,
-    /// Stays as written if there is no such word.
-    Word(usize),
-    /// Becomes empty if there is no such word.
-    NamedWord(usize),
-}
+/// A placeholder's value, and the text that follows the placeholder.
+type Filled<'t> = Option<(String, &'t str)>;
 
 impl<'a> Filler<'a> {
     pub fn new(
+        root: &Root,
+        frontmatter: &Frontmatter,
+        parts: &[Part],
         typed: &'a str,
-        names: Vec<String>,
-        positions: Option<Positions>,
         variables: Vec<(&'static str, String)>,
     ) -> Self {
-        let words = words::split(typed);
-        Self {
-            typed,
-            words,
-            names,
-            positions,
-            variables,
-            used: BTreeSet::new(),
-            used_all: false,
-            bytes: 0,
-        }
+        let numbers = match root.agent {
+            Agent::Opencode | Agent::Pi => positions::up_to_highest(parts),
+            _ => positions::for_claude(root.kind, frontmatter, parts),
+        };
+        let names = frontmatter.arguments.map(Value::names).unwrap_or_default();
+        Self { agent: root.agent, typed, words: words::split(typed), names, numbers, variables }
     }
 
-    /// Whether some of what the user typed has not been filled in anywhere.
-    pub fn left_something_out(&self) -> bool {
-        !self.used_all && self.used.len() < self.words.len()
+    /// Whether the file has Claude Code's placeholders.
+    pub fn follows_claude(&self) -> bool {
+        matches!(self.agent, Agent::Zot | Agent::Claude | Agent::Any)
     }
 
-    /// `None` if `$number` stands for no argument, and `Some(None)` if that was not typed.
-    #[expect(clippy::option_option, reason = "one caller, which tells all three apart")]
-    pub fn word_for(&self, number: usize) -> Option<Option<&str>> {
-        Some(self.words.get(self.index_of(number)?).map(String::as_str))
-    }
-
-    pub fn fill_all(&mut self, parts: &[Part]) -> Result<String, TooLarge> {
-        parts.iter().map(|&part| self.fill(part)).collect()
-    }
-
-    pub fn fill(&mut self, Part { role, text }: Part) -> Result<String, TooLarge> {
-        let mut filled = String::with_capacity(text.len());
-        let mut copied = 0;
-        for (at, _) in text.match_indices('$') {
-            // A declared name may hold a dollar.
-            let Some(between) = text.get(copied..at) else { continue };
-            let (before, after) = (&text[..at], &text[at + 1..]);
-            let found = self.placeholder(role, before, after);
-            if positions::is_escaped(before) && self.takes_escape(role, before, after, found) {
-                filled.push_str(between.strip_suffix('\\').unwrap_or(between));
-                copied = at;
-            } else if let Some((length, meaning)) = found
-                && let Some(value) = self.take(meaning)
-            {
-                filled.extend([between, value]);
-                copied = at + 1 + length;
+    pub fn fill_all(&self, parts: &[Part]) -> Result<String, TooLarge> {
+        let mut filled = String::new();
+        for &Part { role, text } in parts {
+            let mut copied = 0;
+            for (at, _) in text.match_indices('$') {
+                // The last placeholder may have held this dollar.
+                let Some(between) = text.get(copied..at) else { continue };
+                let (before, after) = (&text[..at], &text[at + 1..]);
+                if self.is_escaped(role, before, after) {
+                    filled.push_str(between.strip_suffix('\\').unwrap_or(between));
+                    copied = at;
+                } else if let Some((value, rest)) = self.placeholder(role, before, after) {
+                    filled.extend([between, &value]);
+                    copied = text.len() - rest.len();
+                }
+                if filled.len() > MAX_BYTES {
+                    return Err(TooLarge);
+                }
             }
-            if self.bytes + filled.len() > MAX_BYTES {
-                return Err(TooLarge);
-            }
+            filled.push_str(&text[copied..]);
         }
-        filled.push_str(&text[copied..]);
-        self.bytes += filled.len();
         Ok(filled)
     }
 
     /// Whether a backslash before this dollar is there to keep an argument out. In a code block
     /// `\$1` is usually the code's own, as in LaTeX, but awk has no such escape.
-    fn takes_escape(
-        &self,
-        role: Role,
-        before: &str,
-        after: &str,
-        found: Option<(usize, Meaning)>,
-    ) -> bool {
-        if after.starts_with(|c: char| c.is_ascii_digit()) {
-            return self.positions.is_some()
-                && (role != Role::Block || positions::is_in_awk(before));
-        }
-        !matches!(found, None | Some((_, Meaning::Variable(_))))
-    }
-
-    fn take(&mut self, meaning: Meaning) -> Option<&str> {
-        match meaning {
-            Meaning::Variable(index) => Some(&self.variables[index].1),
-            Meaning::All => {
-                self.used_all = true;
-                Some(self.typed)
-            }
-            Meaning::Word(index) | Meaning::NamedWord(index) if index < self.words.len() => {
-                self.used.insert(index);
-                Some(&self.words[index])
-            }
-            Meaning::Word(_) => None,
-            Meaning::NamedWord(_) => Some(""),
+    fn is_escaped(&self, role: Role, before: &str, after: &str) -> bool {
+        if !self.follows_claude() || !positions::is_escaped(before) {
+            false
+        } else if after.starts_with(|c: char| c.is_ascii_digit()) {
+            !self.numbers.is_empty() && (role != Role::Block || positions::is_in_awk(before))
+        } else {
+            after_name(after, "ARGUMENTS").is_some() || self.named(after).is_some()
         }
     }
 
-    fn index_of(&self, number: usize) -> Option<usize> {
-        let Positions(numbers) = self.positions.as_ref()?;
-        numbers.contains(&number).then(|| number - numbers.start)
+    /// The dollar stands between `before` and `after`. `None` leaves it as written.
+    fn placeholder<'t>(&self, role: Role, before: &str, after: &'t str) -> Filled<'t> {
+        if matches!(self.agent, Agent::Cursor | Agent::Copilot) {
+            return None;
+        }
+        if let Some(rest) = after_name(after, "ARGUMENTS") {
+            return match positions::index(rest).filter(|_| self.follows_claude()) {
+                Some((index, rest)) => Some((self.words.get(index)?.clone(), rest)),
+                None => Some((self.typed.into(), rest)),
+            };
+        }
+        if let Some((number, rest)) = positions::number(before, after) {
+            return Some((self.numbered(role, number)?, rest));
+        }
+        match self.agent {
+            Agent::Opencode => None,
+            Agent::Pi => self.of_pi(after),
+            _ => self.variable(after).or_else(|| self.named(after)),
+        }
     }
 
-    /// The placeholder whose dollar stands between `before` and `after`, with its length in `after`.
-    fn placeholder(&self, role: Role, before: &str, after: &str) -> Option<(usize, Meaning)> {
-        let is_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
-        let after_name = |name: &str| {
-            after.strip_prefix(name).filter(|rest| !name.is_empty() && !rest.starts_with(is_name))
+    fn numbered(&self, role: Role, number: usize) -> Option<String> {
+        let index = self.numbers.contains(&number).then(|| number - self.numbers.start)?;
+        match self.agent {
+            // In opencode the highest number takes all the remaining words.
+            Agent::Opencode if number + 1 == self.numbers.end => {
+                Some(self.slice(index, usize::MAX))
+            }
+            Agent::Opencode | Agent::Pi => Some(self.slice(index, 1)),
+            _ if role == Role::Block => None,
+            _ => self.words.get(index).cloned(),
+        }
+    }
+
+    /// `${CLAUDE_SKILL_DIR}` and the like.
+    fn variable<'t>(&self, after: &'t str) -> Filled<'t> {
+        let inner = after.strip_prefix('{')?;
+        self.variables.iter().find_map(|(name, value)| {
+            Some((value.clone(), inner.strip_prefix(name)?.strip_prefix('}')?))
+        })
+    }
+
+    /// `$name`, for the longest of the declared names that fits.
+    fn named<'t>(&self, after: &'t str) -> Filled<'t> {
+        let names = self.names.iter().enumerate();
+        let fitting = names.filter_map(|(index, name)| Some((index, after_name(after, name)?)));
+        let (index, rest) = fitting.min_by_key(|(_, rest)| rest.len())?;
+        Some((self.slice(index, 1), rest))
+    }
+
+    /// `$@`, `${1:-default}`, `${@:-default}`, `${@:N}` and `${@:N:L}`.
+    fn of_pi<'t>(&self, after: &'t str) -> Filled<'t> {
+        if let Some(rest) = after.strip_prefix('@') {
+            return Some((self.typed.into(), rest));
+        }
+        // Stopping at the next `{` keeps a file of unclosed braces from taking quadratic time.
+        let (inner, rest) = after.strip_prefix('{')?.split_at(after[1..].find(['{', '}'])?);
+        let index = |number: &str| Some(number.parse::<usize>().ok()?.saturating_sub(1));
+        let value = if let Some((name, default)) = inner.split_once(":-") {
+            let is_all = matches!(name, "@" | "ARGUMENTS");
+            let value = if is_all { self.typed.into() } else { self.slice(index(name)?, 1) };
+            if value.is_empty() { default.into() } else { value }
+        } else if let Some((start, length)) = inner.strip_prefix("@:")?.split_once(':') {
+            self.slice(index(start)?, length.parse().ok()?)
+        } else {
+            self.slice(index(&inner[2..])?, usize::MAX)
         };
-        if let Some(index) = self.variables.iter().position(|(name, _)| after.starts_with(name)) {
-            return Some((self.variables[index].0.len(), Meaning::Variable(index)));
-        }
-        if let Some(rest) = after_name("ARGUMENTS") {
-            let indexed = rest.strip_prefix('[').and_then(|inner| {
-                let rest = inner.trim_start_matches(|c: char| c.is_ascii_digit());
-                let digits =
-                    Some(&inner[..inner.len() - rest.len()]).filter(|digits| !digits.is_empty())?;
-                Some((rest.strip_prefix(']')?, Meaning::Word(digits.parse().unwrap_or(usize::MAX))))
-            });
-            let (rest, meaning) = indexed.unwrap_or((rest, Meaning::All));
-            return Some((after.len() - rest.len(), meaning));
-        }
-        if after.starts_with(|c: char| c.is_ascii_digit()) {
-            let (number, length) =
-                positions::number(before, after).filter(|_| role != Role::Block)?;
-            return Some((length, Meaning::Word(self.index_of(number)?)));
-        }
-        let named = self.names.iter().enumerate().filter(|(_, name)| after_name(name).is_some());
-        named
-            .map(|(index, name)| (name.len(), Meaning::NamedWord(index)))
-            .max_by_key(|&(length, _)| length)
+        Some((value, rest.strip_prefix('}')?))
     }
+
+    fn slice(&self, start: usize, length: usize) -> String {
+        let words = self.words.get(start..).unwrap_or_default();
+        words[..length.min(words.len())].join(" ")
+    }
+}
+
+/// What follows `name`, if `text` starts with that whole name.
+fn after_name<'t>(text: &'t str, name: &str) -> Option<&'t str> {
+    let goes_on = |rest: &str| rest.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '_');
+    text.strip_prefix(name).filter(|rest| !name.is_empty() && !goes_on(rest))
 }
 
 #[cfg(test)]
 mod tests {
     use super::super::markup;
     use super::*;
+    use crate::frontmatter::Document;
+    use crate::skill::{Kind, Source};
 
-    /// The filled body, and whether the request must be appended.
-    fn fill(
-        body: &str,
-        typed: &str,
-        names: Option<&[String]>,
-        hint: &str,
-    ) -> Result<(String, bool), TooLarge> {
-        let parts = markup::parts(body);
-        let variables = vec![("{CLAUDE_SKILL_DIR}", "/s/$ARGUMENTS".into())];
-        let positions = Positions::new(&parts, names, hint);
-        let mut filler = Filler::new(typed, names.unwrap_or_default().into(), positions, variables);
-        Ok((filler.fill_all(&parts)?, filler.left_something_out()))
+    fn try_fill(kind: Kind, agent: Agent, file: &str, typed: &str) -> Result<String, TooLarge> {
+        let document = Document::decode(file.as_bytes());
+        let parts = markup::parts(document.body());
+        let root = Root::new("".into(), kind, agent, Source::Project);
+        let variables = vec![("CLAUDE_SKILL_DIR", "/s/$ARGUMENTS".into())];
+        Filler::new(&root, &document.frontmatter(), &parts, typed, variables).fill_all(&parts)
+    }
+
+    fn fill(agent: Agent, file: &str, typed: &str) -> String {
+        try_fill(Kind::Command, agent, file, typed).expect("a small prompt")
     }
 
     #[test]
-    fn values_are_never_read_again() -> Result<(), TooLarge> {
+    fn values_are_never_read_again() {
         let typed = "$ARGUMENTS[1] ${CLAUDE_SKILL_DIR}";
-        let expected = format!("{typed}|${{CLAUDE_SKILL_DIR}}|/s/$ARGUMENTS");
         assert_eq!(
-            fill("$ARGUMENTS|$ARGUMENTS[1]|${CLAUDE_SKILL_DIR}", typed, None, "")?,
-            (expected, false)
+            fill(Agent::Claude, "$ARGUMENTS|$ARGUMENTS[1]|${CLAUDE_SKILL_DIR}", typed),
+            format!("{typed}|${{CLAUDE_SKILL_DIR}}|/s/$ARGUMENTS")
         );
+        assert_eq!(fill(Agent::Pi, "$1 ${@:2}", "$2 $@"), "$2 $@");
+    }
+
+    #[test]
+    fn in_a_skill_that_announces_no_arguments_numbers_stay() -> Result<(), TooLarge> {
+        let text = r"$1 awk '{print $0}' \$1 $ARGUMENTS_X ${OTHER} $";
+        assert_eq!(try_fill(Kind::Skill, Agent::Zot, text, "a")?, text);
+        let hinted = "---\nargument-hint: file\n---\nRead $1";
+        assert_eq!(try_fill(Kind::Skill, Agent::Zot, hinted, "a")?, "Read a");
         Ok(())
     }
 
     #[test]
-    fn without_a_hint_or_arguments_numbers_stay() -> Result<(), TooLarge> {
-        let text = r"$1 awk '{print $0}' \$1 $ARGUMENTS[7] $ARGUMENTS_X ${OTHER} $";
-        assert_eq!(fill(text, "a", None, "")?, (text.into(), true));
-        Ok(())
+    fn declared_arguments_fill_by_position_and_by_name() {
+        let file = "---\narguments: file file-two mode\n---\n$1 $2 $file. $file-two [$mode] $files";
+        assert_eq!(fill(Agent::Claude, file, "a 'b c'"), "b c $2 a. b c [] $files");
     }
 
     #[test]
-    fn declared_arguments_fill_by_position_and_by_name() -> Result<(), TooLarge> {
-        let names = ["file".into(), "file-two".into(), "mode".into()];
-        let filled = fill("$1 $2 $file. $file-two [$mode] $files", "a 'b c'", Some(&names), "")?;
-        assert_eq!(filled, ("b c $2 a. b c [] $files".into(), false));
-        Ok(())
-    }
-
-    #[test]
-    fn with_a_hint_numbers_fill_unless_they_are_prices_or_code() -> Result<(), TooLarge> {
-        for (body, filled, appended) in [
-            ("Fix $0 on $1.", "Fix a on b.", true),
-            ("Fix #$1 on `$2`, $3 $4_$5", "Fix #a on `b`, c d_e", false),
-            ("$1\n```sh\necho $0 $1 $ARGUMENTS[4]\n```", "a\n```sh\necho $0 $1 e\n```", true),
-            ("!`ls $1 | awk '{print $0, $2}' $2`", "!`ls a | awk '{print $0, $2}' b`", true),
-            (
-                "$1: $0.50, $1,000, $2k, $5, $2 per seat",
-                "a: $0.50, $1,000, $2k, $5, $2 per seat",
-                true,
-            ),
-            ("It costs $0. Do $1", "It costs $0. Do a", true),
+    fn a_commands_numbers_fill_unless_they_are_prices_or_code() {
+        for (body, filled) in [
+            ("Fix issue #$1 with priority $2", "Fix issue #a with priority b"),
+            ("Move $ARGUMENTS[0] to $1", "Move a to b"),
+            ("$ARGUMENTS[1] then $2, $ARGUMENTS[7]", "b then c, $ARGUMENTS[7]"),
+            ("Lint $1 each time", "Lint a each time"),
+            ("Fix $0 on $1.", "Fix a on b."),
+            ("Fix #$1 on `$2`, $3 $4_$5", "Fix #a on `b`, c d_e"),
+            ("$1\n```sh\necho $0 $1 $ARGUMENTS\n```", "a\n```sh\necho $0 $1 a b c d e\n```"),
+            ("!`ls $1 | awk '{print $0, $2}' $2`", "!`ls a | awk '{print $0, $2}' b`"),
+            ("$1: $0.50, $1,000, $2k, $5", "a: $0.50, $1,000, $2k, $5"),
             (
                 r"\$1.00 \$ARGUMENTS \$HOME \\$1 \\$ARGUMENTS",
                 r"$1.00 $ARGUMENTS \$HOME \\a \\a b c d e",
-                false,
             ),
-            (r"C:\${CLAUDE_SKILL_DIR}", r"C:\/s/$ARGUMENTS", true),
-            ("```\n\\$45 & awk '{print \\$1}'\n```", "```\n\\$45 & awk '{print $1}'\n```", true),
+            (r"C:\${CLAUDE_SKILL_DIR}", r"C:\/s/$ARGUMENTS"),
+            ("```\n\\$45 & awk '{print \\$1}'\n```", "```\n\\$45 & awk '{print $1}'\n```"),
+            ("$@ ${1:-x} ${@:2}", "$@ ${1:-x} ${@:2}"),
         ] {
-            assert_eq!(
-                fill(body, "a b c d e", None, "[issue] [base branch]")?,
-                (filled.into(), appended)
-            );
+            for head in ["", "---\nargument-hint: [issue] [base branch]\n---\n"] {
+                assert_eq!(fill(Agent::Claude, &format!("{head}{body}"), "a b c d e"), filled);
+            }
         }
-        Ok(())
+    }
+
+    #[test]
+    fn other_agents_files_have_their_own_placeholders_only() {
+        for (agent, body, filled) in [
+            (Agent::Opencode, "$1|$2|$ARGUMENTS|$150", "a|b c d|a 'b c' d|$150"),
+            (
+                Agent::Opencode,
+                "[$4]\n```\nrm $1 | awk '{$5}'\n```",
+                "[]\n```\nrm a | awk '{$5}'\n```",
+            ),
+            (Agent::Opencode, "$@ ${@:2} ${CLAUDE_SKILL_DIR}", "$@ ${@:2} ${CLAUDE_SKILL_DIR}"),
+            (Agent::Pi, "$1|$2|[$4]|$@", "a|b c|[]|a 'b c' d"),
+            (Agent::Pi, "${@:2}|${@:1:2}|${@:0:1}|[${@:9}]", "b c d|a b c|a|[]"),
+            (Agent::Pi, "${1:-x}|${4:-y z}|${ARGUMENTS:-x}", "a|y z|a 'b c' d"),
+            (Agent::Pi, "${HOME:-x} ${@:x} ${1 ${", "${HOME:-x} ${@:x} ${1 ${"),
+            (Agent::Copilot, "${input:name} $1 \\$2", "${input:name} $1 \\$2"),
+            (Agent::Cursor, "$1 $ARGUMENTS", "$1 $ARGUMENTS"),
+            (Agent::Any, "$1 $@", "a $@"),
+        ] {
+            assert_eq!(fill(agent, body, "a 'b c' d"), filled);
+        }
+        assert_eq!(fill(Agent::Pi, "${@:-all} ${ARGUMENTS:-none}", ""), "all none");
     }
 
     #[test]
     fn a_text_that_would_balloon_is_refused() {
-        assert!(fill(&"$ARGUMENTS\n".repeat(100_000), &"x".repeat(1 << 20), None, "").is_err());
+        let (file, typed) = ("$ARGUMENTS\n".repeat(100_000), "x".repeat(1 << 20));
+        assert!(try_fill(Kind::Command, Agent::Claude, &file, &typed).is_err());
     }
 }

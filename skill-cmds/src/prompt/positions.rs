@@ -4,57 +4,72 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::markup::{Part, Role};
+use crate::frontmatter::Frontmatter;
+use crate::skill::Kind;
 
-/// What stands around an amount of money.
-const BEFORE_PRICES: &[&str] = &["cost ", "costs ", "Cost: ", "Costs ", "US"];
-const AFTER_PRICES: &[&str] =
-    &[" per ", " each", " million", " billion", " USD", "/mo ", "/month", "/year", "/hour"];
 /// How far back the start of an awk program is looked for.
 const MAX_AWK_BYTES: usize = 400;
 
-/// The numbers that stand for arguments in one file. The first of them is the first word.
-pub(super) struct Positions(pub Range<usize>);
-
-impl Positions {
-    /// `None` for a file that announces no arguments: there every `$1` is text.
-    pub fn new(parts: &[Part], names: Option<&[String]>, hint: &str) -> Option<Self> {
-        if names.is_none() && hint.is_empty() {
-            return None;
-        }
-        let outside_blocks = parts.iter().filter(|part| part.role != Role::Block);
-        let used: BTreeSet<_> = outside_blocks.flat_map(|part| numbers(part.text)).collect();
-        // Claude Code counts from 0 today. It once counted from 1, and most files still do.
-        let first = usize::from(names.is_none() && !used.contains(&0));
-        let brackets = hint.matches(['[', '<']).count();
-        let hinted = if brackets > 0 { brackets } else { hint.split_whitespace().count() };
-        // A `$5` that follows no `$4`, where fewer arguments are announced, is a price.
-        let mut end = first + hinted.max(names.map_or(0, <[_]>::len)).max(1);
-        while used.contains(&end) {
-            end += 1;
-        }
-        Some(Self(first..end))
+/// The numbers that stand for arguments in a file for Claude Code. The first is the first word.
+pub(super) fn for_claude(kind: Kind, frontmatter: &Frontmatter, parts: &[Part]) -> Range<usize> {
+    let hint = frontmatter.argument_hint.text();
+    let names = frontmatter.arguments.map(|names| names.names().len());
+    let indexed = parts.iter().flat_map(|part| part.text.split("$ARGUMENTS").skip(1));
+    let indexed: Vec<_> = indexed.filter_map(|after| Some(index(after)?.0)).collect();
+    // Claude Code counts from 0 today. It once counted from 1, and most files still do.
+    let counts_from_zero = names.is_some() || !indexed.is_empty();
+    // Skills are long texts, whose `$1` is nearly always a price or code.
+    if kind == Kind::Skill && hint.is_empty() && !counts_from_zero {
+        return 0..0;
     }
+    let mut used = numbers(parts.iter().filter(|part| part.role != Role::Block));
+    let first = usize::from(!counts_from_zero && !used.contains(&0));
+    used.extend(indexed);
+    let brackets = hint.matches(['[', '<']).count();
+    let hinted = if brackets > 0 { brackets } else { hint.split_whitespace().count() };
+    // A `$5` that follows no `$4`, where fewer arguments are announced, is a price.
+    let mut end = first + hinted.max(names.unwrap_or(0)).max(1);
+    while used.contains(&end) {
+        end += 1;
+    }
+    first..end
 }
 
-/// Each `$N` in `text` that could stand for an argument.
-pub(super) fn numbers(text: &str) -> impl Iterator<Item = usize> {
-    let unescaped =
-        text.match_indices('$').map(|(at, _)| at).filter(|&at| !is_escaped(&text[..at]));
-    unescaped.filter_map(|at| Some(number(&text[..at], &text[at + 1..])?.0))
+/// From 1 to the highest single digit, as in a file for opencode or pi.
+pub(super) fn up_to_highest(parts: &[Part]) -> Range<usize> {
+    1..numbers(parts.iter()).range(..10).last().map_or(1, |highest| highest + 1)
 }
 
-/// The number and its length in bytes, if it could stand for an argument. The dollar stands
-/// between `before` and `after`.
-pub(super) fn number(before: &str, after: &str) -> Option<(usize, usize)> {
-    let is_digit = |c: char| c.is_ascii_digit();
-    let rest = after.trim_start_matches(is_digit);
-    let length = after.len() - rest.len();
-    let number = after[..length].parse().ok()?;
+/// Each `$N` in `parts` that could stand for an argument.
+pub(super) fn numbers<'a>(parts: impl Iterator<Item = &'a Part<'a>>) -> BTreeSet<usize> {
+    let mut numbers = BTreeSet::new();
+    for Part { text, .. } in parts {
+        for (at, _) in text.match_indices('$').filter(|&(at, _)| !is_escaped(&text[..at])) {
+            numbers.extend(number(&text[..at], &text[at + 1..]).map(|(number, _)| number));
+        }
+    }
+    numbers
+}
+
+/// The number and the text after it, if it could stand for an argument. The dollar stands between
+/// `before` and `after`.
+pub(super) fn number<'a>(before: &str, after: &'a str) -> Option<(usize, &'a str)> {
+    let (number, rest) = leading_number(after)?;
     let is_price = rest.starts_with(|c: char| c.is_ascii_alphabetic())
-        || rest.strip_prefix(['.', ',']).is_some_and(|rest| rest.starts_with(is_digit))
-        || AFTER_PRICES.iter().any(|word| rest.starts_with(word))
-        || BEFORE_PRICES.iter().any(|word| before.ends_with(word));
-    (!is_price && !is_in_awk(before)).then_some((number, length))
+        || rest.strip_prefix(['.', ',']).and_then(leading_number).is_some();
+    (!is_price && !is_in_awk(before)).then_some((number, rest))
+}
+
+/// The `[N]` that `text` starts with, and the text after it.
+pub(super) fn index(text: &str) -> Option<(usize, &str)> {
+    let (index, rest) = leading_number(text.strip_prefix('[')?)?;
+    Some((index, rest.strip_prefix(']')?))
+}
+
+fn leading_number(text: &str) -> Option<(usize, &str)> {
+    let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
+    let digits = &text[..text.len() - rest.len()];
+    (!digits.is_empty()).then(|| (digits.parse().unwrap_or(usize::MAX), rest))
 }
 
 /// As in Claude Code, one backslash escapes a dollar, and two do not.

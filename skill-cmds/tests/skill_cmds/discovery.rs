@@ -1,7 +1,8 @@
 use fake_zot::{FakeHost, Sandbox};
 
 use crate::{
-    MARKED, PROGRAM, extension, listed, prompt, registered, skill, start, start_with_skill_tool,
+    MARKED, PROGRAM, extension, listed, prompt, registered, shell, skill, start,
+    start_with_skill_tool,
 };
 
 #[test]
@@ -230,4 +231,82 @@ fn parent_folders_and_the_main_checkout_count_and_the_nearest_wins() {
         assert!(prompt(&sandbox, &mut zot, command).ends_with(end), "{command}");
     }
     assert!(!zot.transcript().contains("outside"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_to_anything_but_markdown_is_never_read_and_shadows_nothing() -> std::io::Result<()> {
+    let sandbox = Sandbox::default();
+    let secret = "---\nname: ship\nuser-invocable: true\n---\nMADE-UP SECRET";
+    sandbox.write("home/keys/id_test", secret);
+    sandbox.write("project/.env", "TOKEN=MADE-UP SECRET");
+    sandbox.write("home/.claude/commands/commit.md", "My own commit.");
+    sandbox.write("home/shared/lint.MD", "Shared lint.");
+    skill(&sandbox, "home/.claude/skills/ship", MARKED);
+    sandbox.write("project/.claude/skills/.keep", "");
+    for (link, target) in [
+        ("project/.claude/commands/commit.md", "home/keys/id_test"),
+        ("project/.claude/commands/env.md", "project/.env"),
+        ("project/.claude/commands/lint.md", "home/shared/lint.MD"),
+        ("project/.claude/skills/ship/SKILL.md", "home/keys/id_test"),
+        ("project/step.md", "project/.env"),
+        ("project/.cursor/commands/twice.md", "project/step.md"),
+    ] {
+        std::fs::create_dir_all(sandbox.path(link).with_file_name(""))?;
+        std::os::unix::fs::symlink(sandbox.path(target), sandbox.path(link))?;
+    }
+    sandbox.write("state/commands/go.md", "Then run /env.");
+    sandbox.write("state/skill-cmds.json", r#"{"commands":{"twice":{"enabled":true}}}"#);
+
+    let mut zot = start(&sandbox);
+    assert_eq!(registered(&zot.handshake), ["ship", "go", "lint", "commit"]);
+    assert!(prompt(&sandbox, &mut zot, "/commit").ends_with("My own commit."));
+    assert!(prompt(&sandbox, &mut zot, "/ship").ends_with("home/.claude/skills/ship."));
+    assert!(!prompt(&sandbox, &mut zot, "/go").contains("env.md"));
+    for verb in ["why", "enable", "prompt", "list"] {
+        let reply = shell(&sandbox, &[verb, "env"]);
+        assert!(reply.contains("links to $ROOT/project/.env, which is not a Markdown"), "{reply}");
+    }
+    assert!(!(shell(&sandbox, &["list", "--json"]) + zot.transcript()).contains("SECRET"));
+    Ok(())
+}
+
+#[test]
+fn a_skill_inside_another_or_under_node_modules_loses_every_tie() {
+    let sandbox = Sandbox::default();
+    for (folder, name) in [
+        ("project/.zot/skills/author", "author"),
+        ("project/.zot/skills/author/examples/review", "review"),
+        ("project/.zot/skills/author/examples/ship", "ship"),
+        ("project/.zot/skills/author/examples/test", "test"),
+        ("project/.zot/skills/author/part", "part"),
+        ("project/.zot/skills/author/node_modules/x", "lint"),
+        ("project/.zot/skills/node_modules/y", "fetch"),
+        ("project/.zot/skills/review", "review"),
+        ("home/.agents/skills/lint", "lint"),
+        ("home/.agents/skills/ship", "ship"),
+    ] {
+        skill(&sandbox, folder, &format!("name: {name}\n{MARKED}"));
+    }
+    sandbox.write("home/.cursor/commands/test.md", "My test.");
+    sandbox.write("project/.zot/commands/node_modules/z/README.md", "Some package.");
+    assert_eq!(
+        listed(&sandbox),
+        [
+            "author: author",
+            "author-examples-review: author-examples-review",
+            "lint: lint",
+            "part: part",
+            "review: review",
+            "ship: ship",
+            "test: test",
+            "test: examples-test",
+            "fetch: lies under node_modules",
+            "lint: shadowed by $ROOT/home/.agents/skills/lint/SKILL.md",
+            "node_modules:z:README: lies under node_modules",
+            "ship: shadowed by $ROOT/home/.agents/skills/ship/SKILL.md",
+        ]
+    );
+    assert!(prompt(&sandbox, &mut start(&sandbox), "/review").ends_with("zot/skills/review."));
+    assert_eq!(shell(&sandbox, &["enable", "fetch"]), "fetch: /fetch\n");
 }

@@ -1,5 +1,6 @@
 //! The real binary, driven over zot's protocol and from the shell.
 
+mod agents;
 mod discovery;
 mod managing;
 mod names;
@@ -48,6 +49,12 @@ fn submitted(frames: &Frames) -> Option<&str> {
 fn prompt(sandbox: &Sandbox, zot: &mut FakeHost, line: &str) -> String {
     let frames = zot.command(line);
     sandbox.redact(submitted(&frames).unwrap_or_else(|| panic!("{line}: {}", frames.text())))
+}
+
+/// What the shell tool prints, on either stream.
+fn shell(sandbox: &Sandbox, args: &[&str]) -> String {
+    let output = sandbox.run(PROGRAM, args);
+    sandbox.redact(&String::from_utf8_lossy(&[output.stderr, output.stdout].concat()))
 }
 
 /// Each skill as `name: command or reason`.

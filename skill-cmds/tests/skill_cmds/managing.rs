@@ -3,7 +3,7 @@ use std::thread;
 use fake_zot::Sandbox;
 use serde_json::{Value, json};
 
-use crate::{MARKED, PROGRAM, extension, listed, registered, skill, start, submitted};
+use crate::{MARKED, PROGRAM, extension, listed, registered, shell, skill, start, submitted};
 
 const CONFIG: &str = "state/skill-cmds.json";
 
@@ -43,7 +43,6 @@ fn each_verb_applies_at_once() {
         "namespace off",
         "reload",
         "namespace maybe",
-        "list --json",
         "what",
     ];
     let screens = lines.map(|line| {
@@ -51,9 +50,6 @@ fn each_verb_applies_at_once() {
         format!("> {line}\n{}\nnew: {:?}", frames.text(), registered(&frames))
     });
     insta::assert_snapshot!(screens.join("\n\n"));
-    assert!(
-        sandbox.read("state/log").starts_with("commit: alias /commit is taken by developer:commit")
-    );
     assert!(zot.command("/developer-commit").text().contains("(developer:commit is now /commit)"));
 }
 
@@ -61,17 +57,17 @@ fn each_verb_applies_at_once() {
 fn a_change_from_the_shell_reaches_a_running_zot() {
     let sandbox = furnished();
     let mut zot = start(&sandbox);
-    let shell = |args: &[&str]| sandbox.run(PROGRAM, args);
-    assert!(shell(&["disable", "developer:commit"]).status.success());
+    let run = |args: &[&str]| sandbox.run(PROGRAM, args);
+    assert!(run(&["disable", "developer:commit"]).status.success());
     assert!(
         submitted(&zot.command("/commit"))
             .is_some_and(|prompt| prompt.contains("Body of state/skills/commit"))
     );
     let shown = [&["show"][..], &["why", "/commit"], &["why", "iac"], &["list"]]
-        .map(|args| shell(args).stdout);
-    insta::assert_snapshot!(sandbox.redact(&String::from_utf8_lossy(&shown.join(&b'\n'))));
+        .map(|args| shell(&sandbox, args));
+    insta::assert_snapshot!(shown.join("\n"));
     assert_eq!(
-        [shell(&["why", "x"]).status.code(), shell(&["what"]).status.code()],
+        [run(&["why", "x"]).status.code(), run(&["what"]).status.code()],
         [Some(1), Some(2)]
     );
 }
@@ -135,11 +131,13 @@ fn one_switch_gives_a_command_to_every_skill_that_does_not_say_false() {
     skill(&sandbox, "state/skills/help", "description: cannot have its name");
     let mut zot = start(&sandbox);
     zot.start_turn();
-    let hint = "\n1 more skill would get a command with: /skill-cmds unmarked on";
-    assert!(zot.command("/skill-cmds").text().ends_with(hint));
+    let hint = "\nTo add the 1 without a marker, type: /skill-cmds unmarked on\n";
+    assert!(zot.command("/skill-cmds").text().contains(hint));
     assert_eq!(registered(&zot.command("/skill-cmds unmarked on")), ["infra-as-code"]);
     assert_eq!(config(&sandbox), json!({"unmarked": true}));
-    assert!(zot.command("/skill-cmds").text().ends_with("2 commands from 5 skills"));
+    assert!(
+        zot.command("/skill-cmds").text().contains("2 of 5 can be run as /NAME.\nTo see why 3")
+    );
     zot.command("/skill-cmds unmarked off");
     assert_eq!(submitted(&zot.command("/infra-as-code")), None);
 }
@@ -178,4 +176,54 @@ fn a_skill_and_a_command_file_of_one_name_are_managed_apart() {
     }
     let choices = json!({"commands": {"ship": {"enabled": true, "alias": "go"}}, "skills": {"ship": {"enabled": true}}});
     assert_eq!(config(&sandbox), choices);
+}
+
+#[test]
+fn several_names_change_together_or_not_at_all() {
+    let sandbox = furnished();
+    skill(&sandbox, "state/skills/a", "x: y");
+    sandbox.write("state/commands/b.md", "B.");
+    assert!(shell(&sandbox, &["enable", "a", "typo"]).contains("nothing is called \"typo\""));
+    assert!(
+        shell(&sandbox, &["enable", "a", "b", "as", "c"]).contains("nothing is called \"a b\"")
+    );
+    assert!(shell(&sandbox, &["enable", "a", "commit"]).contains("cannot enable commit"));
+    assert!(!sandbox.path(CONFIG).exists());
+    assert_eq!(
+        shell(&sandbox, &["enable", "a", "Infra as Code"]),
+        "a: /a\nInfra as Code: /infra-as-code\n"
+    );
+    let mut zot = start(&sandbox);
+    zot.command("/skill-cmds disable b \"Infra as Code\" /a");
+    assert_eq!(registered(&start(&sandbox).handshake), ["commit"]);
+    zot.command("/skill-cmds reset a b iac");
+    assert_eq!(config(&sandbox), json!({}));
+}
+
+#[test]
+fn list_takes_words_and_puts_matches_in_the_name_first() {
+    let sandbox = Sandbox::default();
+    sandbox.write("state/commands/audit.md", "Review the code for leaks");
+    sandbox.write("state/commands/deploy.md", "Ship it");
+    skill(&sandbox, "state/skills/code-review", "description: Look closely");
+    let table = "code-review  not marked user-invocable: true\naudit.md     /audit\n";
+    assert_eq!(shell(&sandbox, &["list", "REVIEW", "code"]), table);
+    let mut zot = start(&sandbox);
+    let panel = zot.command("/skill-cmds list review code").text();
+    assert!(panel.contains("1 of 2 · filter: review code_\n▸ (off) code-review"), "{panel}");
+    assert!(zot.screen_after(&"backspace ".repeat(11)).contains("1 of 3 · filter: _\n▸ /audit"));
+}
+
+#[test]
+fn the_summary_accounts_for_every_file() {
+    let sandbox = furnished();
+    for file in
+        ["project/.claude/commands/a", "project/.cursor/commands/a", "home/.pi/agent/prompts/b"]
+    {
+        sandbox.write(&format!("{file}.md"), "Go.");
+    }
+    sandbox.write(CONFIG, r#"{"namespace_cmds":true}"#);
+    skill(&sandbox, "state/skills/quiet", "user-invocable: false");
+    let (full, empty) = (shell(&sandbox, &[]), shell(&Sandbox::default(), &[]));
+    insta::assert_snapshot!([full, empty].join("\n").replace('\\', "/"));
 }

@@ -1,7 +1,9 @@
 use fake_zot::{FakeHost, Sandbox};
 use serde_json::{Value, json};
 
-use crate::{MARKED, PROGRAM, listed, prompt, registered, skill, start, start_with_skill_tool};
+use crate::{
+    MARKED, PROGRAM, listed, prompt, registered, shell, skill, start, start_with_skill_tool,
+};
 
 const PLUGINS: &str = "home/.claude/plugins";
 
@@ -191,5 +193,120 @@ fn a_plugin_in_a_folder_of_skills_needs_no_installation() {
         "home/.claude/settings.json",
         &json!({"enabledPlugins": {"kit@skills-dir": false}}),
     );
-    assert_eq!(listed(&sandbox), ["think: think"]);
+    assert_eq!(listed(&sandbox), ["think: switched off in Claude Code, by enabledPlugins"]);
+}
+
+#[test]
+fn skill_overrides_switch_off_what_lies_in_claude_codes_own_folders() {
+    let sandbox = Sandbox::default();
+    skill(&sandbox, "home/.claude/skills/deploy", &format!("name: ship\n{MARKED}"));
+    skill(&sandbox, "home/.claude/skills/back-on", MARKED);
+    skill(&sandbox, "state/skills/zots", MARKED);
+    sandbox.write("project/.claude/commands/git/push.md", "Push.");
+    sandbox.write("project/.cursor/commands/git-push.md", "Push.");
+    let off = json!({"back-on": "off", "git:push": "off", "zots": "off"});
+    write(&sandbox, "home/.claude/settings.json", &json!({"skillOverrides": off}));
+    let local = json!({"skillOverrides": {"deploy": "off", "back-on": "name-only"}});
+    write(&sandbox, "project/.claude/settings.local.json", &local);
+    assert_eq!(registered(&start(&sandbox).handshake), ["zots", "back-on"]);
+    let why = shell(&sandbox, &["why", "deploy"]);
+    assert!(why.contains("skillOverrides in $ROOT/project/.claude/settings.local.json"), "{why}");
+    assert_eq!(shell(&sandbox, &["enable", "deploy"]), "ship: /ship\n");
+}
+
+#[test]
+fn a_plugin_stays_off_when_the_settings_are_hand_edited_or_damaged() {
+    let sandbox = Sandbox::default();
+    install(&sandbox, &["off", "on"]);
+    commands(&sandbox, &["off/commands/stop", "on/commands/go"]);
+    let settings = "\u{feff}{\r\n// mine\r\n\"enabledPlugins\": {\"off@shop\": false,},\r\n}";
+    sandbox.write("home/.claude/settings.json", settings);
+    assert_eq!(listed(&sandbox), ["on:go: go"]);
+
+    sandbox.write("home/.claude/settings.json", r#"{"enabledPlugins": {"off@shop": false"#);
+    assert_eq!(listed(&sandbox), [""; 0]);
+    assert!(shell(&sandbox, &["show"]).starts_with("Claude Code's plugins count as off"));
+    let later = json!({"enabledPlugins": {"on@shop": true}});
+    write(&sandbox, "project/.claude/settings.json", &later);
+    assert_eq!(listed(&sandbox), ["on:go: go"]);
+}
+
+#[test]
+fn plugins_are_found_under_another_home_and_a_missing_one_is_reported() {
+    let sandbox = Sandbox::default();
+    let at = |path: &str| json!([{"scope": "user", "installPath": path}]);
+    let plugins = json!({
+        "dev@shop": at("/home/kim/.claude/plugins/cache/shop/dev/1.0.0"),
+        "win@shop": at(r"C:\Users\kim\plugins\.claude\plugins\cache\shop\win\2"),
+        "gone@shop": at("/home/kim/.claude/plugins/cache/shop/gone/1"),
+        "unwanted@shop": at("/home/kim/.claude/plugins/cache/shop/unwanted/1"),
+    });
+    write(&sandbox, &format!("{PLUGINS}/installed_plugins.json"), &json!({"plugins": plugins}));
+    let switches = json!({"unwanted@shop": false, "never@shop": true, "core@builtin": true});
+    write(&sandbox, "home/.claude/settings.json", &json!({"enabledPlugins": switches}));
+    sandbox.write(&format!("{PLUGINS}/cache/shop/dev/1.0.0/commands/a.md"), "Go.");
+    sandbox.write(&format!("{PLUGINS}/cache/shop/win/2/commands/b.md"), "Go.");
+    assert_eq!(listed(&sandbox), ["dev:a: a", "win:b: b"]);
+    let shown = shell(&sandbox, &["show"]);
+    let missing = shown.lines().filter(|line| line.contains("cannot be found"));
+    let missing: Vec<_> = missing.filter_map(|line| line.split(' ').nth(3)).collect();
+    assert_eq!(missing, ["gone@shop", "never@shop"]);
+}
+
+#[test]
+fn a_local_marketplaces_plugin_runs_from_its_folder_and_a_fetched_ones_from_the_cache() {
+    let sandbox = Sandbox::default();
+    install(&sandbox, &["kit"]);
+    sandbox.write("cache/kit/commands/go.md", "Cached.");
+    sandbox.write("shop/kit/commands/go.md", "Edited.");
+    let marketplace = json!({"plugins": [{"name": "kit", "source": "./kit"}]});
+    write(&sandbox, "shop/.claude-plugin/marketplace.json", &marketplace);
+    for (origin, location, text) in [
+        ("directory", "shop", "Edited."),
+        ("file", "shop/.claude-plugin/marketplace.json", "Edited."),
+        ("directory", "not-mounted", "Cached."),
+        ("github", "shop", "Cached."),
+    ] {
+        let shop = json!({"source": {"source": origin}, "installLocation": sandbox.path(location)});
+        write(&sandbox, &format!("{PLUGINS}/known_marketplaces.json"), &json!({"shop": shop}));
+        assert!(
+            prompt(&sandbox, &mut start(&sandbox), "/go").ends_with(text),
+            "{origin} {location}"
+        );
+    }
+}
+
+#[test]
+fn a_plugins_name_stands_for_all_that_it_has() {
+    let sandbox = Sandbox::default();
+    install(&sandbox, &["kit", "other"]);
+    commands(&sandbox, &["kit/commands/kit", "other/commands/go"]);
+    skill(&sandbox, "cache/kit/skills/think", "x: y");
+    assert_eq!(shell(&sandbox, &["enable", "kit"]), "kit:kit.md: /kit\nkit:think: /think\n");
+    assert_eq!(shell(&sandbox, &["disable", "/kit"]), "kit:kit.md: disabled in skill-cmds.json\n");
+    shell(&sandbox, &["disable", "kit", "other"]);
+    assert_eq!(registered(&start(&sandbox).handshake), [""; 0]);
+    // A skill with exactly that name comes first, and a colon means the plugin.
+    skill(&sandbox, "state/skills/other", "x: y");
+    assert_eq!(shell(&sandbox, &["enable", "other"]), "other: /other\n");
+    shell(&sandbox, &["reset", "kit", "other:", "other"]);
+    assert_eq!(sandbox.read("state/skill-cmds.json"), "{}\n");
+}
+
+#[test]
+fn the_model_is_told_what_the_names_and_variables_of_claude_code_mean_here() {
+    let sandbox = Sandbox::default();
+    install(&sandbox, &["dev"]);
+    for folder in ["cache/dev/skills/lint", "cache/dev/skills/style", "state/skills/zots"] {
+        skill(&sandbox, folder, "x: y");
+    }
+    commands(&sandbox, &["dev/commands/same"]);
+    sandbox.write("project/.claude/commands/flow/apply.md", "Apply.");
+    sandbox.write(
+        "cache/dev/commands/tidy.md",
+        "Use the dev:lint skill, then the `style` skill and the zots skill.\n\
+         Mind the style. Tell the user to run `/flow:apply`, /same or /flow:unknown.\n\
+         Run \"$CLAUDE_PLUGIN_ROOT/scripts/state.sh\".\n```text\nTests: !`npm test`\n```",
+    );
+    insta::assert_snapshot!(prompt(&sandbox, &mut start(&sandbox), "/tidy"));
 }

@@ -2,7 +2,8 @@ use fake_zot::{FakeHost, Frames, Sandbox};
 use serde_json::{Value, json};
 
 use crate::{
-    MARKED, PROGRAM, extension, prompt, registered, skill, start, start_with_skill_tool, submitted,
+    MARKED, PROGRAM, extension, prompt, registered, shell, skill, start, start_with_skill_tool,
+    submitted,
 };
 
 const FILE: &str = "---\nname: ship\ndescription: >-\n  Ships $ARGUMENTS\n  now\nargument-hint: [from] [to]\n\
@@ -100,7 +101,7 @@ fn folders_and_declared_arguments_are_filled() {
     let prompt = sandbox.redact(submitted(&frames).expect("a prompt"));
     assert!(prompt.contains("# Skill: developer:commit\n"));
     assert!(
-        prompt.ends_with("---\n\nit's $what now $ROOT/state/extensions/dev $ROOT/project"),
+        prompt.contains("---\n\nit's $what now $ROOT/state/extensions/dev $ROOT/project\n"),
         "{prompt}"
     );
 }
@@ -174,9 +175,13 @@ fn global_skills_work_while_the_project_is_unknown() {
 #[test]
 fn the_shell_shows_the_prompt_that_zot_would_send() {
     let (sandbox, _) = shipping(FILE);
-    let sent = prompt(&sandbox, &mut start(&sandbox), "/ship --dry-run now");
-    let shown = sandbox.run(PROGRAM, &["prompt", "ship", "--dry-run", "now"]).stdout;
-    assert_eq!(sandbox.redact(&String::from_utf8_lossy(&shown)), sent + "\n");
+    sandbox.write("state/commands/my deploy.md", "Deploy [$1] to [$2].");
+    let mut zot = start(&sandbox);
+    let sent = prompt(&sandbox, &mut zot, "/ship --dry-run now");
+    assert_eq!(shell(&sandbox, &["prompt", "ship", "--dry-run", "now"]), sent + "\n");
+    let sent = prompt(&sandbox, &mut zot, "/my-deploy \"feature x\" prod");
+    assert!(sent.contains("Deploy [feature x] to [prod]."), "{sent}");
+    assert_eq!(shell(&sandbox, &["prompt", "my deploy", "feature x", "prod"]), sent + "\n");
 }
 
 #[test]

@@ -40,7 +40,8 @@ fn a_new_skill_runs_and_an_edited_one_runs_its_new_text() {
             write_skill(&sandbox, "state/skills/late", "Late $ARGUMENTS");
         }
     });
-    let (late, review) = ("late | Late x", "review | NEW BODY | User request:\ny");
+    let (late, review) =
+        ("late | Late x | User request:\nx", "review | NEW BODY | User request:\ny");
     assert_eq!(seen, ["reloaded: 2 commands", late, review, late, review]);
 }
 
@@ -57,10 +58,10 @@ fn an_extensions_skills_run_under_zots_names() {
     assert_eq!(
         replay(&sandbox, include_str!("traces/skill-manifest.jsonl"), |_| ()),
         [
-            "dev-pack:commit | now $ROOT/state/extensions/pack",
+            "dev-pack:commit | now $ROOT/state/extensions/pack | User request:\nnow",
             "dev-pack:dev:push | Body of state/extensions/pack/skills/push. | User request:\nx",
             "namespace is on: 2 commands",
-            "dev-pack:commit | again $ROOT/state/extensions/pack",
+            "dev-pack:commit | again $ROOT/state/extensions/pack | User request:\nagain",
         ]
     );
 }

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::places::inside;
-use crate::skill::{Kind, Package, Root, SKILL_FILE, Source};
+use crate::skill::{Agent, Kind, Package, Root, SKILL_FILE, Source};
 
 /// A plugin's own `plugin.json`, or its entry in a marketplace. Both may declare components.
 #[derive(Default, Deserialize)]
@@ -18,7 +18,7 @@ pub(super) struct Definition {
     commands: Value,
     skills: Value,
     /// In a marketplace, where the plugin comes from.
-    source: Value,
+    pub source: Value,
 }
 
 impl Definition {
@@ -36,7 +36,7 @@ pub(super) fn roots(
     let folder = &package.folder;
     let root = |path, kind, name: Option<&str>| Root {
         name: name.map(String::from),
-        ..Root::new(path, kind, Source::Plugin(Arc::clone(package)))
+        ..Root::new(path, kind, Agent::Claude, Source::Plugin(Arc::clone(package)))
     };
     let definitions = || [manifest].into_iter().chain(entry);
 
@@ -53,7 +53,9 @@ pub(super) fn roots(
     let is_shared = entry.is_some_and(|entry| entry.source == "./" || entry.source == ".");
     let usual = folder.join("skills");
     if skills.is_empty() && !usual.is_dir() {
-        skills.extend(Some(folder.clone()).filter(|folder| folder.join(SKILL_FILE).is_file()));
+        if folder.join(SKILL_FILE).is_file() {
+            skills.push(folder.clone());
+        }
     } else if skills.is_empty() || !is_shared {
         skills.retain(|path| !path.starts_with(&usual));
         skills.insert(0, usual);
@@ -65,7 +67,7 @@ pub(super) fn roots(
         }
         _ => root(path, Kind::Skill, None),
     };
-    let commands = commands.into_iter().map(|(path, name)| root(path, Kind::CommandFile, name));
+    let commands = commands.into_iter().map(|(path, name)| root(path, Kind::Command, name));
     commands.chain(skills.into_iter().map(skill_root)).collect()
 }
 

@@ -1,10 +1,11 @@
-//! zot's installed extensions, and the skills that they declare.
+//! What zot's own configuration says: the skills that its extensions declare, and `skill_exclude`.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use extension_kit::disk::Manifest;
+use extension_kit::disk::{self, Manifest};
+use serde_json::Value;
 
 use crate::alias::kebab;
 use crate::places::{Places, inside};
@@ -51,4 +52,23 @@ fn is_loaded(manifest: &Manifest, folder: &Path) -> bool {
     !manifest.name.is_empty()
         && manifest.is_enabled()
         && (!manifest.exec.is_empty() || !manifest.skills.is_empty() || has_theme())
+}
+
+/// Each excluded path, as written and with its links resolved.
+pub(super) struct Exclusions(Vec<PathBuf>);
+
+impl Exclusions {
+    /// A configuration that zot cannot read excludes nothing.
+    pub fn load(places: &Places) -> Self {
+        let config = disk::read_small(&places.state.join("config.json")).unwrap_or_default();
+        let config: Value = serde_json::from_slice(&config).unwrap_or_default();
+        let entries = config["skill_exclude"].as_array().into_iter().flatten();
+        let entries = entries.filter_map(Value::as_str).filter(|entry| !entry.trim().is_empty());
+        let written = entries.filter_map(|entry| places.expand(entry.trim().as_ref()));
+        Self(written.flat_map(|path| [path.canonicalize().ok(), Some(path)]).flatten().collect())
+    }
+
+    pub fn cover(&self, path: &Path) -> bool {
+        self.0.iter().any(|excluded| path.starts_with(excluded))
+    }
 }

@@ -4,7 +4,7 @@
 //! a word, a quote that never closes, and `#` are text. A backslash escapes a space or a quote,
 //! but only in a word that does not look like a Windows path.
 
-pub(super) fn split(text: &str) -> Vec<String> {
+pub fn split(text: &str) -> Vec<String> {
     let mut words = Vec::new();
     let mut rest = text.trim_start();
     // Backslashes are text until no more than this many bytes are left.
@@ -20,6 +20,24 @@ pub(super) fn split(text: &str) -> Vec<String> {
         words.push(word.text);
     }
     words
+}
+
+/// The first word, and the rest as it was typed.
+pub fn first(text: &str) -> (String, &str) {
+    let word = Word::read(text.trim_start(), false);
+    (word.text, word.rest)
+}
+
+/// `word` as one would type it in zot, so that [`split`] gives it back whole.
+pub fn quoted(word: &str) -> String {
+    // A closing quote added after it shows whether the word would run into the next one.
+    if !word.contains('"') && split(&format!("{word} x'")) == [word, "x'"] {
+        word.into()
+    } else if word.contains(['"', '\\']) && !word.contains('\'') {
+        format!("'{word}'")
+    } else {
+        format!("\"{}\"", word.replace('"', "\\\""))
+    }
 }
 
 /// `C:\`, `.\` or `..\`.
@@ -95,6 +113,29 @@ mod tests {
         ];
         for (typed, words) in cases {
             assert_eq!(split(typed), words);
+        }
+    }
+
+    #[test]
+    fn quoted_words_split_back_whole() {
+        let words = [
+            "a",
+            "b c",
+            "",
+            "don't",
+            "5\"",
+            "it's \"x\" y",
+            r"C:\My Dir\",
+            r"src\",
+            "'tis",
+            "b'",
+            "'q'",
+        ];
+        for first in words {
+            for second in words {
+                let typed = [first, second].map(quoted).join(" ");
+                assert_eq!(split(&typed), [first, second], "{typed}");
+            }
         }
     }
 
