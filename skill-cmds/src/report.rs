@@ -51,7 +51,7 @@ fn summary(catalog: &Catalog) -> String {
 
     let mut lines = found_where(catalog, &entries);
     lines.push(match total {
-        0 => "Found no skills or commands. A file .zot/commands/NAME.md gives you /NAME.".into(),
+        0 => "Found 0 commands and 0 skills. A file .zot/commands/NAME.md gives you /NAME.".into(),
         _ => format!("{ready} of {total} can be run as /NAME."),
     });
     if gained > 0 {

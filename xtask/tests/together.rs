@@ -1,0 +1,43 @@
+//! skill-cmds writes prompts that copy reads. Neither may depend on the other, so they meet here.
+
+use std::env::consts::EXE_SUFFIX;
+use std::path::{Path, PathBuf};
+
+use fake_zot::{FakeHost, Sandbox};
+use serde_json::json;
+
+/// `cargo test` of the whole workspace has built it beside xtask.
+fn binary(name: &str) -> PathBuf {
+    let path = Path::new(env!("CARGO_BIN_EXE_xtask")).with_file_name(format!("{name}{EXE_SUFFIX}"));
+    assert!(path.exists(), "{name} is not built; run `cargo build` first");
+    path
+}
+
+#[test]
+fn copy_shows_a_command_of_skill_cmds_as_it_was_typed() {
+    let sandbox = Sandbox::default();
+    for (file, text) in [
+        (".zot/commands/review.md", "Review $ARGUMENTS."),
+        (".claude/commands/git/fix.md", "Status: !`git status`\n\n---\n\nFix $1 on $2."),
+        (".pi/prompts/plan.md", "Plan ${1:-it}."),
+        (".zot/skills/a/SKILL.md", "---\nname: dev:Ship It\nuser-invocable: true\n---\nShip."),
+    ] {
+        sandbox.write(&format!("project/{file}"), text);
+    }
+    let mut skills = FakeHost::start(&sandbox, binary("zot-skill-cmds"));
+    for typed in ["/review client.rs", "/fix 12 \"my branch\"", "/plan", "/ship-it now\n  and here"]
+    {
+        let frames = skills.command(typed);
+        let prompt = &frames.of("submit").next().expect("a prompt")["text"];
+        let row = |role, text| json!({"type": "message", "message": {"role": role, "content": [{"text": text}]}});
+        let meta = json!({"type": "meta", "meta": {"id": "s", "cwd": sandbox.path("project")}});
+        let rows =
+            format!("{meta}\n{}\n{}\n", row("user", prompt), row("assistant", &json!("Done.")));
+
+        let mut copy = sandbox.command(binary("zot-copy"));
+        copy.env("ZOT_SESSION_FILE", sandbox.write("session.jsonl", rows));
+        let output = copy.args(["all", "file", "-"]).output().expect("copy runs");
+        let copied = String::from_utf8_lossy(&output.stdout);
+        assert!(copied.contains(&format!("## User\n\n{typed}\n\n## Assistant")), "{output:?}");
+    }
+}
