@@ -42,7 +42,6 @@ pub fn copy(content: &Content, setting: Option<&str>) -> Result<Delivered, Strin
             _ if is_rich && route.offers_html_alone() => {
                 Some("this is HTML alone; for a plain text field, ask for `text`")
             }
-            Clipboard::Tmux => Some("it is in tmux's buffer, and was sent on to the terminal"),
             Clipboard::Terminal => {
                 Some("terminals do not confirm it; if it does not paste, add `file`")
             }

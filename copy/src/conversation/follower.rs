@@ -1,12 +1,14 @@
 //! Follows zot from session to session. It finds the open one's file, feeds the tracker with
 //! events and new rows, and saves the marks that come out.
 
+use std::io;
 use std::ops::Range;
 use std::path::Path;
 use std::rc::Rc;
 use std::sync::Once;
 
 use extension_kit::Host;
+use extension_kit::cli::log;
 use extension_kit::disk::{self, FileError};
 use serde::{Deserialize, Serialize};
 use shared_protocol::{Event, EventKind};
@@ -37,7 +39,7 @@ enum SessionId {
     Ended,
 }
 
-/// The end of the session file, as zot adds to it.
+/// The end of the session file, as zot adds to it. zot goes on doing so if the file is deleted.
 struct Tail {
     session: Rc<SessionFile>,
     marks: Marks,
@@ -46,11 +48,6 @@ struct Tail {
     /// The rows before this have gone to the tracker.
     read_up_to: u64,
     has_messages: bool,
-    /// A zot that starts deletes the project's empty session files. The window that has one open
-    /// goes on writing to it, so that one is still worth reading.
-    was_deleted_empty: bool,
-    /// It could not be read, or has shrunk.
-    is_broken: bool,
 }
 
 /// The last `/clear`. The file has no sign of it, and a resume shows all messages again, so it is
@@ -60,16 +57,6 @@ struct Clear {
     session_id: String,
     /// The file's length at the time.
     offset: u64,
-}
-
-impl Tail {
-    fn exists(&self) -> bool {
-        disk::open_regular(&self.session.path).is_ok()
-    }
-
-    fn is_usable(&self) -> bool {
-        !self.is_broken && (self.was_deleted_empty || self.exists())
-    }
 }
 
 impl Follower {
@@ -106,6 +93,11 @@ impl Follower {
     }
 
     fn clear(&mut self, host: &Host) {
+        // `/new` ends with the same event.
+        let has_rows = self.tail.as_ref().is_some_and(|tail| tail.has_messages);
+        if !has_rows && self.tracker.entries().0.is_empty() {
+            return;
+        }
         self.tracker.clear();
         self.is_cleared = true;
         if let Some(tail) = &mut self.tail {
@@ -118,8 +110,9 @@ impl Follower {
     pub fn conversation(&mut self, host: &Host) -> Result<Conversation, FileError> {
         self.find_file(host, true);
         self.read_new_rows();
-        let alias = self.alias.clone().or_else(|| self.tail.as_ref()?.session.meta.alias.clone());
-        let tail = self.tail.as_ref().filter(|tail| tail.is_usable());
+        let tail = self.tail.as_ref();
+        // After `/new`, events still have the alias of the session before.
+        let alias = tail.map_or(&self.alias, |tail| &tail.session.meta.alias).clone();
         // An empty file may be one that this host does not write to.
         let source = if let Some(tail) = tail.filter(|tail| tail.has_messages) {
             let marks = tail.marks.snapshot(self.tracker.pending_marks())?;
@@ -179,26 +172,33 @@ impl Follower {
             shown: clear.map_or(0, |clear| clear.offset)..read_up_to,
             read_up_to,
             has_messages: last.is_some(),
-            was_deleted_empty: false,
-            is_broken: false,
         });
     }
 
     fn read_new_rows(&mut self) {
-        let Some(tail) = self.tail.as_mut().filter(|tail| !tail.is_broken) else { return };
-        tail.was_deleted_empty |= !tail.has_messages && !tail.exists();
-        let Some(end) = tail.session.len().ok().filter(|&end| end >= tail.shown.end) else {
-            tail.is_broken = true;
-            return;
-        };
-        let mut items = tail.session.items(tail.read_up_to..end, Calls::Skip);
-        let new: Result<Vec<_>, _> = items.by_ref().take(tracker::MAX_ROWS).collect();
-        (tail.is_broken, tail.read_up_to, tail.shown.end) = (new.is_err(), items.read_up_to, end);
-        for item in new.into_iter().flatten().rev() {
+        let Some(tail) = &mut self.tail else { return };
+        if let Err(cause) = tail.read_new_rows(&mut self.tracker) {
+            log(FileError::new("read", &tail.session.path, cause));
+            self.tail = None;
+        }
+    }
+}
+
+impl Tail {
+    fn read_new_rows(&mut self, tracker: &mut Tracker) -> io::Result<()> {
+        let end = self.session.len()?;
+        if end < self.shown.end {
+            return Err(io::Error::other("it has shrunk"));
+        }
+        let mut items = self.session.items(self.read_up_to..end, Calls::Skip);
+        let new = items.by_ref().take(tracker::MAX_ROWS).collect::<io::Result<Vec<_>>>()?;
+        (self.read_up_to, self.shown.end) = (items.read_up_to, end);
+        for item in new.into_iter().rev() {
             if let Item::Message(message) = item {
-                tail.has_messages = true;
-                self.tracker.add_row(&message);
+                self.has_messages = true;
+                tracker.add_row(&message);
             }
         }
+        Ok(())
     }
 }

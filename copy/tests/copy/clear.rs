@@ -132,3 +132,14 @@ fn a_stored_guess_at_a_clear_no_longer_applies_and_the_system_prompt_is_left_alo
     let subscription: &Value = session.zot.handshake.of("subscribe").next().expect("a frame");
     assert!(!subscription.to_string().contains("before_agent_start"), "{subscription}");
 }
+
+/// `/new` ends with the event of a `/clear`.
+#[test]
+fn a_new_session_was_not_cleared() {
+    let sandbox = Sandbox::default();
+    for mut session in [Session::start(&sandbox), Session::resume(&sandbox, "none".into(), "b")] {
+        clear(&mut session);
+        assert_eq!(session.copied(""), "nothing to copy: no answer in this session yet");
+        assert!(!reload(session).copied("").contains("/clear"));
+    }
+}

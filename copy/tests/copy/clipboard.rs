@@ -53,6 +53,7 @@ fn each_program_gets_the_text_on_its_input_in_a_utf_8_locale() {
                 reply.starts_with("copied the last answer") && reply.contains(&route),
                 "{reply}"
             );
+            assert_eq!(reply.lines().count(), 1, "there is nothing more to know: {reply}");
             let call = sandbox.read("home/call");
             assert!(
                 call.starts_with("C.UTF-8 ") && call.contains(arguments) && !call.contains('雪'),

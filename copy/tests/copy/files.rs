@@ -4,7 +4,7 @@ use std::process::Stdio;
 use fake_zot::Sandbox;
 use serde_json::json;
 
-use crate::session::Session;
+use crate::session::{Session, text, write_session};
 
 fn answered(sandbox: &Sandbox) -> Session<'_> {
     let mut session = Session::start(sandbox);
@@ -33,6 +33,17 @@ fn default_names_hold_alias_time_and_format_and_never_collide() -> std::io::Resu
         );
     }
     Ok(())
+}
+
+/// After `/new`, zot's events have the new session's id and the earlier session's alias.
+#[test]
+fn the_default_name_has_the_alias_of_the_sessions_file() {
+    let sandbox = Sandbox::default();
+    let mut session = answered(&sandbox);
+    write_session(&sandbox, "#/named-shy-owl.jsonl", "shy-owl", &[text("assistant", "New.")]);
+    session.zot.send(&json!({"type": "event", "event": "session_start", "session_id": "shy-owl", "session_alias": "calm-fox"}));
+    let reply = session.zot.command("/copy file").text();
+    assert!(reply.contains(" to shy-owl-"), "{reply}");
 }
 
 #[test]

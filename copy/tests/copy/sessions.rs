@@ -1,8 +1,6 @@
 //! Finding the session's file, and reading it.
 
 use std::fs;
-#[cfg(unix)]
-use std::path::Path;
 
 use fake_zot::{FakeHost, Sandbox};
 use serde_json::json;
@@ -116,24 +114,37 @@ fn a_host_without_ids_is_followed_by_the_file_that_it_has_open() -> std::io::Res
     Ok(())
 }
 
-/// On Windows a file that is open stays.
-#[cfg(unix)]
 #[test]
-fn a_file_that_is_gone_or_unreadable_leaves_the_events() -> std::io::Result<()> {
-    let breakages: [fn(&Path) -> std::io::Result<()>; 2] =
-        [|file| fs::remove_file(file), |file| fs::write(file, "")];
-    for (spoil, is_empty) in breakages.into_iter().flat_map(|spoil| [(spoil, true), (spoil, false)])
-    {
+fn a_file_that_was_emptied_leaves_the_events() -> std::io::Result<()> {
+    for is_empty in [true, false] {
         let sandbox = Sandbox::default();
         let mut session = Session::start(&sandbox);
         if !is_empty {
             session.exchange("first", "One.");
         }
-        spoil(&std::mem::take(&mut session.file))?;
+        fs::write(std::mem::take(&mut session.file), "")?;
         session.exchange("second", "Two.");
         assert_eq!(session.copied("all 1"), "## User\n\nsecond\n\n## Assistant\n\nTwo.");
         assert_eq!(session.copied("2") == "One.", !is_empty);
     }
+    Ok(())
+}
+
+/// zot keeps the file open, and goes on writing to it. On Windows it cannot be deleted.
+#[cfg(unix)]
+#[test]
+fn a_resumed_session_stays_whole_when_its_file_is_deleted() -> std::io::Result<()> {
+    use std::io::Write;
+    let sandbox = Sandbox::default();
+    let file = write_session(&sandbox, "#/a.jsonl", "a", &[text("assistant", "One.")]);
+    let mut session = Session::resume(&sandbox, file, "a");
+    let mut open = fs::File::options().append(true).open(&session.file)?;
+    fs::remove_file(&session.file)?;
+    writeln!(open, "{}", text("user", "second"))?;
+    session.event("turn_start", json!({"step": 1}));
+    writeln!(open, "{}", text("assistant", "Two."))?;
+    session.announce("Two.", "end");
+    assert_eq!([session.copied(""), session.copied("2")], ["Two.", "One."]);
     Ok(())
 }
 
