@@ -11,31 +11,19 @@ mod ssh;
 use std::process::Command;
 
 use self::routes::{Clipboard, Environment, Locality, Method, Route};
+use crate::receipt::Delivery;
 
-pub struct Content {
-    pub text: String,
-    /// Where there is rich text, a route has to carry it.
-    pub html: Option<String>,
-}
-
-/// The route that took the content.
-pub struct Delivered {
-    pub name: &'static str,
-    /// "sent" where nothing confirms the copy.
-    pub verb: &'static str,
-    pub note: Option<&'static str>,
-}
-
-/// `setting` names the only route to try, unless it is `auto`. An error says why each failed.
-pub fn copy(content: &Content, setting: Option<&str>) -> Result<Delivered, String> {
-    let is_rich = content.html.is_some();
+/// Where there is `html`, a route has to carry it. `setting` names the only route to try, unless it
+/// is `auto`. An error says why each failed.
+pub fn copy(text: &str, html: Option<&str>, setting: Option<&str>) -> Result<Delivery, String> {
+    let is_rich = html.is_some();
     let mut failures = Vec::new();
     for (route, locality) in routes::in_order(&Environment::detect(), setting, is_rich)? {
-        if let Err(cause) = attempt(route, content) {
+        if let Err(cause) = attempt(route, text, html) {
             failures.push(format!("{} {cause}", route.name));
             continue;
         }
-        let note = match route.clipboard {
+        let hint = match route.clipboard {
             _ if locality == Locality::Remote => {
                 Some("that is the clipboard of the machine that you are connected to")
             }
@@ -48,7 +36,8 @@ pub fn copy(content: &Content, setting: Option<&str>) -> Result<Delivered, Strin
             _ => None,
         };
         let verb = if route.clipboard == Clipboard::Terminal { "sent" } else { "copied" };
-        return Ok(Delivered { name: route.name, verb, note });
+        let (place, hint) = (route.name.into(), hint.map(String::from));
+        return Ok(Delivery { verb, preposition: "with", place, hint, warning: None });
     }
     if failures.is_empty() {
         failures.push("there is no display (DISPLAY, WAYLAND_DISPLAY), tmux or terminal".into());
@@ -57,22 +46,22 @@ pub fn copy(content: &Content, setting: Option<&str>) -> Result<Delivered, Strin
 }
 
 /// An error reads on from the route's name.
-fn attempt(route: &Route, Content { text, html }: &Content) -> Result<(), String> {
+fn attempt(route: &Route, text: &str, html: Option<&str>) -> Result<(), String> {
     let text = if route.clipboard == Clipboard::Windows
         || cfg!(windows) && route.method == Method::Native
     {
         text.replace("\r\n", "\n").replace('\n', "\r\n")
     } else {
-        text.clone()
+        text.into()
     };
-    match (&route.method, html.clone()) {
-        (Method::Native, html) => native(route.clipboard, text, html),
-        (Method::PowerShell, html) => powershell::copy(text, html.as_deref()),
+    match (&route.method, html) {
+        (Method::Native, html) => native(route.clipboard, text, html.map(String::from)),
+        (Method::PowerShell, html) => powershell::copy(text, html),
         (Method::Program { text_args, timeout, .. }, None) => {
             process::feed(Command::new(route.name).args(*text_args), text, *timeout)
         }
         (Method::Program { html_args: Some(args), timeout, .. }, Some(html)) => {
-            process::feed(Command::new(route.name).args(*args), with_charset(&html), *timeout)
+            process::feed(Command::new(route.name).args(*args), with_charset(html), *timeout)
         }
         (Method::Osc52, None) => process::with_timeout(move || osc52::send(&text)),
         (_, Some(_)) => Err("carries only plain text".into()),

@@ -18,8 +18,8 @@ pub enum Error {
     SeveralParts { noun: &'static str, word: &'static str, choices: String },
     #[error("{} exists; add --force to replace it, or --append", .0.display())]
     Exists(PathBuf),
-    #[error("no clipboard took it: {why}. Use {instead}")]
-    NoClipboard { why: String, instead: String },
+    #[error("no clipboard took it: {why}. Use {command} {words}")]
+    NoClipboard { why: String, command: &'static str, words: &'static str },
     #[error(transparent)]
     NoProject(#[from] extension_kit::NoProject),
     #[error(transparent)]

@@ -9,6 +9,7 @@ use extension_kit::disk::{self, Access, Draft, FileError, Replaced};
 
 use crate::error::Error;
 use crate::format::{self, Format};
+use crate::receipt::Delivery;
 
 const NOT_TEXT: &str = "it is not UTF-8 text";
 
@@ -18,12 +19,6 @@ pub enum IfExists {
     Refuse,
     Replace,
     Append,
-}
-
-pub struct Written {
-    pub verb: &'static str,
-    pub path: PathBuf,
-    pub warning: Option<String>,
 }
 
 /// The absolute form of a typed path. Only a relative one needs the project.
@@ -45,17 +40,17 @@ pub fn write(
     path: &Path,
     if_exists: IfExists,
     alias: Option<&str>,
-) -> Result<Written, Error> {
+) -> Result<Delivery, Error> {
     let names_folder = path.to_string_lossy().ends_with(is_separator);
     let path: PathBuf = resolve(path, project)?.components().collect();
     if !names_folder && !path.is_dir() {
-        return write_to(path, text, format, if_exists);
+        return write_to(path, text, format, project, if_exists);
     }
     let (stem, mut attempt) = (default_stem(alias), 1);
     loop {
         let suffix = if attempt == 1 { String::new() } else { format!("-{attempt}") };
         let path = path.join(format!("{stem}{suffix}.{}", format.extension()));
-        match write_to(path, text, format, IfExists::Refuse) {
+        match write_to(path, text, format, project, IfExists::Refuse) {
             Err(Error::Exists(_)) => attempt += 1,
             outcome => return outcome,
         }
@@ -66,8 +61,9 @@ fn write_to(
     path: PathBuf,
     text: &str,
     format: Format,
+    project: Option<&Path>,
     if_exists: IfExists,
-) -> Result<Written, Error> {
+) -> Result<Delivery, Error> {
     Draft::remove_abandoned(&path);
     let exists = path.symlink_metadata().is_ok();
     // Only a replacement puts old content at risk, so only that waits for the disk.
@@ -88,7 +84,9 @@ fn write_to(
         Err(cause) => return Err(FileError::new("write", &path, cause).into()),
     };
     let verb = if exists && if_exists == IfExists::Append { "appended" } else { "wrote" };
-    Ok(Written { verb, path, warning })
+    let in_project = project.and_then(|project| path.strip_prefix(project).ok());
+    let place = in_project.unwrap_or(&path).display().to_string();
+    Ok(Delivery { verb, preposition: "to", place, hint: None, warning })
 }
 
 /// A link to a plain file counts, unless it stands for an open stream, as `/dev/stdout` does.

@@ -10,45 +10,37 @@ use crate::file::IfExists;
 use crate::format::Format;
 use crate::session::Calls;
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum Request {
-    Help,
-    Copy { what: What, format: Format, destination: Destination },
-    SetAlwaysFull(bool),
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Request {
+    pub what: What,
+    /// The N of the help, which counts from the end.
+    pub count: Option<NonZeroUsize>,
+    /// The K of the help, which counts from the answer's start. A subsection has one such as `2.1`.
+    pub part: Option<String>,
+    pub calls: Calls,
+    pub format: Format,
+    pub destination: Destination,
 }
 
-/// Answers, commands and prompts count from the end, and an answer's parts from its start.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum What {
-    /// No word at all: the last answer, unless the settings make it [`Self::PickIfCode`].
-    Default,
-    Answer(NonZeroUsize),
-    /// A subsection has a `number` such as `2.1`.
-    Part {
-        answer: NonZeroUsize,
-        kind: PartKind,
-        number: Option<String>,
-    },
-    Pick(NonZeroUsize),
-    PickIfCode(NonZeroUsize),
-    Command(NonZeroUsize),
-    Output(NonZeroUsize),
-    Prompt(NonZeroUsize),
-    Turn(Calls),
-    /// All exchanges, or so many of the last.
-    All(Option<NonZeroUsize>, Calls),
-    Btw,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum PartKind {
+    #[default]
+    Answer,
     Code,
     Section,
     Table,
+    Pick,
+    Command,
+    Output,
+    Prompt,
+    Turn,
+    All,
+    Btw,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub enum Destination {
+    #[default]
     Clipboard,
     StandardOutput,
     /// An empty path asks for the default name.
@@ -86,33 +78,26 @@ pub enum UsageError {
 #[derive(Clone, Copy, PartialEq)]
 enum Word {
     Number(NonZeroUsize),
-    Part(PartKind),
     /// Such as `2.1`.
     Subsection,
-    Command,
-    Output,
-    Prompt,
-    Turn,
-    All,
-    Btw,
-    Pick,
+    What(What),
     Format(Format),
     IfExists(IfExists),
     Tools,
 }
 
 const WORDS: &[(&str, Word)] = &[
-    ("code", Word::Part(PartKind::Code)),
-    ("section", Word::Part(PartKind::Section)),
-    ("table", Word::Part(PartKind::Table)),
-    ("cmd", Word::Command),
-    ("command", Word::Command),
-    ("output", Word::Output),
-    ("prompt", Word::Prompt),
-    ("turn", Word::Turn),
-    ("all", Word::All),
-    ("btw", Word::Btw),
-    ("pick", Word::Pick),
+    ("code", Word::What(What::Code)),
+    ("section", Word::What(What::Section)),
+    ("table", Word::What(What::Table)),
+    ("cmd", Word::What(What::Command)),
+    ("command", Word::What(What::Command)),
+    ("output", Word::What(What::Output)),
+    ("prompt", Word::What(What::Prompt)),
+    ("turn", Word::What(What::Turn)),
+    ("all", Word::What(What::All)),
+    ("btw", Word::What(What::Btw)),
+    ("pick", Word::What(What::Pick)),
     ("md", Word::Format(Format::Markdown)),
     ("markdown", Word::Format(Format::Markdown)),
     ("jira", Word::Format(Format::Jira)),
@@ -140,13 +125,26 @@ FORMAT  md, text       Markdown as it is (the default); no markup
         html           rich text for Jira Cloud, Slack and mail; a page
 file    [PATH]         write a file; --force replaces, --append adds";
 
-impl PartKind {
+pub fn is_help(word: &str) -> bool {
+    word.trim_start_matches("--").eq_ignore_ascii_case("help")
+}
+
+impl What {
+    /// The answer itself needs no word, so that one is only for lists.
     pub fn word(self) -> &'static str {
-        WORDS.iter().find(|(_, word)| *word == Word::Part(self)).map_or("", |(name, _)| name)
+        WORDS.iter().find(|(_, word)| *word == Word::What(self)).map_or("answer", |(name, _)| name)
     }
 
     pub fn noun(self) -> &'static str {
-        if self == Self::Code { "code block" } else { self.word() }
+        match self {
+            Self::Code => "code block",
+            Self::Command => "command",
+            _ => self.word(),
+        }
+    }
+
+    pub fn is_part(self) -> bool {
+        matches!(self, Self::Code | Self::Section | Self::Table)
     }
 }
 
@@ -187,6 +185,11 @@ fn unknown(text: &str, caller: Caller) -> UsageError {
 }
 
 impl Request {
+    /// Which answer, command or prompt is meant. The last is 1.
+    pub fn nth(&self) -> usize {
+        self.count.map_or(1, NonZeroUsize::get)
+    }
+
     /// From a line typed in zot, in which all that follows `file` is the path.
     pub fn parse(mut line: &str) -> Result<Self, UsageError> {
         let mut words = Vec::new();
@@ -212,42 +215,28 @@ impl Request {
         path: Option<PathBuf>,
         caller: Caller,
     ) -> Result<Self, UsageError> {
-        if matches!(words, [word] if word.trim_start_matches("--").eq_ignore_ascii_case("help")) {
-            return Ok(Self::Help);
-        }
-        let (mut count, mut number, mut kind, mut format, mut if_exists) =
+        let (mut what, mut count, mut part, mut format, mut if_exists) =
             (None, None, None, None, None);
-        let (mut calls, mut previous) = (Calls::Skip, None);
+        let (mut calls, mut follows_part) = (Calls::Skip, false);
         for &text in words {
             let word = Word::parse(text).ok_or_else(|| unknown(text, caller))?;
-            let follows_part = matches!(previous.replace(word), Some(Word::Part(_)));
             let repeats = match word {
-                Word::Number(value) if follows_part => number.replace(value.to_string()).is_some(),
-                Word::Subsection => !follows_part || number.replace(text.into()).is_some(),
+                Word::Number(value) if follows_part => part.replace(value.to_string()).is_some(),
+                Word::Subsection => !follows_part || part.replace(text.into()).is_some(),
                 Word::Tools => std::mem::replace(&mut calls, Calls::Read) == Calls::Read,
                 Word::Number(value) => count.replace(value).is_some(),
+                Word::What(value) => what.replace(value).is_some(),
                 Word::Format(value) => format.replace(value).is_some(),
                 Word::IfExists(value) => if_exists.replace(value).is_some(),
-                _ => kind.replace(word).is_some(),
             };
-            if repeats || count.is_some() && matches!(kind, Some(Word::Turn | Word::Btw)) {
+            if repeats || count.is_some() && matches!(what, Some(What::Turn | What::Btw)) {
                 return Err(UsageError::Conflict(screen::fit(text, 40)));
             }
+            follows_part = matches!(word, Word::What(what) if what.is_part());
         }
-        let answer = count.unwrap_or(NonZeroUsize::MIN);
-        let what = match kind {
-            Some(Word::Turn) => What::Turn(calls),
-            Some(Word::All) => What::All(count, calls),
-            _ if calls == Calls::Read => return Err(UsageError::ToolsAlone),
-            Some(Word::Part(kind)) => What::Part { answer, kind, number },
-            Some(Word::Command) => What::Command(answer),
-            Some(Word::Output) => What::Output(answer),
-            Some(Word::Prompt) => What::Prompt(answer),
-            Some(Word::Btw) => What::Btw,
-            Some(Word::Pick) => What::Pick(answer),
-            _ if words.is_empty() && path.is_none() => What::Default,
-            _ => What::Answer(answer),
-        };
+        if calls == Calls::Read && !matches!(what, Some(What::Turn | What::All)) {
+            return Err(UsageError::ToolsAlone);
+        }
         if if_exists == Some(IfExists::Append) && path.as_ref().is_none_or(|path| path == "") {
             return Err(UsageError::AppendWithoutPath);
         }
@@ -261,7 +250,7 @@ impl Request {
             Some(_) if caller == Caller::Zot => return Err(UsageError::NoStandardOutput),
             Some(_) => Destination::StandardOutput,
         };
-        Ok(Self::Copy { what, format, destination })
+        Ok(Self { what: what.unwrap_or_default(), count, part, calls, format, destination })
     }
 }
 
@@ -293,7 +282,7 @@ pub fn refuse_misplaced_words(path: &[&str]) -> Result<(), UsageError> {
     let is_name = |word: &&str| {
         matches!(
             Word::parse(word),
-            None | Some(Word::Command | Word::Output | Word::Prompt | Word::Subsection)
+            None | Some(Word::What(What::Command | What::Output | What::Prompt) | Word::Subsection)
         )
     };
     let name_len = path.iter().rposition(is_name).map_or(0, |last| last + 1);
@@ -313,11 +302,8 @@ pub fn refuse_misplaced_words(path: &[&str]) -> Result<(), UsageError> {
 mod tests {
     use super::*;
 
-    fn parse(line: &str) -> (What, Format, Destination) {
-        match Request::parse(line) {
-            Ok(Request::Copy { what, format, destination }) => (what, format, destination),
-            other => panic!("{line}: {other:?}"),
-        }
+    fn parse(line: &str) -> Request {
+        Request::parse(line).expect(line)
     }
 
     fn file(path: &str, if_exists: IfExists) -> Destination {
@@ -326,21 +312,25 @@ mod tests {
 
     #[test]
     fn words_come_in_any_order_and_case() {
-        let two = NonZeroUsize::new(2).expect("not zero");
-        let what = What::Part { answer: two, kind: PartKind::Code, number: Some("3".into()) };
+        let expected = Request {
+            what: What::Code,
+            count: NonZeroUsize::new(2),
+            part: Some("3".into()),
+            calls: Calls::Skip,
+            format: Format::Jira,
+            destination: file("my  notes.txt", IfExists::Replace),
+        };
         for line in [
             "2 code 3 jira --force file my  notes.txt",
             "J CODE 3 2 File \"my  notes.txt\" --force",
             "code 3\tjira 2 file --force 'my  notes.txt'",
         ] {
-            assert_eq!(
-                parse(line),
-                (what.clone(), Format::Jira, file("my  notes.txt", IfExists::Replace))
-            );
+            assert_eq!(parse(line), expected);
         }
-        assert_eq!(parse("all 2").0, What::All(Some(two), Calls::Skip));
-        assert_eq!(parse("all file a.html --tools").0, What::All(None, Calls::Read));
-        assert_eq!(parse("file --force").2, file("", IfExists::Replace));
+        let scope = |Request { what, count, calls, .. }| (what, count, calls);
+        assert_eq!(scope(parse("all 2")), (What::All, expected.count, Calls::Skip));
+        assert_eq!(scope(parse("all file a.html --tools")), (What::All, None, Calls::Read));
+        assert_eq!(parse("file --force").destination, file("", IfExists::Replace));
     }
 
     #[test]
@@ -348,7 +338,7 @@ mod tests {
         let formats = ["file a.JIRA", "file a.html", "file a.htm", "md file a.html", "file a.txt"];
         let expected =
             [Format::Jira, Format::Html, Format::Html, Format::Markdown, Format::Markdown];
-        assert_eq!(formats.map(|line| parse(line).1), expected);
+        assert_eq!(formats.map(|line| parse(line).format), expected);
     }
 
     #[test]
@@ -362,7 +352,10 @@ mod tests {
             "output",
             "1.2",
         ] {
-            assert_eq!(parse(&format!("file {path}")).2, file(unquote(path), IfExists::Refuse));
+            assert_eq!(
+                parse(&format!("file {path}")).destination,
+                file(unquote(path), IfExists::Refuse)
+            );
         }
     }
 

@@ -6,12 +6,13 @@ use std::rc::Rc;
 use extension_kit::screen::{self, count};
 
 use crate::call::{Call, CallResult, Kind, Run};
-use crate::choices::{Choice, Choices};
-use crate::conversation::{Conversation, Ending, Entries, Entry, Header, Source, Text};
+use crate::choices::{self, Choice};
+use crate::conversation::{Conversation, Entries, Header};
 use crate::document::{Code, Part};
 use crate::error::Error;
-use crate::request::{Caller, PartKind, What};
-use crate::session::Calls;
+use crate::format::Format;
+use crate::request::{Caller, Destination, Request, What};
+use crate::session::{Calls, Ending, Entry, Text};
 
 /// A longer answer is no mere closing remark.
 const MAX_REMARK_BYTES: usize = 2000;
@@ -24,48 +25,48 @@ pub struct Selection {
     /// How the reply names it.
     pub label: String,
     pub parts: Vec<Part>,
-    /// For a turn or more.
+    /// If there are any, the user has yet to choose among them.
+    pub choices: Vec<Choice>,
+    /// For the page of a turn or more.
     pub header: Option<Header>,
     /// Advice, which is no sign of trouble.
     pub hint: Option<String>,
     pub warnings: Vec<String>,
 }
 
-pub enum Selected {
-    Ready(Selection),
-    /// The user has to choose.
-    Choices(Choices),
-}
-
-pub fn select(conversation: &Conversation, what: &What, caller: Caller) -> Result<Selected, Error> {
-    let calls = match *what {
-        What::Command(_) | What::Output(_) => Calls::Read,
-        What::Turn(calls) | What::All(_, calls) => calls,
-        _ => Calls::Skip,
+pub fn select(
+    conversation: &Conversation,
+    request: &Request,
+    caller: Caller,
+) -> Result<Selection, Error> {
+    let is_of_command = matches!(request.what, What::Command | What::Output);
+    let entries = conversation.entries(if is_of_command { Calls::Read } else { request.calls });
+    let mut search =
+        Search { conversation, request, caller, entries, selection: Selection::default() };
+    let outcome = match request.what {
+        What::Answer => search.answer().map(drop),
+        What::Code | What::Section | What::Table | What::Pick => search.part(),
+        What::Command | What::Output => search.command(),
+        What::Prompt => search.prompt(),
+        What::Turn => search.turn(),
+        What::All => search.all(),
+        What::Btw => search.btw(),
     };
-    let (entries, selection) = (conversation.entries(calls), Selection::default());
-    let mut search = Search { conversation, entries, caller, selection };
-    let outcome = search.find(what);
-    if search.entries.has_skipped {
+    if search.entries.has_skipped() {
+        if let Err(Error::Nothing(_)) = outcome {
+            return Err(Error::nothing(UNREADABLE_ROW));
+        }
         search.warn(UNREADABLE_ROW);
     }
-    if calls == Calls::Read && !conversation.has_file() {
+    if request.calls == Calls::Read && conversation.file.is_none() {
         search.warn("there is no session file, so tool calls are missing");
     }
-    match outcome {
-        Ok(None) => Ok(Selected::Ready(search.selection)),
-        Ok(Some(choices)) => Ok(Selected::Choices(choices)),
-        Err(Error::Nothing(_)) if search.entries.has_skipped => Err(Error::nothing(UNREADABLE_ROW)),
-        Err(error) => Err(error),
-    }
+    outcome.map(|()| search.selection)
 }
 
 /// "the last answer", or "answer 2 from the end".
-pub fn nth_last(noun: &str, number: NonZeroUsize) -> String {
-    match number.get() {
-        1 => format!("the last {noun}"),
-        number => format!("{noun} {number} from the end"),
-    }
+pub fn nth_last(noun: &str, nth: usize) -> String {
+    if nth == 1 { format!("the last {noun}") } else { format!("{noun} {nth} from the end") }
 }
 
 /// `None` unless `call` is a command that really ran.
@@ -85,84 +86,37 @@ fn without_pinned_skills(prompt: &str) -> &str {
 /// Reads a conversation from its end, no further than it must, and fills in the selection.
 struct Search<'a> {
     conversation: &'a Conversation,
-    entries: Entries<'a>,
+    request: &'a Request,
     caller: Caller,
+    entries: Entries<'a>,
     selection: Selection,
 }
 
 impl Search<'_> {
-    /// Gives choices if the user has to choose.
-    fn find(&mut self, what: &What) -> Result<Option<Choices>, Error> {
-        match *what {
-            What::Default => drop(self.answer(NonZeroUsize::MIN)?),
-            What::Answer(number) => drop(self.answer(number)?),
-            What::Pick(answer) | What::PickIfCode(answer) => {
-                let markdown = self.answer(answer)?;
-                let code = PartKind::Code.find(answer, &markdown);
-                if !code.is_empty() || *what == What::Pick(answer) {
-                    return self.with_commands(Choices::of(
-                        answer,
-                        &markdown,
-                        PartKind::Code,
-                        code,
-                    ));
-                }
-            }
-            What::Part { answer, kind, ref number } => {
-                let markdown = self.answer(answer)?;
-                let (parts, noun) = (kind.find(answer, &markdown), kind.noun());
-                let found = parts.iter().filter(|choice| choice.depth == 0).count();
-                if number.is_none() && found > 1 {
-                    return self.with_commands(Choices::of(answer, &markdown, kind, parts));
-                }
-                let wanted = number.clone().unwrap_or_else(|| "1".into());
-                let Some(choice) = parts.into_iter().find(|choice| choice.number == wanted) else {
-                    return Err(Error::NoSuchPart { noun, wanted, found });
-                };
-                self.selection.label = match answer.get() {
-                    1 => format!("{noun} {wanted}"),
-                    _ => format!("{noun} {wanted} of {}", self.selection.label),
-                };
-                (self.selection.parts, self.selection.hint) = (vec![choice.part], None);
-            }
-            What::Command(number) => {
-                let (command, _) = self.command(number)?;
-                self.selection.parts.push(Part::Code(command));
-            }
-            What::Output(number) => self.output(number)?,
-            What::Prompt(number) => self.prompt(number)?,
-            What::Turn(_) => self.turn()?,
-            What::All(exchanges, calls) => self.all(exchanges, calls)?,
-            What::Btw => self.btw()?,
-        }
-        Ok(None)
-    }
-
     /// What `matching` makes of the Nth entry that it takes.
     fn nth<T>(
         &mut self,
         noun: &'static str,
-        number: NonZeroUsize,
         mut matching: impl FnMut(Entry) -> Option<T>,
     ) -> Result<T, Error> {
-        let mut found = 0;
+        let (wanted, mut found) = (self.request.nth(), 0);
         while let Some(entry) = self.entries.older()? {
             let Some(matched) = matching(entry) else { continue };
             found += 1;
-            if found == number.get() {
-                self.selection.label = nth_last(noun, number);
+            if found == wanted {
+                self.selection.label = nth_last(noun, wanted);
                 return Ok(matched);
             }
         }
         if found == 0 {
             return Err(self.none(noun));
         }
-        Err(Error::TooFew { noun, wanted: number.get(), found })
+        Err(Error::TooFew { noun, wanted, found })
     }
 
-    fn answer(&mut self, number: NonZeroUsize) -> Result<Rc<String>, Error> {
+    fn answer(&mut self) -> Result<Rc<String>, Error> {
         let (mut in_last_turn, mut has_newer_text) = (true, false);
-        let text = self.nth("answer", number, |entry| {
+        let text = self.nth("answer", |entry| {
             let Entry::Text(text) = entry else {
                 in_last_turn = false;
                 return None;
@@ -171,7 +125,7 @@ impl Search<'_> {
             text.ending.is_answer().then_some(text)
         });
         let command = self.caller.command();
-        if has_newer_text && number.get() == 1 {
+        if has_newer_text && self.request.nth() == 1 {
             if let Err(Error::Nothing(_)) = text {
                 let why =
                     format!("no answer has finished; {command} turn has the interrupted text");
@@ -203,41 +157,71 @@ impl Search<'_> {
         bytes
     }
 
-    /// Adds the commands that led to the answer.
-    fn with_commands(&self, mut choices: Choices) -> Result<Option<Choices>, Error> {
-        let answer = choices.answer;
+    /// The one part of the answer that is meant, or else all that there is to choose from.
+    fn part(&mut self) -> Result<(), Error> {
+        let Request { what, ref part, .. } = *self.request;
+        let mut choices = choices::of_answer(&self.answer()?);
+        let found = choices.iter().filter(|it| it.what == what && it.depth() == 0).count();
+        if what == What::Pick || part.is_none() && found > 1 {
+            // The kind that was asked for comes first, after the whole answer.
+            choices[1..].sort_by_key(|choice| choice.what != what);
+            self.selection.choices = choices;
+            return self.offer_commands();
+        }
+        let (noun, wanted) = (what.noun(), part.clone().unwrap_or_else(|| "1".into()));
+        let Some(choice) = choices.into_iter().find(|it| it.what == what && it.number == wanted)
+        else {
+            return Err(Error::NoSuchPart { noun, wanted, found });
+        };
+        self.selection.label = match self.request.nth() {
+            1 => format!("{noun} {wanted}"),
+            _ => format!("{noun} {wanted} of {}", self.selection.label),
+        };
+        (self.selection.parts, self.selection.hint) = (vec![choice.part], None);
+        Ok(())
+    }
+
+    /// Adds the commands that led to the answer to the choices.
+    fn offer_commands(&mut self) -> Result<(), Error> {
         let mut entries = self.conversation.entries(Calls::Read);
-        let (mut answers, mut number) = (0, NonZeroUsize::MIN);
+        let (mut answers, mut commands) = (0, 0);
         while let Some(entry) = entries.older()? {
+            let is_before_answer = answers >= self.request.nth();
             match entry {
-                Entry::Prompt(_) if answers >= answer.get() => break,
+                Entry::Prompt(_) if is_before_answer => break,
                 Entry::Text(text) if text.ending.is_answer() => answers += 1,
                 Entry::Call(call) => {
                     let Some((command, run)) = as_run(call) else { continue };
-                    if answers >= answer.get() {
-                        choices.list.push(Choice::of_command(number, command, run.failure));
+                    commands += 1;
+                    if is_before_answer {
+                        self.selection.choices.push(Choice {
+                            what: What::Command,
+                            number: commands.to_string(),
+                            title: run.failure.unwrap_or_default(),
+                            part: Part::Code(command),
+                        });
                     }
-                    number = number.saturating_add(1);
                 }
                 _ => {}
             }
         }
-        Ok(Some(choices))
+        Ok(())
     }
 
-    fn command(&mut self, number: NonZeroUsize) -> Result<(Code, Run), Error> {
-        if !self.conversation.has_file() {
+    /// A command, or its output.
+    fn command(&mut self) -> Result<(), Error> {
+        if self.conversation.file.is_none() {
             return Err(self.nothing("there is no session file, which alone has the commands"));
         }
         let mut has_skipped = false;
-        let (command, run) = self.nth("command", number, |entry| {
+        let (command, run) = self.nth("command", |entry| {
             let Entry::Call(call @ Call { kind: Kind::Command { .. }, .. }) = entry else {
                 return None;
             };
             has_skipped |= !matches!(call.result, CallResult::Ran(_));
             as_run(call)
         })?;
-        if has_skipped && number.get() == 1 {
+        if has_skipped && self.request.nth() == 1 {
             self.selection.hint = Some("a newer command did not run, or has not ended".into());
         }
         if let Some(failure) = &run.failure {
@@ -246,11 +230,10 @@ impl Search<'_> {
         if run.is_in_doubt {
             self.warn("a guard rewrote it, so where the command ends is uncertain");
         }
-        Ok((command, run))
-    }
-
-    fn output(&mut self, number: NonZeroUsize) -> Result<(), Error> {
-        let (command, run) = self.command(number)?;
+        if self.request.what == What::Command {
+            self.selection.parts.push(Part::Code(command));
+            return Ok(());
+        }
         if run.output.is_empty() {
             let (command, status) = (screen::fit(&command.body, 30), run.status());
             return Err(Error::nothing(format!("`{command}` printed nothing ({status})")));
@@ -264,9 +247,9 @@ impl Search<'_> {
         Ok(())
     }
 
-    fn prompt(&mut self, number: NonZeroUsize) -> Result<(), Error> {
+    fn prompt(&mut self) -> Result<(), Error> {
         let as_prompt = |entry| if let Entry::Prompt(text) = entry { Some(text) } else { None };
-        let text = self.nth("prompt", number, as_prompt)?;
+        let text = self.nth("prompt", as_prompt)?;
         if text.trim().is_empty() {
             return Err(self.nothing("zot has given no text for that prompt"));
         }
@@ -293,12 +276,13 @@ impl Search<'_> {
             }
             entries.push(entry);
         }
-        if prompts < wanted
-            && matches!(self.conversation.source, Source::Events { is_truncated: true, .. })
-        {
+        if prompts < wanted && self.conversation.is_truncated {
             self.warn("there is no session file, so early answers are missing");
         }
-        self.selection.header = Some(Header { title, ..self.entries.header.clone() });
+        if self.request.format == Format::Html && self.request.destination != Destination::Clipboard
+        {
+            self.selection.header = Some(self.entries.header(title)?);
+        }
         entries.reverse();
         if entries.is_empty() { Err(self.none("answer")) } else { Ok(entries) }
     }
@@ -316,14 +300,15 @@ impl Search<'_> {
         Ok(())
     }
 
-    fn all(&mut self, wanted: Option<NonZeroUsize>, calls: Calls) -> Result<(), Error> {
+    fn all(&mut self) -> Result<(), Error> {
+        let Request { count: wanted, calls, .. } = *self.request;
         let (mut prompts, mut answers, mut call_count) = (0, 0, 0);
         // An answer's heading also stands over the work that led to it.
         let mut is_at_work = false;
         for entry in self.exchanges(wanted.map_or(usize::MAX, NonZeroUsize::get))? {
             match &entry {
                 Entry::Prompt(text) if text.trim().is_empty() => {
-                    if !self.conversation.has_file() {
+                    if self.conversation.file.is_none() {
                         self.warn("there is no session file, so prompts are missing");
                     }
                     continue;
@@ -357,7 +342,7 @@ impl Search<'_> {
     }
 
     fn btw(&mut self) -> Result<(), Error> {
-        let why = if self.conversation.has_file() {
+        let why = if self.conversation.file.is_some() {
             "no /btw reply; only the zot that showed one has it"
         } else {
             "no /btw reply; without a session file, one counts as an answer"
@@ -395,11 +380,8 @@ impl Search<'_> {
 
     /// `why` is true only of a session that we can see from its start.
     fn nothing(&self, why: &str) -> Error {
-        Error::nothing(match self.conversation.source {
-            Source::Events { is_identified: false, .. } => {
-                "this zot does not say which session is open. zot-copy in a shell reads its file"
-            }
-            _ => why,
-        })
+        const UNIDENTIFIED: &str =
+            "this zot does not say which session is open. zot-copy in a shell reads its file";
+        Error::nothing(if self.conversation.is_unidentified { UNIDENTIFIED } else { why })
     }
 }

@@ -8,10 +8,12 @@ use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use extension_kit::cli;
 use extension_kit::disk::{self, FileError};
 
+use crate::choices;
 use crate::conversation::Conversation;
+use crate::deliver::{Context, deliver};
 use crate::error::Error;
-use crate::request::{self, Caller, Request, UsageError};
-use crate::run::{Context, Outcome, run};
+use crate::request::{self, Caller, Destination, Request, UsageError, What};
+use crate::select::select;
 use crate::session::{SessionFile, locate};
 
 const PROGRAM: &str = "zot-copy";
@@ -26,10 +28,11 @@ const MAX_INPUT_BYTES: usize = 64 << 20;
 
 pub fn main() -> ExitCode {
     let arguments = command().get_matches();
-    match request(&arguments) {
-        Ok(Request::Help) => {
-            cli::finish(PROGRAM, Ok::<_, Error>(command().render_help().to_string()))
-        }
+    let words: Vec<&OsStr> = arguments.get_raw("words").into_iter().flatten().collect();
+    if matches!(words[..], [word] if word.to_str().is_some_and(request::is_help)) {
+        return cli::finish(PROGRAM, Ok::<_, Error>(command().render_help().to_string()));
+    }
+    match request(&words, &arguments) {
         Ok(request) => cli::finish(PROGRAM, output(&request, arguments.get_flag("stdin"))),
         Err(usage) => {
             cli::log(format_args!("{PROGRAM}: {usage}"));
@@ -62,8 +65,7 @@ fn command() -> Command {
         ))
 }
 
-fn request(arguments: &ArgMatches) -> Result<Request, UsageError> {
-    let given: Vec<&OsStr> = arguments.get_raw("words").into_iter().flatten().collect();
+fn request(given: &[&OsStr], arguments: &ArgMatches) -> Result<Request, UsageError> {
     let mut halves = given.splitn(2, |word| word.eq_ignore_ascii_case("file"));
     let (before, after) = (halves.next().unwrap_or_default(), halves.next());
     let flags = FLAGS.iter().filter(|(name, _)| *name != "stdin" && arguments.get_flag(name));
@@ -79,24 +81,23 @@ fn request(arguments: &ArgMatches) -> Result<Request, UsageError> {
 fn output(request: &Request, from_stdin: bool) -> Result<String, Error> {
     let project = cli::current_folder()?;
     let state = project.join(disk::state_dir());
-    let conversation = || if from_stdin { read_answer() } else { read_session(&state, &project) };
-    let context =
-        Context { caller: Caller::Shell, state: state.clone(), project: Some(project.clone()) };
-    Ok(match run(request, &context, conversation)? {
-        Outcome::Message(text) => text,
-        Outcome::Choose(menu) => menu.choices.table(),
-        Outcome::Delivered(receipt) => {
-            cli::log(receipt.report(usize::MAX));
-            String::new()
-        }
-        Outcome::Printed(warnings) => {
-            for warning in warnings {
-                cli::log(warning);
-            }
-            String::new()
-        }
-        Outcome::AlwaysFull(_) => String::new(),
-    })
+    let conversation = if from_stdin { read_answer()? } else { read_session(&state, &project)? };
+    let selection = select(&conversation, request, Caller::Shell)?;
+    if !selection.choices.is_empty() {
+        let choices = choices::table(&selection.choices);
+        return match request.what {
+            What::Pick => Ok(choices),
+            what => Err(Error::SeveralParts { noun: what.noun(), word: what.word(), choices }),
+        };
+    }
+    let context = Context { caller: Caller::Shell, state, project: Some(project), conversation };
+    let receipt = deliver(selection, request, &context)?;
+    if request.destination == Destination::StandardOutput {
+        receipt.warnings().for_each(cli::log);
+    } else {
+        cli::log(receipt.report(usize::MAX));
+    }
+    Ok(String::new())
 }
 
 fn read_answer() -> Result<Conversation, Error> {

@@ -8,10 +8,12 @@ use shared_protocol::{Event, Key, Level};
 
 use self::picker::Picker;
 use crate::conversation::Follower;
+use crate::deliver::{Context, deliver};
 use crate::error::Error;
 use crate::receipt::Receipt;
-use crate::request::{Caller, Request};
-use crate::run::{Context, Outcome, run};
+use crate::request::{self, Caller, Request, What};
+use crate::select::select;
+use crate::settings::Settings;
 
 #[derive(Default)]
 pub struct Copier {
@@ -36,27 +38,16 @@ impl Extension for Copier {
         if name != "copy" {
             return Err(format!("unknown command /{name}").into());
         }
-        let (request, context) = (Request::parse(args)?, context(host));
-        let mut snapshot = None;
-        let outcome =
-            run(&request, &context, || Ok(&*snapshot.insert(self.follower.conversation(host)?)));
-        Ok(match (outcome, request, snapshot) {
-            (Ok(Outcome::Message(text)), ..) => Reply::Message(Level::Info, text),
-            (Ok(Outcome::Delivered(receipt)), ..) => reply(host, &receipt),
-            (
-                Ok(Outcome::Choose(menu)),
-                Request::Copy { format, destination, .. },
-                Some(snapshot),
-            ) => {
-                self.picker = Some(Picker::new(snapshot, context, menu, format, destination));
-                Reply::Panel
+        if request::is_help(args.trim()) {
+            let help = format!("{}\n{}", Caller::Zot.usage(), request::HELP);
+            return Ok(Reply::Message(Level::Info, help));
+        }
+        match self.copy(host, Request::parse(args)?, args.trim().is_empty()) {
+            Err(nothing @ Error::Nothing(_)) => {
+                Ok(Reply::Message(Level::Info, nothing.to_string()))
             }
-            (Ok(_), ..) => Reply::Silent,
-            (Err(nothing @ Error::Nothing(_)), ..) => {
-                Reply::Message(Level::Info, nothing.to_string())
-            }
-            (Err(error), ..) => return Err(error.into()),
-        })
+            outcome => Ok(outcome?),
+        }
     }
 
     fn panel(&mut self, size: Size) -> Panel {
@@ -76,15 +67,30 @@ impl Extension for Copier {
     }
 }
 
-fn context(host: &Host) -> Context {
-    Context {
-        caller: Caller::Zot,
-        state: host.state_dir(),
-        project: host.project().ok().map(Into::into),
+impl Copier {
+    /// `is_bare` says that the request has no word at all.
+    fn copy(&mut self, host: &Host, mut request: Request, is_bare: bool) -> Result<Reply, Error> {
+        let context = Context {
+            caller: Caller::Zot,
+            state: host.state_dir(),
+            project: host.project().ok().map(Into::into),
+            conversation: self.follower.conversation(host)?,
+        };
+        let asks_if_code = is_bare && !Settings::load(&context.state)?.always_full;
+        if asks_if_code {
+            request.what = What::Pick;
+        }
+        let selection = select(&context.conversation, &request, Caller::Zot)?;
+        let has_code = selection.choices.iter().any(|choice| choice.what == What::Code);
+        if selection.choices.is_empty() || asks_if_code && !has_code {
+            return Ok(reply(host, &deliver(selection, &request, &context)?));
+        }
+        self.picker = Some(Picker::new(context, request, selection.choices)?);
+        Ok(Reply::Panel)
     }
 }
 
 fn reply(host: &Host, receipt: &Receipt) -> Reply {
-    let level = if receipt.warnings.is_empty() { Level::Success } else { Level::Warn };
+    let level = if receipt.warnings().next().is_none() { Level::Success } else { Level::Warn };
     Reply::Message(level, receipt.report(host.message_size().width))
 }

@@ -1,4 +1,5 @@
-//! Marks on disk, so that they hold after a restart and in the shell.
+//! A mark is what events told about a row of the session file that the row does not say. Marks are
+//! kept on disk, so that they hold after a restart and in the shell.
 //!
 //! Each is a small file, `copy-marks/PROJECT/ROW`, so a copy reads only the marks of the rows that
 //! it reads. Storage format 1 has all marks of a project in one file, `copy-marks/PROJECT.jsonl`.
@@ -13,10 +14,39 @@ use extension_kit::cli::log;
 use extension_kit::disk::{Access, Draft, FileError};
 use serde::{Deserialize, Serialize};
 
-use super::mark::{Mark, RowId};
-use crate::session::{Message, SessionFile, locate};
+use crate::session::{Ending, Entry, Item, SessionFile, Text, locate};
 
 pub const FOLDER: &str = "copy-marks";
+
+/// Names a row by its time and text, which a fork of the session keeps.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
+pub struct RowId(pub String);
+
+impl RowId {
+    pub fn of(item: &Item) -> Self {
+        Self(locate::short_hash(&[item.time.as_bytes(), item.entry.text().as_bytes()]))
+    }
+}
+
+/// The default says that the row is right as it stands.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[serde(default)]
+pub struct Mark {
+    pub ending: Ending,
+    /// What the user saw instead of the row's text; empty if they saw nothing.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shown: Option<String>,
+}
+
+impl Mark {
+    pub const HIDDEN: Self = Self { ending: Ending::Finished, shown: Some(String::new()) };
+
+    /// The row's `text` as the user saw it, if they did.
+    pub fn apply(self, text: Text) -> Option<Text> {
+        let ending = if text.ending.is_answer() { self.ending } else { text.ending };
+        Text::of(self.shown.map_or(text.markdown, Into::into), ending)
+    }
+}
 
 #[derive(Deserialize, Serialize)]
 pub struct Record {
@@ -75,19 +105,17 @@ impl Marks {
         Ok(Self { known, has_files, ..self.clone() })
     }
 
-    pub fn get(&self, message: &Message) -> Result<Mark, FileError> {
+    /// `item` as the user saw it, if they did.
+    pub fn apply(&self, item: Item) -> Result<Option<Entry>, FileError> {
         // Hashing every row would be most of the cost of a long export.
-        if !self.has_files && self.known.is_empty() {
-            return Ok(Mark::default());
-        }
-        let row = RowId::of(message);
-        match self.known.get(&row) {
-            Some(mark) => Ok(mark.clone()),
-            None => Ok(read_records(&self.folder.join(row.0))?
-                .pop()
-                .map(|it| it.mark)
-                .unwrap_or_default()),
-        }
+        let has_any = self.has_files || !self.known.is_empty();
+        let (Entry::Text(text), true) = (&item.entry, has_any) else { return Ok(Some(item.entry)) };
+        let row = RowId::of(&item);
+        let mark = match self.known.get(&row) {
+            Some(mark) => Some(mark.clone()),
+            None => read_records(&self.folder.join(row.0))?.pop().map(|record| record.mark),
+        };
+        Ok(mark.unwrap_or_default().apply(text.clone()).map(Entry::Text))
     }
 }
 

@@ -8,9 +8,8 @@ use std::{fs, thread};
 
 use extension_kit::cli::log;
 
-use super::mark::RowId;
-use super::marks::{self, Record, read_records};
-use crate::session::{SessionFile, locate};
+use super::marks::{self, Record, RowId, read_records};
+use crate::session::{Calls, SessionFile, locate};
 
 /// `open_session` may lie outside zot's folders.
 pub fn in_background(state: &Path, open_session: PathBuf) {
@@ -44,8 +43,8 @@ fn prune(state: &Path, folder: &Path, open_session: &Path) -> Result<(), Box<dyn
     let project = folder.file_name().unwrap_or_default().to_string_lossy().into();
     let paths = locate::all(state, project).chain([open_session.into()]);
     for session in paths.filter_map(SessionFile::open) {
-        for message in session.messages()? {
-            if let Some(record) = orphans.remove(&RowId::of(&message?)) {
+        for item in session.items(0..session.len()?, Calls::Skip) {
+            if let Some(record) = orphans.remove(&RowId::of(&item?)) {
                 let session = Some(session.path.to_string_lossy().into());
                 // If a power cut brings the old record back, this is only done again.
                 let _ = Record { session, ..record }.draft(folder)?.commit()?;

@@ -23,16 +23,15 @@ use std::collections::HashMap;
 
 use shared_protocol::EventKind;
 
-use self::attempts::{Attempt, Event, NewRow, text_hash};
-use super::entry::{Ending, Entry, Text};
-use super::history::History;
-use super::mark::{Mark, RowId};
-use crate::session::{Message, Role, prompt};
+use self::attempts::{Attempt, Event, NewRow};
+use super::marks::{Mark, RowId};
+use crate::session::{Ending, Entry, Item, Text, prompt};
 
 /// More than zot can write while one event is on its way.
 pub const MAX_ROWS: usize = 256;
 /// No step of zot's has this many; a broken host's must not pile up.
 const MAX_EVENTS: usize = 64;
+const MAX_HISTORY_BYTES: usize = 8 << 20;
 
 #[derive(Default)]
 pub struct Tracker {
@@ -45,14 +44,17 @@ pub struct Tracker {
     follows_answer: bool,
     /// Prompts that the next step takes to the model.
     submitted: Vec<String>,
-    history: History,
+    /// What the retired events told, oldest first.
+    history: Vec<Entry>,
+    /// Whether the start of the history was dropped.
+    pub is_truncated: bool,
     last_btw: Option<Text>,
 }
 
 impl Tracker {
     /// Starts behind the `last` message of a file. A quick model may have saved that one before
     /// we first looked, so its events can still come.
-    pub fn after(last: Option<&Message>) -> Self {
+    pub fn after(last: Option<&Item>) -> Self {
         let mut tracker = Self::default();
         if let Some(last) = last {
             tracker.add_row(last);
@@ -63,20 +65,24 @@ impl Tracker {
         tracker
     }
 
-    pub fn add_row(&mut self, message: &Message) {
-        let is_answer = message.role == Role::Answer && !message.ends_in_provider_tool;
+    pub fn add_row(&mut self, item: &Item) {
+        let Entry::Text(text) = &item.entry else {
+            self.follows_answer = false;
+            return;
+        };
+        let calls_tool = text.ending == Ending::Narration;
+        let is_answer = !calls_tool && !item.ends_in_provider_tool;
         let is_retry = std::mem::replace(&mut self.follows_answer, is_answer);
         // Attempts point into the rows, so none can be dropped here to make room.
-        if message.role == Role::Prompt || self.rows.len() >= 4 * MAX_ROWS {
+        if self.rows.len() >= 4 * MAX_ROWS {
             return;
         }
         if let Some(failed) = self.rows.last_mut().filter(|_| is_retry) {
             failed.is_answer = Some(false);
         }
-        let calls_tool = message.role == Role::Narration;
         self.rows.push(NewRow {
-            id: RowId::of(message),
-            text_hash: text_hash(&message.text),
+            id: RowId::of(item),
+            text: text.markdown.clone(),
             read_at: self.events.len(),
             calls_tool,
             is_answer: if calls_tool { Some(false) } else { is_retry.then_some(true) },
@@ -97,9 +103,7 @@ impl Tracker {
             EventKind::TurnStart { step } => {
                 Event::Start { is_first: step <= 1, prompts: std::mem::take(&mut self.submitted) }
             }
-            EventKind::AssistantMessage { text } => {
-                Event::Message { text_hash: text_hash(&text), text: text.into() }
-            }
+            EventKind::AssistantMessage { text } => Event::Message(text.into()),
             EventKind::TurnEnd { stop } => Event::Stop(stop),
             _ => return Vec::new(),
         };
@@ -116,7 +120,7 @@ impl Tracker {
     /// Forgets what the events told. The rows keep their marks.
     pub fn clear(&mut self) {
         self.retire();
-        (self.history, self.last_btw) = (History::default(), None);
+        (self.history, self.is_truncated, self.last_btw) = (Vec::new(), false, None);
     }
 
     /// Marks that hold only until the next event. A text without a stop is no answer yet, and a
@@ -127,10 +131,9 @@ impl Tracker {
         self.marks(Ending::Narration, &awaited).into_iter().collect()
     }
 
-    /// The conversation as the events told it, oldest first, and whether its start was dropped.
-    pub fn entries(&self) -> (Vec<Entry>, bool) {
-        let retired = self.history.entries.iter().cloned();
-        (retired.chain(self.recent_entries()).collect(), self.history.is_truncated)
+    /// The conversation as the events told it, oldest first.
+    pub fn entries(&self) -> Vec<Entry> {
+        self.history.iter().cloned().chain(self.recent_entries()).collect()
     }
 
     /// The last answer that has no row.
@@ -168,8 +171,13 @@ impl Tracker {
     /// Moves the recent events into the history.
     fn retire(&mut self) {
         self.last_btw = self.last_btw();
-        for entry in self.recent_entries() {
-            self.history.push(entry);
+        self.history.extend(self.recent_entries());
+        let size = |entry: &Entry| size_of::<Entry>() + entry.text().len();
+        let mut bytes: usize = self.history.iter().map(size).sum();
+        // An answer and the prompt after it stay, whatever their size.
+        while bytes > MAX_HISTORY_BYTES && self.history.len() > 2 {
+            bytes -= size(&self.history.remove(0));
+            self.is_truncated = true;
         }
         let mut attempts = std::mem::take(&mut self.attempts);
         attempts.sort_by_key(|attempt| std::cmp::Reverse(attempt.row));
@@ -199,7 +207,7 @@ impl Tracker {
             );
             let Event::Start { is_first, prompts } = event else { continue };
             // Only a queued prompt makes the model go on after an answer.
-            let last = entries.last().or(self.history.entries.back());
+            let last = entries.last().or(self.history.last());
             let is_queued = matches!(last, Some(Entry::Text(text)) if text.ending.is_answer());
             if prompts.is_empty() && (*is_first || is_queued) {
                 entries.push(Entry::Prompt(String::new()));

@@ -5,13 +5,11 @@ use std::io;
 use std::ops::Range;
 use std::path::PathBuf;
 
-use extension_kit::disk::{self, SessionMeta};
+use extension_kit::disk::{self, FileError, SessionMeta};
 
 use super::backward::LinesBackward;
-use super::row::{
-    CallMatcher, MESSAGE_START, Message, Role, Row, StoredMessage, TOOL_OUTPUT_START,
-};
-use crate::call::Call;
+use super::entry::{Ending, Entry, Item};
+use super::row::{CallMatcher, MESSAGE_START, Row, StoredMessage, TOOL_OUTPUT_START};
 
 /// It stays readable when the file is deleted or renamed.
 pub struct SessionFile {
@@ -24,6 +22,10 @@ impl SessionFile {
     /// `None` if `path` is not a readable session.
     pub fn open(path: PathBuf) -> Option<Self> {
         Some(Self { meta: SessionMeta::read(&path)?, file: disk::open_regular(&path).ok()?, path })
+    }
+
+    pub fn failure(&self, cause: io::Error) -> FileError {
+        FileError::new("read", &self.path, cause)
     }
 
     pub fn len(&self) -> io::Result<u64> {
@@ -39,21 +41,13 @@ impl SessionFile {
             matcher: (calls == Calls::Read).then(CallMatcher::default),
             repeated: Vec::new(),
             ready: Vec::new(),
-            newer: Role::Prompt,
+            has_newer_text: false,
+            has_skipped: false,
         }
     }
 
-    /// All messages, newest first, cleared ones too.
-    pub fn messages(&self) -> io::Result<impl Iterator<Item = io::Result<Message>>> {
-        Ok(self.items(0..self.len()?, Calls::Skip).filter_map(|item| match item {
-            Ok(Item::Message(message)) => Some(Ok(message)),
-            Ok(_) => None,
-            Err(cause) => Some(Err(cause)),
-        }))
-    }
-
-    pub fn last_message(&self) -> Option<Message> {
-        self.messages().ok()?.next()?.ok()
+    pub fn last_message(&self) -> Option<Item> {
+        self.items(0..self.len().ok()?, Calls::Skip).next()?.ok()
     }
 
     /// The last title that was given within `bytes`, and the models that wrote the messages there.
@@ -84,17 +78,11 @@ impl SessionFile {
 }
 
 /// Whether to read tool calls. Their results are most of a session's bytes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Calls {
     Read,
+    #[default]
     Skip,
-}
-
-pub enum Item {
-    Message(Message),
-    Call(Call),
-    /// A row that may have been either.
-    Unreadable,
 }
 
 /// What was said and done, newest first.
@@ -110,8 +98,10 @@ pub struct ItemsBackward<'a> {
     repeated: Vec<StoredMessage>,
     /// The items of the row that was read last.
     ready: Vec<Item>,
-    /// The role of the message that was given last.
-    newer: Role,
+    /// Whether the message that was given last is the model's.
+    has_newer_text: bool,
+    /// Whether a row on the way could not be read.
+    pub has_skipped: bool,
 }
 
 impl ItemsBackward<'_> {
@@ -119,7 +109,7 @@ impl ItemsBackward<'_> {
         while self.ready.is_empty() {
             let Some(line) = self.lines.next_line()? else {
                 let Some(message) = self.repeated.pop() else { break };
-                self.add(message);
+                self.make_ready(message);
                 continue;
             };
             self.position = line.start;
@@ -133,14 +123,14 @@ impl ItemsBackward<'_> {
             match Row::parse(self.lines.read(line)?) {
                 Row::Message(message) => {
                     self.repeated.clear();
-                    self.add(message);
+                    self.make_ready(message);
                 }
                 Row::Compaction(messages) if self.is_from_start => self.repeated = messages,
                 Row::Unreadable => {
                     if lacks_newline {
                         self.read_up_to = self.position;
                     }
-                    self.ready.push(Item::Unreadable);
+                    self.has_skipped = true;
                 }
                 _ => {}
             }
@@ -148,19 +138,22 @@ impl ItemsBackward<'_> {
         Ok(self.ready.pop())
     }
 
-    fn add(&mut self, mut stored: StoredMessage) {
+    fn make_ready(&mut self, mut stored: StoredMessage) {
         let calls = self.matcher.as_mut().map(|matcher| matcher.calls_in(&mut stored));
-        let mut items: Vec<_> = calls.into_iter().flatten().map(Item::Call).collect();
-        if let Some(mut message) = stored.into_visible() {
+        self.ready = calls.unwrap_or_default();
+        let Some(mut item) = stored.into_visible() else { return };
+        let mut place = self.ready.len();
+        if let Entry::Text(text) = &mut item.entry {
             // A tool that the provider runs can be part of an answer, unless the model goes on.
-            if message.ends_in_provider_tool && self.newer != Role::Prompt {
-                message.role = Role::Narration;
+            if item.ends_in_provider_tool && self.has_newer_text {
+                text.ending = Ending::Narration;
             }
-            self.newer = message.role;
-            let place = if message.role == Role::Narration { 0 } else { items.len() };
-            items.insert(place, Item::Message(message));
+            if text.ending == Ending::Narration {
+                place = 0;
+            }
         }
-        self.ready = items;
+        self.has_newer_text = matches!(item.entry, Entry::Text(_));
+        self.ready.insert(place, item);
     }
 }
 

@@ -5,6 +5,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
+use super::entry::{Ending, Entry, Item, Text};
 use super::prompt;
 use crate::call::{Call, ToolOutput};
 
@@ -17,22 +18,6 @@ pub(super) enum Row {
     /// Torn or damaged, and possibly a message.
     Unreadable,
     Other,
-}
-
-/// A prompt, or text of the model.
-pub struct Message {
-    pub role: Role,
-    pub text: String,
-    pub time: String,
-    pub ends_in_provider_tool: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Role {
-    Prompt,
-    /// The model's text before a tool call.
-    Narration,
-    Answer,
 }
 
 #[derive(Deserialize)]
@@ -69,7 +54,6 @@ struct Block {
     call_id: String,
     content: Option<Vec<Block>>,
     is_error: bool,
-    mime_type: String,
 }
 
 impl Block {
@@ -82,18 +66,11 @@ impl Block {
     fn is_tool_call(&self) -> bool {
         !self.is_reasoning() && !self.id.is_empty() && !self.name.is_empty()
     }
-
-    fn into_text(self) -> Option<String> {
-        let is_text = !self.is_reasoning()
-            && !self.is_tool_call()
-            && self.call_id.is_empty()
-            && self.mime_type.is_empty();
-        self.text.filter(|_| is_text)
-    }
 }
 
 fn text_of(blocks: Vec<Block>, separator: &str) -> String {
-    let texts = blocks.into_iter().filter_map(Block::into_text);
+    let texts =
+        blocks.into_iter().filter(|block| !block.is_reasoning()).filter_map(|block| block.text);
     texts.reduce(|text, more| text + separator + &more).unwrap_or_default()
 }
 
@@ -129,7 +106,7 @@ pub(super) struct CallMatcher {
 
 impl CallMatcher {
     /// The calls in `message`, in their order.
-    pub fn calls_in(&mut self, message: &mut StoredMessage) -> Vec<Call> {
+    pub fn calls_in(&mut self, message: &mut StoredMessage) -> Vec<Item> {
         let mut calls = Vec::new();
         for block in message.content.iter_mut().flatten() {
             if !block.call_id.is_empty() {
@@ -141,7 +118,9 @@ impl CallMatcher {
                 let output = index.map(|index| self.waiting.remove(index).1);
                 let arguments = block.arguments.as_ref().map_or("", |arguments| arguments.get());
                 let arguments = serde_json::from_str(arguments).unwrap_or_default();
-                calls.push(Call::new(&block.name, &arguments, output.as_ref()));
+                let entry = Entry::Call(Call::new(&block.name, &arguments, output.as_ref()));
+                let time = message.time.clone().unwrap_or_default();
+                calls.push(Item { entry, time, ends_in_provider_tool: false });
             }
         }
         if message.role == "assistant" {
@@ -158,25 +137,24 @@ impl StoredMessage {
     }
 
     /// `None` for what neither the user typed nor the model said.
-    pub fn into_visible(self) -> Option<Message> {
+    pub fn into_visible(self) -> Option<Item> {
         if self.is_made_by_zot() {
             return None;
         }
         let blocks = self.content?;
-        let role = match self.role.as_str() {
-            "user" if blocks.iter().all(|block| block.call_id.is_empty()) => Role::Prompt,
-            "assistant" if blocks.iter().any(|block| block.is_tool_call() && !block.server) => {
-                Role::Narration
+        let ends_in_provider_tool = blocks.last().is_some_and(|block| block.server);
+        let entry = match self.role.as_str() {
+            // A prompt of images alone has no text, and still starts a turn.
+            "user" if blocks.iter().all(|block| block.call_id.is_empty()) => {
+                Entry::Prompt(prompt::as_typed(text_of(blocks, "\n"))?)
             }
-            "assistant" => Role::Answer,
+            "assistant" => {
+                let calls_tool = blocks.iter().any(|block| block.is_tool_call() && !block.server);
+                let ending = if calls_tool { Ending::Narration } else { Ending::Finished };
+                Text::of(text_of(blocks, "").into(), ending).map(Entry::Text)?
+            }
             _ => return None,
         };
-        let ends_in_provider_tool = blocks.last().is_some_and(|block| block.server);
-        let text = match role {
-            // A prompt of images alone has no text, and still starts a turn.
-            Role::Prompt => prompt::as_typed(text_of(blocks, "\n"))?,
-            _ => Some(text_of(blocks, "")).filter(|text| !text.trim().is_empty())?,
-        };
-        Some(Message { role, text, time: self.time.unwrap_or_default(), ends_in_provider_tool })
+        Some(Item { entry, time: self.time.unwrap_or_default(), ends_in_provider_tool })
     }
 }

@@ -1,28 +1,29 @@
-//! The panel of `/copy pick`. Its keys become requests.
+//! The panel of `/copy pick`.
 
 use std::num::NonZeroUsize;
 
 use extension_kit::screen::{self, Cursor, Line, Panel, Size, count};
 use shared_protocol::Key;
 
-use crate::conversation::Conversation;
+use crate::choices::Choice;
+use crate::deliver::{Context, deliver};
+use crate::error::Error;
 use crate::file::IfExists;
-use crate::format::Format;
 use crate::receipt::Receipt;
-use crate::request::{Destination, Request, What};
-use crate::run::{Context, Menu, Outcome, run};
-use crate::select::nth_last;
+use crate::request::{Caller, Destination, Request, What};
+use crate::select::{nth_last, select};
+use crate::settings::Settings;
 
 /// A shorter panel has room for the list alone.
 const MIN_ROWS_FOR_PREVIEW: usize = 7;
 
 pub(super) struct Picker {
-    /// As it was when the picker opened, so that the answers keep their numbers.
-    conversation: Conversation,
+    /// Its conversation stays as it was when the picker opened, so the answers keep their numbers.
     context: Context,
-    menu: Menu,
-    format: Format,
-    destination: Destination,
+    /// It names the answer, the format and the destination.
+    request: Request,
+    choices: Vec<Choice>,
+    always_full: bool,
     cursor: Cursor,
     /// The number that the last keys spelt.
     typed: usize,
@@ -31,85 +32,86 @@ pub(super) struct Picker {
 }
 
 impl Picker {
-    pub fn new(
-        conversation: Conversation,
-        context: Context,
-        menu: Menu,
-        format: Format,
-        destination: Destination,
-    ) -> Self {
+    pub fn new(context: Context, request: Request, choices: Vec<Choice>) -> Result<Self, Error> {
+        let always_full = Settings::load(&context.state)?.always_full;
         let mut cursor = Cursor::default();
-        cursor.select(menu.cursor);
-        Self { conversation, context, menu, format, destination, cursor, typed: 0, notice: None }
+        cursor.select(usize::from(request.what.is_part()));
+        Ok(Self { context, request, choices, always_full, cursor, typed: 0, notice: None })
     }
 
     /// Gives a receipt if the key copied something.
     pub fn press(&mut self, key: &Key) -> Option<Receipt> {
         self.notice = None;
-        let request = self.request_for(key)?;
-        match run(&request, &self.context, || Ok(&self.conversation)) {
-            Ok(Outcome::Delivered(mut receipt)) => {
-                // The part's own number is not the one that the user saw here.
-                match self.menu.choices.list[self.selected()].what {
-                    What::Part { kind, .. } => receipt.label = format!("a {}", kind.noun()),
-                    What::Command(_) => receipt.label = "a command".into(),
-                    _ => {}
-                }
-                return Some(receipt);
-            }
-            Ok(Outcome::Choose(menu)) => (self.menu, self.cursor) = (menu, Cursor::default()),
-            Ok(Outcome::AlwaysFull(on)) => {
-                let effect =
-                    if on { "copies the full answer" } else { "asks if the answer has code" };
-                (self.menu.always_full, self.notice) = (on, Some(format!("saved: /copy {effect}")));
-            }
-            Ok(Outcome::Message(_) | Outcome::Printed(_)) => {}
-            Err(error) => self.notice = Some(error.to_string()),
-        }
-        None
+        self.obey(key).unwrap_or_else(|error| {
+            self.notice = Some(error.to_string());
+            None
+        })
     }
 
-    /// `None` for a key that only changes the panel.
-    fn request_for(&mut self, key: &Key) -> Option<Request> {
-        let (answer, len) = (self.menu.choices.answer, self.menu.choices.list.len());
-        let (mut destination, typed) = (self.destination.clone(), std::mem::take(&mut self.typed));
-        let what = match key {
-            Key::Enter => self.menu.choices.list[self.selected()].what.clone(),
-            Key::Rune { text: 'w' } => {
-                if destination == Destination::Clipboard {
-                    destination =
-                        Destination::File { path: "".into(), if_exists: IfExists::Refuse };
-                }
-                self.menu.choices.list[self.selected()].what.clone()
+    fn obey(&mut self, key: &Key) -> Result<Option<Receipt>, Error> {
+        let (len, typed) = (self.choices.len(), std::mem::take(&mut self.typed));
+        match key {
+            Key::Rune { text: 'w' } if self.request.destination == Destination::Clipboard => {
+                let file = Destination::File { path: "".into(), if_exists: IfExists::Refuse };
+                return self.copy(file).map(Some);
             }
-            Key::Left => What::Pick(answer.saturating_add(1)),
-            Key::Right => What::Pick(NonZeroUsize::new(answer.get() - 1)?),
-            Key::Rune { text: 'a' } => return Some(Request::SetAlwaysFull(!self.menu.always_full)),
-            Key::Rune { text: 'f' } | Key::Tab => {
-                self.format = self.format.next();
-                return None;
+            Key::Enter | Key::Rune { text: 'w' } => {
+                return self.copy(self.request.destination.clone()).map(Some);
             }
+            Key::Left => self.go_to(self.request.nth() + 1)?,
+            Key::Right if self.request.nth() > 1 => self.go_to(self.request.nth() - 1)?,
+            Key::Rune { text: 'a' } => {
+                let on =
+                    Settings::save_always_full(&self.context.state, !self.always_full)?.always_full;
+                let effect =
+                    if on { "copies the full answer" } else { "asks if the answer has code" };
+                (self.always_full, self.notice) = (on, Some(format!("saved: /copy {effect}")));
+            }
+            Key::Rune { text: 'f' } | Key::Tab => self.request.format = self.request.format.next(),
             Key::Rune { text } => {
                 // A digit continues the number before it, if there are that many choices.
-                let digit = text.to_digit(10)? as usize;
-                self.typed = [typed * 10 + digit, digit].into_iter().find(|&index| index < len)?;
-                self.cursor.select(self.typed);
-                return None;
+                let Some(digit) = text.to_digit(10).map(|digit| digit as usize) else {
+                    return Ok(None);
+                };
+                if let Some(index) = [typed * 10 + digit, digit].into_iter().find(|&it| it < len) {
+                    self.typed = index;
+                    self.cursor.select(index);
+                }
             }
-            _ => {
-                self.cursor.navigate(key, len);
-                return None;
-            }
-        };
-        Some(Request::Copy { what, format: self.format, destination })
+            _ => drop(self.cursor.navigate(key, len)),
+        }
+        Ok(None)
+    }
+
+    /// Shows the Nth answer from the end.
+    fn go_to(&mut self, nth: usize) -> Result<(), Error> {
+        let request =
+            Request { what: What::Pick, count: NonZeroUsize::new(nth), ..self.request.clone() };
+        self.choices = select(&self.context.conversation, &request, Caller::Zot)?.choices;
+        (self.request, self.cursor) = (request, Cursor::default());
+        Ok(())
+    }
+
+    /// The choice is selected afresh, for its warnings.
+    fn copy(&self, destination: Destination) -> Result<Receipt, Error> {
+        let Choice { what, ref number, .. } = self.choices[self.selected()];
+        let count = if what == What::Command { number.parse().ok() } else { self.request.count };
+        let part = Some(number.clone());
+        let request = Request { what, count, part, destination, ..self.request };
+        let mut selection = select(&self.context.conversation, &request, Caller::Zot)?;
+        if what != What::Answer {
+            // Its own number is not the one that the user saw here.
+            selection.label = format!("a {}", what.noun());
+        }
+        deliver(selection, &request, &self.context)
     }
 
     fn selected(&self) -> usize {
-        self.cursor.selected(self.menu.choices.list.len()).unwrap_or(0)
+        self.cursor.selected(self.choices.len()).unwrap_or(0)
     }
 
     pub fn panel(&mut self, size: Size) -> Panel {
-        let (list, selected) = (&self.menu.choices.list, self.selected());
+        let (list, selected) = (&self.choices, self.selected());
         let notice = screen::wrap(self.notice.as_deref().unwrap_or(""), size.width);
         let (list_rows, below): (usize, Vec<String>) = if size.height < MIN_ROWS_FOR_PREVIEW {
             let notice: Vec<_> = notice.take(size.height - 1).collect();
@@ -123,26 +125,30 @@ impl Picker {
             let preview = list[selected].part.text().lines().filter(|_| self.notice.is_none());
             let preview = preview.map(|line| format!("│ {}", screen::fit(line, size.width)));
             let detail = notice.chain(preview).chain(std::iter::repeat(String::new())).take(room);
-            let switch = if self.menu.always_full { "on" } else { "off" };
+            let switch = if self.always_full { "on" } else { "off" };
             let setting = [String::new(), format!("a: always copy the full answer ({switch})")];
             (list_rows, std::iter::once(String::new()).chain(detail).chain(setting).collect())
         };
         let digits = (list.len() - 1).to_string().len();
         let summary = |index: usize| {
-            format!("{index:>digits$}  {:<7} {}", list[index].word, list[index].summary(size.width))
+            format!(
+                "{index:>digits$}  {:<7} {}",
+                list[index].what.word(),
+                list[index].summary(size.width)
+            )
         };
         let mut lines = self.cursor.lines(list.len(), list_rows, summary);
         lines.extend(below.into_iter().map(Line::plain));
         let (answer, choices) =
-            (nth_last("answer", self.menu.choices.answer), count(list.len(), "choice"));
-        let enter = if self.destination == Destination::Clipboard {
+            (nth_last("answer", self.request.nth()), count(list.len(), "choice"));
+        let enter = if self.request.destination == Destination::Clipboard {
             "enter copy · w file"
         } else {
             "enter write"
         };
         let footer = format!("{enter} · ↑↓ 0-9 · ←→ answer · f format");
         Panel {
-            title: format!("{answer} · {choices} · {}", self.format.name()),
+            title: format!("{answer} · {choices} · {}", self.request.format.name()),
             lines,
             footer: if size.width >= 70 { footer + " · esc close" } else { footer },
         }

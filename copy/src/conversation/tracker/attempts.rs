@@ -1,24 +1,23 @@
 //! The tracker's four rules, as a function from events and rows to attempts.
 
 use std::cmp::Reverse;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 
 use shared_protocol::Stop;
 
-use crate::conversation::entry::{Ending, Text};
-use crate::conversation::mark::{Mark, RowId};
+use crate::conversation::marks::{Mark, RowId};
+use crate::session::{Ending, Text};
 
 pub enum Event {
     Start { is_first: bool, prompts: Vec<String> },
-    Message { text: Rc<String>, text_hash: u64 },
+    Message(Rc<String>),
     Stop(Stop),
 }
 
 /// A row with text of the model.
 pub struct NewRow {
     pub id: RowId,
-    pub text_hash: u64,
+    pub text: Rc<String>,
     /// How many of the recent events had come when it was read.
     pub read_at: usize,
     pub calls_tool: bool,
@@ -37,20 +36,14 @@ pub struct Attempt {
     pub is_rewritten: bool,
 }
 
-pub fn text_hash(text: &str) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    text.trim().hash(&mut hasher);
-    hasher.finish()
-}
-
 /// One attempt for each message, in their order, and then one for each stop without a message.
 pub fn resolve(events: &[Event], rows: &[NewRow], in_order: bool) -> Vec<Attempt> {
     let mut attempts: Vec<Attempt> = Vec::new();
     // Rule 1.
     for (index, event) in events.iter().enumerate() {
-        let Event::Message { text_hash, .. } = event else { continue };
+        let Event::Message(text) = event else { continue };
         let same_text =
-            free_rows(&attempts, rows, index).filter(|&row| rows[row].text_hash == *text_hash);
+            free_rows(&attempts, rows, index).filter(|&row| rows[row].text.trim() == text.trim());
         let row = same_text.min_by_key(|&row| rows[row].is_closed);
         attempts.push(Attempt { row, message: Some(index), ..Attempt::default() });
     }
@@ -74,9 +67,7 @@ pub fn resolve(events: &[Event], rows: &[NewRow], in_order: bool) -> Vec<Attempt
             .iter_mut()
             .find(|attempt| [attempt.message, attempt.stop].contains(&Some(index)));
         match (event, owner) {
-            (Event::Message { text, .. }, Some(owner))
-                if owner.row.is_none() && !text.is_empty() =>
-            {
+            (Event::Message(text), Some(owner)) if owner.row.is_none() && !text.is_empty() => {
                 (owner.row, owner.is_rewritten) = (left_over, true);
             }
             (Event::Stop(_), None) => {
@@ -161,9 +152,9 @@ impl Attempt {
 
     /// What the user saw, if anything.
     pub fn text(&self, events: &[Event]) -> Option<Text> {
-        let Event::Message { text, .. } = &events[self.message?] else { return None };
+        let Event::Message(text) = &events[self.message?] else { return None };
         let ending = self.stop.and_then(|stop| ending(&events[stop])).unwrap_or(Ending::Narration);
-        (!text.trim().is_empty()).then(|| Text { markdown: text.clone(), ending })
+        Text::of(text.clone(), ending)
     }
 
     /// The mark for its `row`. `unstopped` is the ending while there is no stop.

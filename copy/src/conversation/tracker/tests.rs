@@ -149,19 +149,16 @@ fn truth(order: &[Action]) -> View {
     view
 }
 
-fn row(step: &Action) -> Option<Message> {
-    let role = match step.act {
-        Act::SavePrompt => Role::Prompt,
-        Act::SaveText if step.stop == ToolUse && step.writes != ProviderTool => Role::Narration,
-        Act::SaveText => Role::Answer,
+fn row(step: &Action) -> Option<Item> {
+    let text = format!("text {}", step.attempt);
+    let calls_tool = step.stop == ToolUse && step.writes != ProviderTool;
+    let ending = if calls_tool { Ending::Narration } else { Ending::Finished };
+    let entry = match step.act {
+        Act::SavePrompt => Entry::Prompt(text),
+        Act::SaveText => Entry::Text(Text { markdown: text.into(), ending }),
         _ => return None,
     };
-    Some(Message {
-        role,
-        text: format!("text {}", step.attempt),
-        time: String::new(),
-        ends_in_provider_tool: step.writes == ProviderTool,
-    })
+    Some(Item { entry, time: String::new(), ends_in_provider_tool: step.writes == ProviderTool })
 }
 
 fn event(order: &[Action], index: usize) -> Option<EventKind> {
@@ -175,9 +172,8 @@ fn event(order: &[Action], index: usize) -> Option<EventKind> {
 
 /// All that the tracker is told.
 fn input(order: &[Action]) -> String {
-    let line = |(index, step)| {
-        format!("{:?}{:?}", row(step).map(|row| (row.role as u8, row.text)), event(order, index))
-    };
+    let line =
+        |(index, step)| format!("{:?}{:?}", row(step).map(|row| row.entry), event(order, index));
     order.iter().enumerate().map(line).collect()
 }
 
@@ -199,12 +195,10 @@ fn tracked(order: &[Action], in_order: bool, is_behind: bool) -> View {
     }
     // The saved marks alone must give the same after a restart.
     let texts = order.iter().filter_map(row).filter_map(|row| {
-        match saved.get(&RowId::of(&row)).cloned().unwrap_or_default().apply(row)? {
-            Entry::Text(Text { markdown, ending }) => {
-                Some((markdown.to_string(), Some(ending).filter(|ending| ending.is_answer())))
-            }
-            Entry::Prompt(_) | Entry::Call(_) => None,
-        }
+        let mark = saved.get(&RowId::of(&row)).cloned().unwrap_or_default();
+        let Entry::Text(text) = row.entry else { return None };
+        let Text { markdown, ending } = mark.apply(text)?;
+        Some((markdown.to_string(), Some(ending).filter(|ending| ending.is_answer())))
     });
     View { texts: texts.collect(), btw: tracker.last_btw().map(|text| text.markdown.to_string()) }
 }
@@ -313,7 +307,7 @@ fn without_a_file_the_events_give_the_same_prompts_and_texts() {
                 }
                 _ => None,
             });
-            let found = tracker.entries().0.into_iter().map(|entry| match entry {
+            let found = tracker.entries().into_iter().map(|entry| match entry {
                 Entry::Prompt(_) | Entry::Call(_) => None,
                 Entry::Text(text) => Some((text.markdown.to_string(), text.ending.is_answer())),
             });
@@ -334,5 +328,5 @@ fn a_host_that_never_ends_a_step_cannot_make_events_pile_up() {
         tracker.observe(EventKind::AssistantMessage { text: "again".into() }, true);
         assert!(tracker.events.len() < MAX_EVENTS);
     }
-    assert_eq!(tracker.entries().0.len(), 3 * MAX_EVENTS);
+    assert_eq!(tracker.entries().len(), 3 * MAX_EVENTS);
 }

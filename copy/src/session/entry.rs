@@ -14,6 +14,14 @@ pub enum Entry {
     Call(Call),
 }
 
+/// An entry as the session file has it. There, a text is either narration or finished.
+pub struct Item {
+    pub entry: Entry,
+    /// In RFC 3339.
+    pub time: String,
+    pub ends_in_provider_tool: bool,
+}
+
 /// What the model wrote in one attempt.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Text {
@@ -32,6 +40,24 @@ pub enum Ending {
     Interrupted,
     /// A tool call follows, or the attempt has not ended yet.
     Narration,
+}
+
+impl Entry {
+    /// A call has none.
+    pub fn text(&self) -> &str {
+        match self {
+            Self::Prompt(text) => text,
+            Self::Text(text) => &text.markdown,
+            Self::Call(_) => "",
+        }
+    }
+}
+
+impl Text {
+    /// `None` if there is nothing to see.
+    pub fn of(markdown: Rc<String>, ending: Ending) -> Option<Self> {
+        (!markdown.trim().is_empty()).then_some(Self { markdown, ending })
+    }
 }
 
 impl Ending {

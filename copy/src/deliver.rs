@@ -1,0 +1,81 @@
+//! Takes a selection to its destination, for the slash command, the picker and the shell alike.
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+
+use extension_kit::{cli, screen};
+
+use crate::conversation::Conversation;
+use crate::error::Error;
+use crate::format::{self, Format};
+use crate::receipt::{Delivery, Receipt};
+use crate::request::{Caller, Destination, Request};
+use crate::select::Selection;
+use crate::settings::Settings;
+use crate::{clipboard, file};
+
+/// Where a request is made.
+pub struct Context {
+    pub caller: Caller,
+    pub state: PathBuf,
+    pub project: Option<PathBuf>,
+    pub conversation: Conversation,
+}
+
+pub fn deliver(
+    mut selection: Selection,
+    request: &Request,
+    context: &Context,
+) -> Result<Receipt, Error> {
+    let (parts, format, project) = (&selection.parts, request.format, context.project.as_deref());
+    let (text, plain_beside_html) = match format {
+        Format::Html if request.destination == Destination::Clipboard => {
+            let rich = format::rich(parts);
+            (rich.html.into(), Some(rich.text))
+        }
+        Format::Html => (format::page(parts, selection.header.as_ref(), project).into(), None),
+        _ => {
+            let rendered = format::render(parts, format);
+            selection.warnings.extend(rendered.warning.map(String::from));
+            (rendered.text, None)
+        }
+    };
+    let delivery = match &request.destination {
+        Destination::Clipboard => to_clipboard(&text, plain_beside_html.as_deref(), context)?,
+        Destination::File { path, if_exists } => {
+            let alias = context.conversation.alias.as_deref();
+            file::write(&text, format, project, path, *if_exists, alias)?
+        }
+        Destination::StandardOutput => {
+            print(&text)?;
+            Delivery::default()
+        }
+    };
+    Ok(Receipt { bytes: text.len(), selection, format, delivery })
+}
+
+/// `text` is HTML if there is `plain` text to go beside it.
+fn to_clipboard(text: &str, plain: Option<&str>, context: &Context) -> Result<Delivery, Error> {
+    if text.is_empty() {
+        return Err(Error::nothing("it is empty"));
+    }
+    let setting = Settings::load(&context.state)?.clipboard;
+    let outcome = clipboard::copy(plain.unwrap_or(text), plain.and(Some(text)), setting.as_deref());
+    if context.caller == Caller::Shell && !io::stdout().is_terminal() {
+        print(text)?;
+    }
+    let words = if plain.is_some() { "html file" } else { "file" };
+    outcome.map_err(|why| Error::NoClipboard { why, command: context.caller.command(), words })
+}
+
+/// A pipe or a file gets `text` as it is, and a terminal gets no control character.
+fn print(text: &str) -> Result<(), Error> {
+    let is_terminal = io::stdout().is_terminal();
+    Ok(cli::print(|output| {
+        if is_terminal {
+            writeln!(output, "{}", screen::inert(text))
+        } else {
+            write!(output, "{text}")
+        }
+    })?)
+}
