@@ -1,73 +1,54 @@
-//! A file's lines from last to first, in memory that does not depend on the file's size.
+//! A file's lines from last to first. The memory needed depends on the longest, not on their number.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
 
-const BLOCK_BYTES: u64 = 32 << 10;
+const BLOCK_BYTES: usize = 32 << 10;
 
 pub(super) struct LinesBackward<'a> {
     file: &'a File,
-    floor: u64,
-    /// Where the next line ends.
-    end: u64,
-    block: Vec<u8>,
-    block_start: u64,
-    /// For a line that the block does not hold.
-    spill: Vec<u8>,
+    /// The part of the file that lies before the buffer.
+    unread: Range<u64>,
+    buffer: Vec<u8>,
+    /// Where in the buffer the next line ends.
+    end: usize,
 }
 
 impl<'a> LinesBackward<'a> {
-    pub fn new(file: &'a File, Range { start: floor, end }: Range<u64>) -> Self {
-        Self { file, floor, end, block: Vec::new(), block_start: end, spill: Vec::new() }
+    pub fn new(file: &'a File, bytes: Range<u64>) -> Self {
+        Self { file, unread: bytes, buffer: Vec::new(), end: 0 }
     }
 
-    /// Where the next line lies, without its newline.
-    pub fn next_line(&mut self) -> io::Result<Option<Range<u64>>> {
-        if self.end <= self.floor {
-            return Ok(None);
-        }
+    /// Where the next line starts, and the line without its newline.
+    pub fn next_line(&mut self) -> io::Result<Option<(u64, &[u8])>> {
         loop {
-            let unsearched = &self.block[..self.block.len().min(size(self.block_start..self.end)?)];
-            if let Some(at) = memchr::memrchr(b'\n', unsearched) {
-                let newline = self.block_start + at as u64;
-                return Ok(Some(newline + 1..std::mem::replace(&mut self.end, newline)));
-            }
-            if self.block_start == self.floor {
-                return Ok(Some(self.floor..std::mem::replace(&mut self.end, self.floor)));
-            }
-            let start = self.block_start.saturating_sub(BLOCK_BYTES).max(self.floor);
-            read_into(&mut self.block, self.file, start..self.block_start)?;
-            self.block_start = start;
+            let start = match memchr::memrchr(b'\n', &self.buffer[..self.end]) {
+                Some(newline) => newline + 1,
+                None if !self.unread.is_empty() => {
+                    self.read_more()?;
+                    continue;
+                }
+                None if self.end == 0 => return Ok(None),
+                None => 0,
+            };
+            let end = std::mem::replace(&mut self.end, start.saturating_sub(1));
+            return Ok(Some((self.unread.end + start as u64, &self.buffer[start..end])));
         }
     }
 
-    /// Whether `line`, which was given last, starts with `bytes`. The rest of it is not read.
-    pub fn starts_with(&mut self, line: &Range<u64>, bytes: &[u8]) -> io::Result<bool> {
-        Ok(self.read(line.start..line.end.min(line.start + bytes.len() as u64))? == bytes)
+    /// Puts earlier bytes before the piece of a line that is left, at least doubling it.
+    fn read_more(&mut self) -> io::Result<()> {
+        let unread = usize::try_from(self.unread.end - self.unread.start).unwrap_or(usize::MAX);
+        let count = self.end.max(BLOCK_BYTES).min(unread);
+        self.buffer.try_reserve(count)?;
+        self.buffer.resize(self.end + count, 0);
+        self.buffer.copy_within(..self.end, count);
+        self.end += count;
+        self.unread.end -= count as u64;
+        self.file.seek(SeekFrom::Start(self.unread.end))?;
+        self.file.read_exact(&mut self.buffer[..count])
     }
-
-    /// A part of the line that was given last.
-    pub fn read(&mut self, range: Range<u64>) -> io::Result<&[u8]> {
-        let within = size(self.block_start..range.start)?..size(self.block_start..range.end)?;
-        if within.end <= self.block.len() {
-            return Ok(&self.block[within]);
-        }
-        read_into(&mut self.spill, self.file, range)?;
-        Ok(&self.spill)
-    }
-}
-
-fn size(range: Range<u64>) -> io::Result<usize> {
-    usize::try_from(range.end - range.start).map_err(io::Error::other)
-}
-
-fn read_into(buffer: &mut Vec<u8>, mut file: &File, range: Range<u64>) -> io::Result<()> {
-    file.seek(SeekFrom::Start(range.start))?;
-    let size = size(range)?;
-    buffer.try_reserve_exact(size.saturating_sub(buffer.len()))?;
-    buffer.resize(size, 0);
-    file.read_exact(buffer)
 }
 
 #[cfg(test)]
@@ -86,8 +67,12 @@ mod tests {
             std::fs::write(&file, expected.join("\n"))?;
             let (mut lines, mut found) =
                 (LinesBackward::new(file.as_file(), 0..file.path().metadata()?.len()), Vec::new());
-            while let Some(line) = lines.next_line()? {
-                found.insert(0, String::from_utf8_lossy(lines.read(line)?).into_owned());
+            let whole = expected.join("\n");
+            while let Some((start, line)) = lines.next_line()? {
+                assert!(
+                    whole.as_bytes()[usize::try_from(start).expect("small")..].starts_with(line)
+                );
+                found.insert(0, String::from_utf8_lossy(line).into_owned());
             }
             found.retain(|line| !line.is_empty());
             expected.retain(|line| !line.is_empty());

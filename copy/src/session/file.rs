@@ -54,13 +54,13 @@ impl SessionFile {
     pub fn title_and_models(&self, bytes: Range<u64>) -> io::Result<(Option<String>, Vec<String>)> {
         let mut lines = LinesBackward::new(&self.file, 0..bytes.end);
         let (mut title, mut models, mut has_written) = (None, Vec::new(), false);
-        while let Some(line) = lines.next_line()? {
-            let is_within = line.start >= bytes.start;
-            if lines.starts_with(&line, MESSAGE_START)? {
+        while let Some((start, line)) = lines.next_line()? {
+            let is_within = start >= bytes.start;
+            if line.starts_with(MESSAGE_START) {
                 has_written |= is_within;
                 continue;
             }
-            match Row::parse(lines.read(line)?) {
+            match Row::parse(line) {
                 Row::Title(given) if is_within => title = title.or(Some(given)),
                 Row::Model(model) => {
                     if std::mem::take(&mut has_written) && !models.contains(&model) {
@@ -107,20 +107,17 @@ pub struct ItemsBackward<'a> {
 impl ItemsBackward<'_> {
     fn next_item(&mut self) -> io::Result<Option<Item>> {
         while self.ready.is_empty() {
-            let Some(line) = self.lines.next_line()? else {
+            let Some((start, line)) = self.lines.next_line()? else {
                 let Some(message) = self.repeated.pop() else { break };
                 self.make_ready(message);
                 continue;
             };
-            self.position = line.start;
-            let lacks_newline = line.end == self.read_up_to;
-            if self.matcher.is_none()
-                && !lacks_newline
-                && self.lines.starts_with(&line, TOOL_OUTPUT_START)?
-            {
+            self.position = start;
+            let lacks_newline = start + line.len() as u64 == self.read_up_to;
+            if self.matcher.is_none() && !lacks_newline && line.starts_with(TOOL_OUTPUT_START) {
                 continue;
             }
-            match Row::parse(self.lines.read(line)?) {
+            match Row::parse(line) {
                 Row::Message(message) => {
                     self.repeated.clear();
                     self.make_ready(message);
