@@ -23,7 +23,7 @@ use crate::session::{Calls, Ending, Entry, ItemsBackward, SessionFile, Text};
 /// A conversation at one moment, to select from.
 #[derive(Default)]
 pub struct Conversation {
-    pub file: Option<ShownFile>,
+    file: Option<ShownFile>,
     /// Without a file, what the events told, oldest first.
     told: Vec<Entry>,
     /// Whether the start of that was dropped.
@@ -38,7 +38,7 @@ pub struct Conversation {
 
 /// What zot shows of a session file.
 #[derive(Clone)]
-pub struct ShownFile {
+struct ShownFile {
     session: Rc<SessionFile>,
     /// Earlier rows were cleared, and the marks of later ones are not known yet.
     bytes: Range<u64>,
@@ -66,6 +66,11 @@ impl Conversation {
     pub fn of_answer(markdown: String) -> Self {
         let answer = Text { markdown: markdown.into(), ending: Ending::Finished };
         Self { told: vec![Entry::Text(answer)], ..Self::default() }
+    }
+
+    /// Whether something was said that no file has.
+    pub fn lacks_file(&self) -> bool {
+        !self.told.is_empty()
     }
 
     /// The file is read only as far as the caller goes. Only a file has tool calls.

@@ -58,7 +58,7 @@ pub fn select(
         }
         search.warn(UNREADABLE_ROW);
     }
-    if request.calls == Calls::Read && conversation.file.is_none() {
+    if request.calls == Calls::Read && conversation.lacks_file() {
         search.warn("there is no session file, so tool calls are missing");
     }
     outcome.map(|()| search.selection)
@@ -210,7 +210,7 @@ impl Search<'_> {
 
     /// A command, or its output.
     fn command(&mut self) -> Result<(), Error> {
-        if self.conversation.file.is_none() {
+        if self.conversation.lacks_file() {
             return Err(self.nothing("there is no session file, which alone has the commands"));
         }
         let mut has_skipped = false;
@@ -308,7 +308,7 @@ impl Search<'_> {
         for entry in self.exchanges(wanted.map_or(usize::MAX, NonZeroUsize::get))? {
             match &entry {
                 Entry::Prompt(text) if text.trim().is_empty() => {
-                    if self.conversation.file.is_none() {
+                    if self.conversation.lacks_file() {
                         self.warn("there is no session file, so prompts are missing");
                     }
                     continue;
@@ -342,10 +342,10 @@ impl Search<'_> {
     }
 
     fn btw(&mut self) -> Result<(), Error> {
-        let why = if self.conversation.file.is_some() {
-            "no /btw reply; only the zot that showed one has it"
-        } else {
+        let why = if self.conversation.lacks_file() {
             "no /btw reply; without a session file, one counts as an answer"
+        } else {
+            "no /btw reply; only the zot that showed one has it"
         };
         self.push(Entry::Text(self.conversation.last_btw.clone().ok_or(Error::nothing(why))?));
         self.selection.label = "the /btw reply".into();

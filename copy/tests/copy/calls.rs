@@ -153,6 +153,14 @@ fn without_a_file_there_are_prompts_but_no_calls() {
 }
 
 #[test]
+fn a_session_that_has_just_begun_is_not_said_to_lack_a_file() {
+    let sandbox = Sandbox::default();
+    let mut session = Session::start(&sandbox);
+    assert_eq!(session.copied("cmd"), "nothing to copy: no command in this session yet");
+    assert!(!session.copied("btw").contains("file"));
+}
+
+#[test]
 fn a_prompt_keeps_its_indentation_and_its_fenced_code() {
     let sandbox = Sandbox::default();
     let mut session = Session::start(&sandbox);
