@@ -11,11 +11,11 @@ mod ssh;
 use std::process::Command;
 
 use self::routes::{Clipboard, Environment, Locality, Method, Route};
-use crate::receipt::Delivery;
+use crate::receipt::Receipt;
 
 /// Where there is `html`, a route has to carry it. `setting` names the only route to try, unless it
 /// is `auto`. An error says why each failed.
-pub fn copy(text: &str, html: Option<&str>, setting: Option<&str>) -> Result<Delivery, String> {
+pub fn copy(text: &str, html: Option<&str>, setting: Option<&str>) -> Result<Receipt, String> {
     let is_rich = html.is_some();
     let mut failures = Vec::new();
     for (route, locality) in routes::in_order(&Environment::detect(), setting, is_rich)? {
@@ -36,8 +36,8 @@ pub fn copy(text: &str, html: Option<&str>, setting: Option<&str>) -> Result<Del
             _ => None,
         };
         let verb = if route.clipboard == Clipboard::Terminal { "sent" } else { "copied" };
-        let (place, hint) = (route.name.into(), hint.map(String::from));
-        return Ok(Delivery { verb, preposition: "with", place, hint, warning: None });
+        let hints = Vec::from_iter(hint.map(String::from));
+        return Ok(Receipt { hints, ..Receipt::new(verb, "with", route.name.into()) });
     }
     if failures.is_empty() {
         failures.push("there is no display (DISPLAY, WAYLAND_DISPLAY), tmux or terminal".into());

@@ -8,11 +8,11 @@ use extension_kit::{cli, screen};
 use crate::conversation::Conversation;
 use crate::error::Error;
 use crate::format::{self, Format};
-use crate::receipt::{Delivery, Receipt};
+use crate::receipt::Receipt;
 use crate::request::{Caller, Destination, Request};
 use crate::select::Selection;
 use crate::settings::Settings;
-use crate::{clipboard, file};
+use crate::{clipboard, document, file};
 
 /// Where a request is made.
 pub struct Context {
@@ -40,7 +40,7 @@ pub fn deliver(
             (rendered.text, None)
         }
     };
-    let delivery = match &request.destination {
+    let mut receipt = match &request.destination {
         Destination::Clipboard => to_clipboard(&text, plain_beside_html.as_deref(), context)?,
         Destination::File { path, if_exists } => {
             let alias = context.conversation.alias.as_deref();
@@ -48,14 +48,17 @@ pub fn deliver(
         }
         Destination::StandardOutput => {
             print(&text)?;
-            Delivery::default()
+            Receipt::default()
         }
     };
-    Ok(Receipt { bytes: text.len(), selection, format, delivery })
+    receipt.warnings.extend(selection.warnings);
+    receipt.hints.extend(selection.hint);
+    let (bytes, opening) = (text.len(), document::opening(parts));
+    Ok(Receipt { label: selection.label, format, bytes, opening, ..receipt })
 }
 
 /// `text` is HTML if there is `plain` text to go beside it.
-fn to_clipboard(text: &str, plain: Option<&str>, context: &Context) -> Result<Delivery, Error> {
+fn to_clipboard(text: &str, plain: Option<&str>, context: &Context) -> Result<Receipt, Error> {
     if text.is_empty() {
         return Err(Error::nothing("it is empty"));
     }

@@ -9,7 +9,7 @@ use extension_kit::disk::{self, Access, Draft, FileError, Replaced};
 
 use crate::error::Error;
 use crate::format::{self, Format};
-use crate::receipt::Delivery;
+use crate::receipt::Receipt;
 
 const NOT_TEXT: &str = "it is not UTF-8 text";
 
@@ -40,7 +40,7 @@ pub fn write(
     path: &Path,
     if_exists: IfExists,
     alias: Option<&str>,
-) -> Result<Delivery, Error> {
+) -> Result<Receipt, Error> {
     let names_folder = path.to_string_lossy().ends_with(is_separator);
     let path: PathBuf = resolve(path, project)?.components().collect();
     if !names_folder && !path.is_dir() {
@@ -63,7 +63,7 @@ fn write_to(
     format: Format,
     project: Option<&Path>,
     if_exists: IfExists,
-) -> Result<Delivery, Error> {
+) -> Result<Receipt, Error> {
     Draft::remove_abandoned(&path);
     let exists = path.symlink_metadata().is_ok();
     // Only a replacement puts old content at risk, so only that waits for the disk.
@@ -86,7 +86,7 @@ fn write_to(
     let verb = if exists && if_exists == IfExists::Append { "appended" } else { "wrote" };
     let in_project = project.and_then(|project| path.strip_prefix(project).ok());
     let place = in_project.unwrap_or(&path).display().to_string();
-    Ok(Delivery { verb, preposition: "to", place, hint: None, warning })
+    Ok(Receipt { warnings: Vec::from_iter(warning), ..Receipt::new(verb, "to", place) })
 }
 
 /// A link to a plain file counts, unless it stands for an open stream, as `/dev/stdout` does.

@@ -2,33 +2,29 @@
 
 use extension_kit::screen::{self, count};
 
-use crate::document;
 use crate::format::Format;
-use crate::select::Selection;
 
 /// Reads as "copied / the last answer / as Jira / (2 KB) / with / xclip".
+#[derive(Default)]
 pub struct Receipt {
-    pub selection: Selection,
+    pub verb: &'static str,
+    pub label: String,
     pub format: Format,
     pub bytes: usize,
-    pub delivery: Delivery,
-}
-
-/// Where a text went.
-#[derive(Default)]
-pub struct Delivery {
-    pub verb: &'static str,
     pub preposition: &'static str,
     /// A path, or a route to the clipboard.
     pub place: String,
+    /// The first words of what was copied.
+    pub opening: String,
     /// Advice, which is no sign of trouble.
-    pub hint: Option<String>,
-    pub warning: Option<String>,
+    pub hints: Vec<String>,
+    pub warnings: Vec<String>,
 }
 
 impl Receipt {
-    pub fn warnings(&self) -> impl Iterator<Item = &String> {
-        self.selection.warnings.iter().chain(&self.delivery.warning)
+    /// Says only where a text went.
+    pub fn new(verb: &'static str, preposition: &'static str, place: String) -> Self {
+        Self { verb, preposition, place, ..Self::default() }
     }
 
     /// One line of `width` columns, and a second if there is something to know. Beside a long path
@@ -37,8 +33,7 @@ impl Receipt {
         const MIN_WIDTH: usize = 12;
         const MAX_QUOTE_WIDTH: usize = 60;
         const PUNCTUATION: usize = ": \"\"".len();
-        let Delivery { verb, preposition, place, .. } = &self.delivery;
-        let (label, opening) = (&self.selection.label, document::opening(&self.selection.parts));
+        let Self { verb, label, preposition, place, .. } = self;
         let room = |text: &str| width.saturating_sub(screen::width(text) + PUNCTUATION);
         let format = self.format.as_suffix();
         let mut line = String::new();
@@ -49,12 +44,11 @@ impl Receipt {
             }
         }
         line += &screen::fit_end(place, width.saturating_sub(screen::width(&line)).max(MIN_WIDTH));
-        if !opening.is_empty() && room(&line) >= MIN_WIDTH {
-            let quote = screen::fit(&opening, room(&line).min(MAX_QUOTE_WIDTH));
+        if !self.opening.is_empty() && room(&line) >= MIN_WIDTH {
+            let quote = screen::fit(&self.opening, room(&line).min(MAX_QUOTE_WIDTH));
             line.extend([": \"", &quote, "\""]);
         }
-        let notes = self.warnings().chain(&self.selection.hint).chain(&self.delivery.hint);
-        let notes = notes.cloned().collect::<Vec<_>>().join("; ");
+        let notes = [&self.warnings[..], &self.hints].concat().join("; ");
         if notes.is_empty() { line } else { line + "\n" + &notes }
     }
 }

@@ -93,7 +93,9 @@ fn output(request: &Request, from_stdin: bool) -> Result<String, Error> {
     let context = Context { caller: Caller::Shell, state, project: Some(project), conversation };
     let receipt = deliver(selection, request, &context)?;
     if request.destination == Destination::StandardOutput {
-        receipt.warnings().for_each(cli::log);
+        for warning in receipt.warnings {
+            cli::log(warning);
+        }
     } else {
         cli::log(receipt.report(usize::MAX));
     }

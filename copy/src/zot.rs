@@ -91,6 +91,6 @@ impl Copier {
 }
 
 fn reply(host: &Host, receipt: &Receipt) -> Reply {
-    let level = if receipt.warnings().next().is_none() { Level::Success } else { Level::Warn };
+    let level = if receipt.warnings.is_empty() { Level::Success } else { Level::Warn };
     Reply::Message(level, receipt.report(host.message_size().width))
 }

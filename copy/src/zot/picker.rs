@@ -68,11 +68,9 @@ impl Picker {
                 (self.always_full, self.notice) = (on, Some(format!("saved: /copy {effect}")));
             }
             Key::Rune { text: 'f' } | Key::Tab => self.request.format = self.request.format.next(),
-            Key::Rune { text } => {
+            Key::Rune { text } if let Some(digit) = text.to_digit(10) => {
                 // A digit continues the number before it, if there are that many choices.
-                let Some(digit) = text.to_digit(10).map(|digit| digit as usize) else {
-                    return Ok(None);
-                };
+                let digit = digit as usize;
                 if let Some(index) = [typed * 10 + digit, digit].into_iter().find(|&it| it < len) {
                     self.typed = index;
                     self.cursor.select(index);
@@ -131,11 +129,8 @@ impl Picker {
         };
         let digits = (list.len() - 1).to_string().len();
         let summary = |index: usize| {
-            format!(
-                "{index:>digits$}  {:<7} {}",
-                list[index].what.word(),
-                list[index].summary(size.width)
-            )
+            let choice = &list[index];
+            format!("{index:>digits$}  {:<7} {}", choice.what.word(), choice.summary(size.width))
         };
         let mut lines = self.cursor.lines(list.len(), list_rows, summary);
         lines.extend(below.into_iter().map(Line::plain));
