@@ -100,8 +100,8 @@ impl Catalog {
         self.entries().filter_map(|entry| Some((entry.command.ok()?, entry.skill)))
     }
 
-    /// The entries in which every word of `filter` occurs. Those that have all the words in their
-    /// name come first, then those with a command, and then `order` decides.
+    /// The entries in which every word of `filter` occurs. First come those of exactly that name,
+    /// then those with all the words in their name, then those with a command. `order` breaks ties.
     pub fn search(&self, filter: &str, order: fn(Entry<'_>) -> &str) -> Vec<Entry<'_>> {
         let filter = folded(filter);
         let is_in = |text: String| filter.split_whitespace().all(|word| text.contains(word));
@@ -113,7 +113,8 @@ impl Catalog {
             let names = format!("/{} {own_name}", entry.command.unwrap_or(own_name));
             let is_named = is_in(folded(&names));
             if is_named || is_in(folded(&format!("{names} {label} {} {about}", root.source))) {
-                found.push((!is_named, entry.command.is_err(), order(entry), entry.index));
+                let rank = (own_name != filter, !is_named, entry.command.is_err());
+                found.push((rank, order(entry), entry.index));
             }
         }
         found.sort_unstable();

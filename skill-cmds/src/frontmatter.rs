@@ -98,8 +98,8 @@ impl<'a> Document<'a> {
         }
     }
 
-    /// As [`Frontmatter::marker`] of `entries`, but also finds one in the wrong place, which can
-    /// still say no.
+    /// As [`Frontmatter::marker`] of `entries`, but also finds a marker in the wrong place. There a
+    /// `false` still counts, and anything else is reported as void.
     pub fn marker(&self, entries: &Frontmatter) -> Marker {
         if entries.user_invocable.is_some() {
             return entries.marker();

@@ -55,7 +55,8 @@ fn summary(catalog: &Catalog) -> String {
         _ => format!("{ready} of {total} can be run as /NAME."),
     });
     if gained > 0 {
-        lines.push(format!("To add the {gained} without a marker, type: /skill-cmds unmarked on"));
+        let skills = count(gained, "more skill");
+        lines.push(format!("To add {skills}, type: /skill-cmds unmarked on"));
     }
     if rest > 0 {
         lines.push(format!("To see why {rest} cannot, type: /skill-cmds list"));

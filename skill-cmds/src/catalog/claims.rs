@@ -39,7 +39,7 @@ enum Rank {
     /// The user spelt the command out with `as`.
     Chosen,
     OfZot,
-    /// It has no longer name to fall back on.
+    /// In no subfolder and no plugin, so it has no longer name to fall back on.
     Unqualified,
     Qualified,
     /// In a plugin's subfolder, which has more names to fall back on. Or a plugin's unmarked skill,

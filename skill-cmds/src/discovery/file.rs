@@ -149,7 +149,8 @@ fn head(document: &Document, root: &Root) -> (String, Head) {
     }
     if head.description.is_empty() {
         let mut lines = document.body().lines().map(|line| line.trim_start_matches('#').trim());
-        let first = lines.find(|line| !line.is_empty()).unwrap_or_default();
+        // A first line of one word is mostly a heading that repeats the command's name.
+        let first = lines.find(|line| line.contains(' ') || !line.is_ascii()).unwrap_or_default();
         head.description = first.chars().take(MAX_SUMMARY_CHARS).collect();
     }
     (String::new(), head)

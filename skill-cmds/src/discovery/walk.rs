@@ -1,5 +1,6 @@
-//! zot's walk of one root: sorted, past no dot entry, real folders before linked ones, and each
-//! real folder once. The order decides which of two skills keeps a name, so it must be zot's.
+//! Searches one root as zot does: in order of name, skipping names that start with a dot, real
+//! folders before linked ones, and each real folder once. The order decides which of two skills
+//! keeps a name, so it must be zot's.
 
 use std::collections::{HashSet, VecDeque};
 use std::ffi::{OsStr, OsString};
@@ -54,7 +55,7 @@ pub(super) fn walk(root: &Arc<Root>, exclusions: &Exclusions, found: &mut Vec<Fo
 
 impl Walk<'_> {
     fn has_visited(&self, real: &Path) -> bool {
-        // A descent covers all below it, except what lies under a dot entry.
+        // A descent has covered every folder below it, except those behind a name with a dot.
         let boundary = real
             .ancestors()
             .find(|path| self.descents.contains(*path) || path.file_name().is_some_and(is_hidden));

@@ -80,7 +80,7 @@ fn decode_scalar(lines: &[&str]) -> Option<String> {
     entries.remove("value")?.as_string().ok()
 }
 
-/// `take seat #12` holds no comment to its author; `fix it # soon` does.
+/// Only a `#` with space on both sides starts a comment. YAML would also cut `take seat #12`.
 fn without_comment(line: &str) -> &str {
     let is_comment = |&(at, _): &(usize, &str)| {
         let (before, after) = (&line[..at], &line[at + 1..]);

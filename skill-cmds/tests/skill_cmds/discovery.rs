@@ -187,7 +187,7 @@ fn command_files_need_no_marker_and_come_after_zots_skills() {
     for (index, root) in roots.iter().enumerate() {
         sandbox.write(
             &format!("{root}/commands/c{index}.md"),
-            "\n# Do it\nAdd this:\nuser-invocable: false",
+            "\n# /name\n# Do it\nAdd this:\nuser-invocable: false",
         );
         sandbox.write(&format!("{root}/commands/skill.md"), "Too late.");
     }

@@ -131,7 +131,7 @@ fn one_switch_gives_a_command_to_every_skill_that_does_not_say_false() {
     skill(&sandbox, "state/skills/help", "description: cannot have its name");
     let mut zot = start(&sandbox);
     zot.start_turn();
-    let hint = "\nTo add the 1 without a marker, type: /skill-cmds unmarked on\n";
+    let hint = "\nTo add 1 more skill, type: /skill-cmds unmarked on\n";
     assert!(zot.command("/skill-cmds").text().contains(hint));
     assert_eq!(registered(&zot.command("/skill-cmds unmarked on")), ["infra-as-code"]);
     assert_eq!(config(&sandbox), json!({"unmarked": true}));
@@ -208,10 +208,12 @@ fn list_takes_words_and_puts_matches_in_the_name_first() {
     skill(&sandbox, "state/skills/code-review", "description: Look closely");
     let table = "code-review  not marked user-invocable: true\naudit.md     /audit\n";
     assert_eq!(shell(&sandbox, &["list", "REVIEW", "code"]), table);
+    skill(&sandbox, "state/skills/ploy", "x: y");
+    assert!(shell(&sandbox, &["list", "ploy"]).starts_with("ploy "));
     let mut zot = start(&sandbox);
     let panel = zot.command("/skill-cmds list review code").text();
     assert!(panel.contains("1 of 2 · filter: review code_\n▸ (off) code-review"), "{panel}");
-    assert!(zot.screen_after(&"backspace ".repeat(11)).contains("1 of 3 · filter: _\n▸ /audit"));
+    assert!(zot.screen_after(&"backspace ".repeat(11)).contains("1 of 4 · filter: _\n▸ /audit"));
 }
 
 #[test]
