@@ -150,7 +150,8 @@ impl Skill {
     /// The folders between the root and [`Self::own_name`].
     pub fn subfolders(&self) -> impl DoubleEndedIterator<Item = Cow<'_, str>> {
         let levels = if self.kind() == Kind::Skill { 2 } else { 1 };
-        let above = self.file.ancestors().nth(levels);
+        // Most files lie directly in the root, and comparing is much cheaper than stripping.
+        let above = self.file.ancestors().nth(levels).filter(|above| *above != self.root.path);
         let between = above.and_then(|above| above.strip_prefix(&self.root.path).ok());
         between.into_iter().flatten().map(|name| name.to_string_lossy())
     }
