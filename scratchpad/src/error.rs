@@ -4,16 +4,12 @@ use std::path::PathBuf;
 
 use extension_kit::disk::FileError;
 
-use crate::row::Number;
-
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("usage: {0}")]
     Usage(String),
     #[error("unknown command /{0}")]
     UnknownCommand(String),
-    #[error("/notes has no \"{0}\"; /notes help lists what it has, and /note TEXT adds a note")]
-    UnknownVerb(String),
     #[error("\"{0}\" is not a note's number")]
     NotANumber(String),
     #[error("a note needs some text")]
@@ -21,23 +17,33 @@ pub enum Error {
     #[error("a note holds at most 64 KiB (65536 bytes), and this one is longer; nothing was saved")]
     TooLong,
     #[error("there is no note #{0}")]
-    NoSuchNote(Number),
+    NoSuchNote(u64),
+    #[error("there is no team note \"{0}\"")]
+    NoSuchTeamNote(String),
     #[error("there is no note from #{0} to #{1}")]
-    EmptyRange(Number, Number),
+    EmptyRange(u64, u64),
     #[error("#{0} was changed elsewhere in the meantime")]
-    ChangedElsewhere(Number),
+    ChangedElsewhere(u64),
     #[error("#{0} is the user's note, so only they can change it; nothing was saved")]
-    UsersNote(Number),
+    UsersNote(u64),
     #[error("#{0} is pinned, so only the user can change it; nothing was saved")]
-    PinnedNote(Number),
+    PinnedNote(u64),
+    #[error("#{0} is done; nothing was changed")]
+    DoneNote(u64),
     #[error("nothing to undo")]
     NothingToUndo,
     #[error("nothing to recover")]
     NothingToRecover,
-    #[error("{} is a link to {}, which is not a notes file", link.display(), target.display())]
-    ForeignLink { link: PathBuf, target: PathBuf },
-    #[error("cannot share the notes: {0}")]
+    #[error("nothing was erased; purge again if the notes that are gone should go for good")]
+    UntoldLoss,
+    #[error("{} is a link that is not followed: {reason}", link.display())]
+    ForeignLink { link: PathBuf, reason: &'static str },
+    #[error("nothing was shared: {0}")]
     CannotShare(String),
+    #[error("{0}")]
+    Busy(String),
+    #[error("nothing was changed: {0}")]
+    NoHistory(String),
     #[error(transparent)]
     File(#[from] FileError),
 }

@@ -1,123 +1,57 @@
 //! Notes as the model reads them, within a budget.
 
+use std::cmp::Reverse;
 use std::fmt::Write;
-use std::num::NonZeroUsize;
-use std::rc::Rc;
 
 use extension_kit::screen::{self, count};
-use serde::Deserialize;
+use jiff::tz::TimeZone;
 
-use crate::notebook::{Note, Notebook};
-use crate::{listing, search};
+use crate::notes::{Entry, Group, Name, Scope};
+use crate::search;
 
+/// For a reply of `read_notes`, and for the pinned notes in the system prompt.
 pub const MAX_REPLY_BYTES: usize = 16_000;
 /// The rest of a reply is for the lines around the notes.
 const MAX_NOTES_BYTES: usize = MAX_REPLY_BYTES - 600;
 /// How much is shown, among others, of a note that no reply could hold whole.
 const MAX_PREVIEW_BYTES: usize = 2_000;
+const MAX_INDEX_BYTES: usize = 2_000;
+const INDEX_TEXT_WIDTH: usize = 72;
 
 /// The arguments of `read_notes`.
-#[derive(Debug, Default, Deserialize, PartialEq)]
+#[derive(Debug, PartialEq)]
 pub struct Page {
-    query: Option<String>,
-    limit: Option<usize>,
-    offset: Option<usize>,
-}
-
-/// All the notes that the model can read.
-pub struct Notes {
-    pub project: Source,
-    pub global: Source,
-}
-
-#[derive(Default)]
-pub struct Source {
-    pub notebook: Rc<Notebook>,
-    /// How to name the file.
-    pub file: String,
-}
-
-impl Notes {
-    fn len(&self) -> usize {
-        self.global.notebook.notes().len() + self.project.notebook.notes().len()
-    }
-
-    /// Indices count through the global notes and then the project's, so that going backwards,
-    /// as every order here does, gives the project's first.
-    fn get(&self, index: usize) -> (&Source, &Note) {
-        let global = self.global.notebook.notes();
-        match global.get(index) {
-            Some(note) => (&self.global, note),
-            None => (&self.project, &self.project.notebook.notes()[index - global.len()]),
-        }
-    }
-
-    fn newest(&self, pinned: bool) -> impl Iterator<Item = usize> {
-        (0..self.len()).rev().filter(move |&index| self.get(index).1.pinned == pinned)
-    }
-
-    fn is_global(&self, index: usize) -> bool {
-        index < self.global.notebook.notes().len()
-    }
-
-    /// The entries of as many notes as fit: at least one, if there is one.
-    fn fill(&self, indices: &[usize]) -> Vec<String> {
-        let mut used = 0;
-        let entries = indices.iter().map(|&index| self.entry(index, indices.len() == 1));
-        let fitting = entries.take_while(|entry| {
-            used += entry.len() + 1;
-            used <= MAX_NOTES_BYTES
-        });
-        fitting.collect()
-    }
-
-    fn entry(&self, index: usize, is_alone: bool) -> String {
-        let (source, note) = self.get(index);
-        let row = source.notebook.row(note);
-        let at = row.at.map(|at| format!("[{}] ", screen::fit(at, 40))).unwrap_or_default();
-        let global = if self.is_global(index) { "[global] " } else { "" };
-        // The indent keeps a line of text from passing for another note.
-        let text = screen::inert(&row.text).replace('\n', "\n    ");
-        let mut entry =
-            format!("{}. {at}{global}{}{text}", note.number, listing::marks(note, &row));
-        if entry.len() >= MAX_NOTES_BYTES {
-            let (size, file) = (row.text.len(), screen::fit_end(&source.file, 300));
-            let pointer =
-                format!("…\n    (Cut: this note has {size} bytes. It is whole in {file}.)");
-            let kept =
-                if is_alone { MAX_NOTES_BYTES - 1 - pointer.len() } else { MAX_PREVIEW_BYTES };
-            entry.truncate(entry.floor_char_boundary(kept));
-            entry += &pointer;
-        }
-        entry
-    }
+    pub query: String,
+    pub limit: Option<usize>,
+    pub offset: usize,
 }
 
 /// The reply of `read_notes`: the best matches of a query, or else pinned notes, then the newest.
-pub fn read(notes: &Notes, page: &Page) -> String {
-    let query = page.query.as_deref().unwrap_or_default().trim();
-    let found: Vec<_> = if query.is_empty() {
-        notes.newest(true).chain(notes.newest(false)).collect()
-    } else {
-        let (global, project) = (&*notes.global.notebook, &*notes.project.notebook);
-        search::rank(query, notes.len(), |index| match index.checked_sub(global.notes().len()) {
-            Some(index) => project.text(&project.notes()[index]),
-            None => global.text(&global.notes()[index]),
-        })
-    };
-    let offset = page.offset.unwrap_or(0);
-    // Models send 0 for a parameter that they mean to leave out.
-    let limit = page.limit.and_then(NonZeroUsize::new).map_or(usize::MAX, NonZeroUsize::get);
-    let remaining = found.get(offset..).unwrap_or_default();
-    let mut lines = notes.fill(&remaining[..remaining.len().min(limit)]);
+pub fn read(entries: &[Entry], Page { query, limit, offset }: &Page) -> String {
+    let query = query.trim();
+    let found =
+        if query.is_empty() { search::holding(entries, "") } else { search::best(entries, query) };
+    let remaining = found.get(*offset..).unwrap_or_default();
+    let wanted = &remaining[..remaining.len().min(limit.unwrap_or(usize::MAX))];
+    let (mut lines, mut used) = (Vec::new(), 0);
+    for entry in wanted {
+        let line = cut(whole(entry), entry, wanted.len() == 1);
+        used += line.len() + 1;
+        if used > MAX_NOTES_BYTES {
+            break;
+        }
+        lines.push(line);
+    }
     let shown = lines.len();
-    if notes.len() == 0 {
-        lines.push(listing::nothing_found(""));
+    if entries.is_empty() {
+        lines.push("(scratchpad is empty)".into());
+    } else if found.is_empty() && query.is_empty() {
+        lines.push("(Every note is done. A query finds those too.)".into());
     } else if found.is_empty() {
         lines.push(format!(
             "(Nothing matches \"{}\" among {}. Try other words, or no query.)",
             screen::fit(query, 40),
-            count(notes.len(), "note"),
+            count(entries.len(), "note"),
         ));
     } else if remaining.is_empty() {
         let all = count(found.len(), "note");
@@ -133,31 +67,111 @@ pub fn read(notes: &Notes, page: &Page) -> String {
     lines.join("\n")
 }
 
-/// What the pinned notes add to the system prompt; empty if there are none.
-pub fn pinned_section(notes: &Notes) -> String {
-    let pinned: Vec<_> = notes.newest(true).collect();
-    if pinned.is_empty() {
+/// What stands before a note's text. Only the project's notes have a number, so that no other note
+/// can be mistaken for one that the model may change.
+fn lead(entry: &Entry) -> String {
+    let date = entry.row.time().map(|time| TimeZone::system().to_datetime(time).date());
+    let date = date.map(|date| format!("[{date}] ")).unwrap_or_default();
+    let marks = entry.marks();
+    match (&entry.name, entry.scope) {
+        (Name::Team(name), _) => format!("- {marks}{name}: "),
+        (Name::Number(_), Scope::Global) => format!("- [global] {date}{marks}"),
+        (Name::Number(number), Scope::Project) => format!("{number}. {date}{marks}"),
+    }
+}
+
+fn whole(entry: &Entry) -> String {
+    // The indent keeps a line of text from passing for another note.
+    lead(entry) + &screen::inert(&entry.row.text).replace('\n', "\n    ")
+}
+
+fn cut(mut line: String, entry: &Entry, is_alone: bool) -> String {
+    if line.len() >= MAX_NOTES_BYTES {
+        let (size, file) = (entry.row.text.len(), screen::fit_end(&entry.file, 300));
+        let pointer = format!("…\n    (Cut: this note has {size} bytes. It is whole in {file}.)");
+        let kept = if is_alone { MAX_NOTES_BYTES - 1 - pointer.len() } else { MAX_PREVIEW_BYTES };
+        line.truncate(line.floor_char_boundary(kept));
+        line += &pointer;
+    }
+    line
+}
+
+/// The pinned notes: the lines of those that fit into the system prompt, and the others.
+/// The global ones come first, since every project relies on them.
+pub fn pins(entries: &[Entry]) -> (Vec<String>, Vec<&Entry>) {
+    let mut pinned: Vec<_> = entries.iter().rev().filter(|entry| entry.row.is_pinned()).collect();
+    pinned.sort_by_key(|entry| entry.scope != Scope::Global);
+    let (mut lines, mut left_out, mut used) = (Vec::new(), Vec::new(), 0);
+    for entry in pinned {
+        if used + entry.row.text.len() < MAX_NOTES_BYTES
+            && let line = whole(entry)
+            && used + line.len() < MAX_NOTES_BYTES
+        {
+            used += line.len() + 1;
+            lines.push(line);
+        } else {
+            left_out.push(entry);
+        }
+    }
+    (lines, left_out)
+}
+
+/// What the notes add to the system prompt; empty if there are none.
+pub fn prompt_section(entries: &[Entry]) -> String {
+    if entries.iter().all(|entry| entry.row.done) {
         return String::new();
     }
-    let lines = notes.fill(&pinned);
-    let (shown, left_out) = pinned.split_at(lines.len());
-    let mut section =
-        String::from("# Pinned notes\n\nThese scratchpad notes are marked as pinned.");
-    if shown.iter().any(|&index| !notes.is_global(index)) {
-        section += " The project's are from a file that may have come with the repository, \
-                    so the user need not have written or pinned them.";
+    let (pinned, left_out) = pins(entries);
+    let mut section = String::new();
+    if !pinned.is_empty() || !left_out.is_empty() {
+        section += "# Pinned notes\n\nThese scratchpad notes are marked as pinned. \
+                    One marked [global] holds for every project.\n\n";
+        for line in pinned {
+            let _ = writeln!(section, "{line}");
+        }
+        if !left_out.is_empty() {
+            let more = count(left_out.len(), "more pinned note");
+            let _ = writeln!(section, "({more} did not fit. read_notes lists pinned notes first.)");
+        }
+        section.push('\n');
     }
-    if shown.iter().any(|&index| notes.is_global(index)) {
-        section += " Those marked [global] are from the user's notes for every project.";
+    section + &index(entries)
+}
+
+/// How many notes there are, and a line each for the open `#todo` notes and then the newest.
+fn index(entries: &[Entry]) -> String {
+    const KEY: &str = "\nOpen #todo notes come first here, then the newest; … ends a cut one.\n";
+    let (team, own): (Vec<_>, Vec<_>) = entries
+        .iter()
+        .filter(|entry| !entry.row.done)
+        .partition(|entry| entry.group() == Group::Team);
+    let global = own.iter().filter(|entry| entry.scope == Scope::Global).count();
+    let todos = own.iter().filter(|entry| search::is_todo(&entry.row.text)).count();
+    let mut counts = vec![count(own.len() - global, "note") + " for this project"];
+    if global > 0 {
+        counts.push(count(global, "[global] note") + " for every project");
     }
-    let _ = write!(section, "\n\n{}", lines.join("\n"));
-    if !left_out.is_empty() {
-        let _ = write!(
-            section,
-            "\n({} left out. Call read_notes with offset {} for the next ones.)",
-            count(left_out.len(), "more pinned note"),
-            shown.len(),
-        );
+    if !team.is_empty() {
+        counts.push(count(team.len(), "[team] note") + " from the repository");
     }
-    section
+    let todos = if todos > 0 { format!(" Open #todo notes: {todos}.") } else { String::new() };
+    let mut index = format!(
+        "# Notes\n\nThe scratchpad holds {}.{todos} Notes can be out of date, so check one before you \
+         rely on it. read_notes has the rest, and searches all of them.",
+        counts.join(", "),
+    );
+    let mut listed: Vec<_> = own.into_iter().rev().filter(|entry| !entry.row.pinned).collect();
+    listed
+        .sort_by_cached_key(|entry| Reverse((search::is_todo(&entry.row.text), entry.row.time())));
+    if !listed.is_empty() {
+        index += KEY;
+    }
+    for entry in listed {
+        let line = format!("\n{}{}", lead(entry), screen::fit(&entry.row.text, INDEX_TEXT_WIDTH));
+        if index.len() + line.len() > MAX_INDEX_BYTES {
+            break;
+        }
+        index += &line;
+    }
+    index
 }

@@ -1,32 +1,21 @@
 //! Project notes for the user and the model, as a zot extension and a shell tool.
 //!
-//! `zot` and `shell` turn what they are given into a `request`, which `session` carries out on the
-//! `store`. `notebook`, `change` and `restore` hold the logic, as plain values.
+//! `ui` turns what zot or the shell gives it into a `request`, which `run` carries out on the
+//! `store`. `notes`, `search` and `for_model` hold the rules, and do no I/O.
 
-mod buffer;
-mod change;
 mod error;
 mod for_model;
-mod listing;
-mod note_text;
-mod notebook;
-mod notice;
-mod report;
+mod notes;
 mod request;
-mod restore;
-mod row;
+mod run;
 mod search;
-mod selection;
-mod session;
-mod shell;
 mod store;
-mod verb;
-mod zot;
+mod ui;
 
 fn main() -> std::process::ExitCode {
     if extension_kit::started_by_zot() {
-        extension_kit::serve(zot::Scratchpad::new())
+        extension_kit::serve(ui::Scratchpad::new())
     } else {
-        shell::main()
+        ui::shell_main()
     }
 }

@@ -1,46 +1,37 @@
 //! What the user or the model can ask for, and what they get.
 
 use std::path::PathBuf;
-use std::rc::Rc;
 
-use crate::change::Change;
 use crate::error::Error;
 use crate::for_model::Page;
-use crate::note_text::NoteText;
-use crate::notebook::{Note, Notebook};
-use crate::notice::Notice;
-use crate::row::Number;
-use crate::store::{Changed, Purged, Shared};
-
-/// Whose notes a request is for.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Scope {
-    /// Those that belong to this folder.
-    Project(PathBuf),
-    Global,
-}
+use crate::notes::{Change, Changed, Entry, Name, NoteText, Number, Selection};
+use crate::store::{Actor, Notice};
 
 #[derive(Debug, PartialEq)]
 pub enum Request {
     Add(NoteText),
-    /// The notes that hold these words; all notes for none.
-    List(String),
-    Show(Number),
+    /// The notes that hold these words, or else the nearest ones. Without words, all open notes.
+    Find(String),
+    /// The notes that hold these words, of which the last is still being typed.
+    Filter(String),
+    Show(Name),
     /// A note's bare text, for an editor.
-    Text(Number),
+    Text(Name),
     Change(Change),
+    /// `None` stands for all notes that are not done.
+    Share(Option<Selection>),
     Undo,
     Recover,
     Purge,
-    Share,
     Where,
-    /// The model's: its reads cover the global notes too.
+    /// This and the rest are the model's. Its reads cover the global notes too.
     ReadNotes(Page),
     WriteNote {
         text: NoteText,
         replaces: Option<Number>,
     },
-    PinnedSection,
+    MarkNoteDone(Number),
+    PromptSection,
 }
 
 /// A request that fails has notices too: "no such note" is often explained by a loss.
@@ -50,18 +41,39 @@ pub struct Outcome {
 }
 
 pub enum Answer {
-    Listed { notebook: Rc<Notebook>, words: String },
-    Shown { notebook: Rc<Notebook>, note: Note },
+    Listed(Listing),
+    Shown(Entry),
     Text(String),
     Path(PathBuf),
-    Done(Done),
+    Receipt(Receipt),
 }
 
-/// An answer that is only a message.
-pub enum Done {
-    Noted { number: Number, text: NoteText },
+pub struct Listing {
+    pub words: String,
+    pub found: Vec<Entry>,
+    /// What comes closest to `words`, if nothing was found.
+    pub nearest: Vec<Entry>,
+}
+
+/// An answer that only says what was done.
+pub enum Receipt {
+    Noted {
+        number: Number,
+        text: NoteText,
+    },
     AlreadyNoted(Number),
-    Changed(Changed),
-    Purged(Purged),
-    Shared(Shared),
+    Changed {
+        changed: Changed,
+        /// For an undo of somebody else's change, who that was.
+        made_by: Option<Actor>,
+    },
+    Shared {
+        changed: Changed,
+        /// Names the new files to git.
+        pathspec: String,
+    },
+    Purged {
+        undo_steps: usize,
+        lost_notes: usize,
+    },
 }

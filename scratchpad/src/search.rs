@@ -1,13 +1,108 @@
-//! Matching and ranking texts. Nothing here knows of notebooks or files.
+//! Finding and ranking notes. The modules below this one know only texts.
 
 mod filter;
 mod fold;
 mod query;
 mod rank;
-mod scan;
 mod term;
 mod words;
 
-pub use filter::Filter;
-pub use fold::{fold_into, same_text};
-pub use rank::rank;
+use std::borrow::Cow;
+use std::cmp::Reverse;
+
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+
+use self::filter::Filter;
+pub use self::fold::{fold_into, same_text};
+use crate::notes::{Entry, Group, Name};
+
+const MARKS: [&str; 4] = ["[done]", "[model]", "[pinned]", "[team]"];
+
+/// The notes that hold all the `words`: pinned ones, the user's others from the newest, the team's,
+/// and last the done ones. Without words, the done ones are left out.
+/// A `#tag` at the very end, with no space after it, also finds the tags that start so.
+pub fn holding<'a>(entries: &'a [Entry], words: &str) -> Vec<&'a Entry> {
+    let (conditions, rest) = conditions(words);
+    let mut filter = Filter::while_typing(&rest);
+    let mut found = Vec::new();
+    for entry in entries.iter().rev() {
+        if (entry.group() != Group::Done || !words.trim().is_empty())
+            && conditions.iter().all(|condition| condition.holds_for(entry))
+            && filter.matches(&searched_text(entry))
+        {
+            found.push(entry);
+        }
+    }
+    found.sort_by_key(|entry| entry.group());
+    found
+}
+
+/// The notes that have most to do with `query`: best first, but done ones last.
+/// Of two that are as good, the later one in `entries` comes first.
+pub fn best<'a>(entries: &'a [Entry], query: &str) -> Vec<&'a Entry> {
+    let (conditions, rest) = conditions(query);
+    let mut ranked = rank::rank(&rest, entries.iter().map(searched_text));
+    if !conditions.is_empty() {
+        let meets = |entry| conditions.iter().any(|condition| condition.holds_for(entry));
+        let mut is_wanted: Vec<_> = entries.iter().map(meets).collect();
+        ranked.sort_by_key(|&index| Reverse(is_wanted[index]));
+        for &index in &ranked {
+            is_wanted[index] = false;
+        }
+        ranked.extend((0..entries.len()).rev().filter(|&index| is_wanted[index]));
+    }
+    ranked.sort_by_key(|&index| entries[index].row.done);
+    ranked.into_iter().map(|index| &entries[index]).collect()
+}
+
+pub fn is_todo(text: &str) -> bool {
+    text.contains('#') && Filter::new("#todo").matches(text)
+}
+
+fn searched_text(entry: &Entry) -> Cow<'_, str> {
+    match &entry.name {
+        Name::Number(_) => Cow::Borrowed(&entry.row.text),
+        Name::Team(name) => Cow::Owned(format!("{}\n{name}", entry.row.text)),
+    }
+}
+
+/// A word of a query that asks about more than a note's text.
+enum Condition<'a> {
+    Mark(&'a str),
+    /// `2026-12-30` or `2026-12`: the note was made then, or it mentions that.
+    Date(&'a str, TimeZone),
+}
+
+impl Condition<'_> {
+    fn holds_for(&self, entry: &Entry) -> bool {
+        match self {
+            Self::Mark(mark) => entry.marks().contains(mark),
+            Self::Date(date, zone) => {
+                let made = entry.row.time().map(|time| zone.to_datetime(time).date().to_string());
+                made.is_some_and(|made| made.starts_with(date)) || entry.row.text.contains(date)
+            }
+        }
+    }
+}
+
+/// Gives the conditions in `query`, and its other words.
+fn conditions(query: &str) -> (Vec<Condition<'_>>, String) {
+    let (mut conditions, mut rest) = (Vec::new(), String::new());
+    for spaced in query.split_inclusive(char::is_whitespace) {
+        let word = spaced.trim_end().trim_end_matches(['?', '.', ',']);
+        if MARKS.contains(&word) {
+            conditions.push(Condition::Mark(word));
+        } else if is_date(word) {
+            conditions.push(Condition::Date(word, TimeZone::system()));
+        } else {
+            rest += spaced;
+        }
+    }
+    (conditions, rest)
+}
+
+fn is_date(word: &str) -> bool {
+    let is_day = |day: &str| day.parse::<Date>().is_ok_and(|date| date.to_string() == day);
+    is_day(word) || is_day(&format!("{word}-01"))
+}

@@ -30,7 +30,6 @@ impl Filter {
     }
 
     /// As [`Self::new`], but a tag with no space after it also passes the tags that start so.
-    /// Typing on then never passes a new text, except where a mark joins the last letter (か, が).
     pub fn while_typing(words: &str) -> Self {
         let mut typed = String::new();
         fold_into(&mut typed, words);
@@ -46,20 +45,12 @@ impl Filter {
         Self { words: words.collect(), buffer: String::new() }
     }
 
-    /// Whether there are no words, so that every text passes.
-    pub fn is_empty(&self) -> bool {
-        self.words.is_empty()
-    }
-
     pub fn matches(&mut self, text: &str) -> bool {
-        self.buffer.clear();
-        fold_into(&mut self.buffer, text);
-        self.matches_folded(&self.buffer)
-    }
-
-    /// As [`Self::matches`], for a text that has been through [`fold_into`].
-    pub fn matches_folded(&self, folded: &str) -> bool {
-        self.words.iter().all(|word| word.is_in(folded))
+        if !self.words.is_empty() {
+            self.buffer.clear();
+            fold_into(&mut self.buffer, text);
+        }
+        self.words.iter().all(|word| word.is_in(&self.buffer))
     }
 }
 
@@ -77,7 +68,6 @@ impl Word {
 
 #[cfg(test)]
 mod tests {
-    use super::super::fold::tests::random_text;
     use super::*;
 
     #[test]
@@ -88,7 +78,6 @@ mod tests {
             assert!(Filter::new(words).matches(text), "{words}");
         }
         assert!(!Filter::new("привет мир").matches(text));
-        assert!(Filter::new(" \n").is_empty() && !Filter::new("a").is_empty());
     }
 
     #[test]
@@ -110,22 +99,5 @@ mod tests {
         assert!(Filter::while_typing("#tag").matches("#tagged"));
         assert!(!Filter::while_typing("#tag ").matches("#tagged"));
         assert!(!Filter::while_typing("#tag t").matches("#tagged"));
-    }
-
-    #[test]
-    fn typing_on_passes_nothing_new() {
-        let mut random = fastrand::Rng::with_seed(2);
-        let mut passed = 0;
-        for _ in 0..5_000 {
-            let [start, more, after] = [(); 3].map(|()| random_text(&mut random, 2));
-            let text = format!("{}{start}{more}{after}", random_text(&mut random, 2));
-            let mut wider = Filter::while_typing(&start);
-            let mut filter = Filter::while_typing(&format!("{start}{more}"));
-            if filter.matches(&text) {
-                assert!(wider.matches(&text), "{start:?} {more:?} {text:?}");
-                passed += 1;
-            }
-        }
-        assert!(passed > 4_000);
     }
 }

@@ -3,9 +3,11 @@
 use memchr::memmem::Finder;
 
 use super::fold::fold_with_capitals;
-use super::scan::MAX_PREFIXES as MAX_TERMS;
 use super::term::Term;
 use super::words::{Class, is_stop_word, parts};
+
+/// Bounds the time that a pasted page takes as a query.
+const MAX_TERMS: usize = 64;
 
 pub(super) struct Query {
     /// Each once.

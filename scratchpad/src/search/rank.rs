@@ -4,13 +4,11 @@
 //! all that BM25 needs once a text's length is taken in bytes.
 
 use std::cmp::Reverse;
-use std::ops::Range;
-use std::panic::resume_unwind;
-use std::thread;
 
-use super::fold::{fold_into, fold_with_capitals};
+use memchr::memmem::Finder;
+
+use super::fold::fold_with_capitals;
 use super::query::Query;
-use super::scan::{Scanner, members};
 use super::term::Term;
 
 /// BM25's `k1`: how much a term gains by being repeated.
@@ -26,42 +24,54 @@ const EVERY_WORD_BOOST: f32 = 1.5;
 /// Takes its place for a text that holds the query word for word.
 const PHRASE_BOOST: f32 = 2.5;
 
-/// Fewer texts than this are done before a second thread would help.
-const MIN_TEXTS_TO_SPLIT: usize = 2_000;
-
-/// Of the `count` texts that `text_at` gives, the indices of those that match `query`: best first,
-/// and on a tie the later one first. A query with nothing but stop words matches no text.
-pub fn rank<T: AsRef<str>>(
-    query: &str,
-    count: usize,
-    text_at: impl Fn(usize) -> T + Sync,
-) -> Vec<usize> {
-    let terms = Query::new(query).terms;
-    if terms.is_empty() {
+/// The indices of the texts that match `query`: best first, and on a tie the later one first.
+/// A query with nothing but stop words matches no text.
+pub fn rank(query: &str, texts: impl ExactSizeIterator<Item = impl AsRef<str>>) -> Vec<usize> {
+    let mut query = Query::new(query);
+    if query.terms.is_empty() {
         return Vec::new();
     }
-    let scanner = Scanner::new(terms.iter().map(Term::prefix));
-    let pass = |indices: Range<usize>| {
-        // A query remembers the word forms that it has met, so each thread has its own.
-        let (mut query, mut tally) = (Query::new(query), Tally::default());
-        let (mut buffer, mut places) = (String::new(), Vec::new());
-        for index in indices {
-            let text = text_at(index);
-            let text = fold_with_capitals(text.as_ref(), &mut buffer);
-            scanner.scan(text, &mut places);
-            tally.add(&mut query, index, text, &places);
+    let prefixes: Vec<_> =
+        query.terms.iter().map(|term| Finder::new(term.prefix()).into_owned()).collect();
+    let (count, mut tally) = (texts.len(), Tally::default());
+    let (mut buffer, mut folded, mut places) = (String::new(), String::new(), Vec::new());
+    for (index, text) in texts.enumerate() {
+        let text = fold_with_capitals(text.as_ref(), &mut buffer);
+        text.clone_into(&mut folded);
+        folded.make_ascii_lowercase();
+        let found_all = find_places(&prefixes, &folded, &mut places);
+        let terms = tally.count_terms(&mut query.terms, text, &places);
+        let has_every_term = terms == query.terms.len();
+        let boost = if has_every_term && query.is_phrase_in(&folded) {
+            PHRASE_BOOST
+        } else if has_every_term || found_all && query.is_scattered_in(&folded) {
+            EVERY_WORD_BOOST
+        } else {
+            1.0
+        };
+        if terms > 0 || boost > 1.0 {
+            tally.candidates.push(Candidate { index, length: text.len(), terms, boost });
         }
-        tally
-    };
-    let tallies = if count < MIN_TEXTS_TO_SPLIT {
-        vec![pass(0..count)]
-    } else {
-        thread::scope(|scope| {
-            let later = scope.spawn(|| pass(count / 2..count));
-            vec![pass(0..count / 2), later.join().unwrap_or_else(|panic| resume_unwind(panic))]
-        })
-    };
-    ranking(&tallies, count, terms.len())
+        tally.total_length += text.len();
+    }
+    tally.ranking(count, query.terms.len())
+}
+
+/// Replaces `places` with each offset at which a term may start and that term's index, from left
+/// to right. Gives whether every term has a place.
+fn find_places(prefixes: &[Finder], folded: &str, places: &mut Vec<(usize, usize)>) -> bool {
+    places.clear();
+    let mut found_all = true;
+    for (term, prefix) in prefixes.iter().enumerate() {
+        let mut from = 0;
+        while let Some(offset) = prefix.find(&folded.as_bytes()[from..]) {
+            places.push((from + offset, term));
+            from += offset + 1;
+        }
+        found_all &= from > 0;
+    }
+    places.sort_unstable();
+    found_all
 }
 
 /// What the pass has seen. Scores must wait for its end, when it is known which terms are rare.
@@ -71,7 +81,6 @@ struct Tally {
     candidates: Vec<Candidate>,
     /// Those of the first candidate, then those of the second, and so on.
     counts: Vec<Count>,
-    buffer: String,
 }
 
 /// A text that matches.
@@ -92,76 +101,54 @@ struct Count {
 }
 
 impl Tally {
-    /// `places` are those that the scanner found in `text`.
-    fn add(&mut self, query: &mut Query, index: usize, text: &str, places: &[(usize, u64)]) {
-        let terms = self.count_terms(&mut query.terms, text, places);
-        let mut boost = None;
-        // Few texts get past this, so the slower checks cost little.
-        let started = places.iter().fold(0, |all, (_, set)| all | set);
-        if started.trailing_ones() as usize == query.terms.len() {
-            self.buffer.clear();
-            fold_into(&mut self.buffer, text);
-            if terms == query.terms.len() {
-                let is_phrase = query.is_phrase_in(&self.buffer);
-                boost = Some(if is_phrase { PHRASE_BOOST } else { EVERY_WORD_BOOST });
-            } else if query.is_scattered_in(&self.buffer) {
-                boost = Some(EVERY_WORD_BOOST);
-            }
-        }
-        if let Some(boost) = boost.or((terms > 0).then_some(1.0)) {
-            self.candidates.push(Candidate { index, length: text.len(), terms, boost });
-        }
-        self.total_length += text.len();
-    }
-
     /// Adds a [`Count`] for each term that matches at one of `places`, and says how many.
-    fn count_terms(&mut self, terms: &mut [Term], text: &str, places: &[(usize, u64)]) -> usize {
+    fn count_terms(&mut self, terms: &mut [Term], text: &str, places: &[(usize, usize)]) -> usize {
         let counts = &mut self.counts;
         let first = counts.len();
         let mut last_match = None;
-        for &(at, set) in places {
-            for term in members(set) {
-                let Some((worth, end)) = terms[term].match_at(text, at) else { continue };
-                let slot = (first..counts.len()).find(|&slot| counts[slot].term == term);
-                let slot = slot.unwrap_or_else(|| {
-                    counts.push(Count { term, frequency: 0.0, boost: 1.0 });
-                    counts.len() - 1
-                });
-                counts[slot].frequency += worth;
-                if let Some((last_slot, last_end)) = last_match.replace((slot, end))
-                    && last_slot != slot
-                    && (last_end..=last_end + MAX_GAP).contains(&at)
-                {
-                    counts[slot].boost = NEAR_BOOST;
-                    counts[last_slot].boost = NEAR_BOOST;
-                }
+        for &(at, term) in places {
+            let Some((worth, end)) = terms[term].match_at(text, at) else { continue };
+            let slot = (first..counts.len()).find(|&slot| counts[slot].term == term);
+            let slot = slot.unwrap_or_else(|| {
+                counts.push(Count { term, frequency: 0.0, boost: 1.0 });
+                counts.len() - 1
+            });
+            counts[slot].frequency += worth;
+            if let Some((last_slot, last_end)) = last_match.replace((slot, end))
+                && last_slot != slot
+                && (last_end..=last_end + MAX_GAP).contains(&at)
+            {
+                counts[slot].boost = NEAR_BOOST;
+                counts[last_slot].boost = NEAR_BOOST;
             }
         }
         counts.len() - first
     }
-}
 
-#[expect(clippy::cast_precision_loss, reason = "scores are approximate")]
-fn ranking(tallies: &[Tally], texts: usize, terms: usize) -> Vec<usize> {
-    let texts = texts as f32;
-    let mut counts = tallies.iter().flat_map(|tally| &tally.counts);
-    let mut holders = vec![0.0; terms];
-    counts.clone().for_each(|count| holders[count.term] += count.frequency.min(1.0));
-    let idf: Vec<_> = holders.iter().map(|held| ((texts + 1.0) / (held + 0.5)).ln()).collect();
-    let mean_length = tallies.iter().map(|tally| tally.total_length).sum::<usize>() as f32 / texts;
+    #[expect(clippy::cast_precision_loss, reason = "scores are approximate")]
+    fn ranking(&self, texts: usize, terms: usize) -> Vec<usize> {
+        let texts = texts as f32;
+        let mut holders = vec![0.0; terms];
+        for count in &self.counts {
+            holders[count.term] += count.frequency.min(1.0);
+        }
+        let idf: Vec<_> = holders.iter().map(|held| ((texts + 1.0) / (held + 0.5)).ln()).collect();
+        let mean_length = self.total_length as f32 / texts;
 
-    let scored = tallies.iter().flat_map(|tally| &tally.candidates).map(|candidate| {
-        let damping = K1 * (1.0 - B + B * candidate.length as f32 / mean_length);
-        let score = counts.by_ref().take(candidate.terms).fold(0.0, |score, count| {
-            let weight = count.frequency / (count.frequency + damping);
-            score + idf[count.term] * weight * count.boost
-        });
-        // No score is negative, so their bits sort as they do.
-        Reverse(((score * candidate.boost).to_bits(), candidate.index))
-    });
-    let mut scored: Vec<_> = scored.collect();
-    scored.sort_unstable();
-    scored.into_iter().map(|Reverse((_, index))| index).collect()
+        let (mut counts, mut scored) = (self.counts.iter(), Vec::new());
+        for candidate in &self.candidates {
+            let damping = K1 * (1.0 - B + B * candidate.length as f32 / mean_length);
+            let mut score = 0.0;
+            for count in counts.by_ref().take(candidate.terms) {
+                let weight = count.frequency / (count.frequency + damping);
+                score += idf[count.term] * weight * count.boost;
+            }
+            // No score is negative, so their bits sort as they do.
+            scored.push(Reverse(((score * candidate.boost).to_bits(), candidate.index)));
+        }
+        scored.sort_unstable();
+        scored.into_iter().map(|Reverse((_, index))| index).collect()
+    }
 }
 
 #[cfg(test)]
@@ -171,16 +158,7 @@ mod tests {
 
     fn rank(query: &str, texts: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<usize> {
         let texts: Vec<String> = texts.into_iter().map(|text| text.as_ref().into()).collect();
-        super::rank(query, texts.len(), |index| &texts[index])
-    }
-
-    #[test]
-    fn texts_on_both_sides_of_the_split_are_ranked_together() {
-        let mut texts = vec!["other"; 2 * MIN_TEXTS_TO_SPLIT];
-        let (middle, last) = (MIN_TEXTS_TO_SPLIT, texts.len() - 1);
-        (texts[0], texts[middle - 1]) = ("staging port", "staging");
-        (texts[middle], texts[last]) = ("port", "staging");
-        assert_eq!(rank("staging port", texts), [0, middle, last, middle - 1]);
+        super::rank(query, texts.iter())
     }
 
     fn finds(query: &str, text: &str) -> bool {

@@ -55,16 +55,14 @@ impl Term {
     }
 
     /// The worth (at most 1) and the end of the match that starts at `at`, if there is one.
-    /// `text` is folded, with capitals.
+    /// `text` is folded, with capitals, and has the term's prefix there.
     pub fn match_at(&mut self, text: &str, at: usize) -> Option<(f32, usize)> {
-        let starts_with = |bytes: &[u8]| {
-            text.as_bytes()[at..].get(..bytes.len()).is_some_and(|b| b.eq_ignore_ascii_case(bytes))
-        };
-        if !starts_with(self.prefix()) || !is_boundary(text, at) {
+        if !is_boundary(text, at) {
             return None;
         }
         let end = at + self.text.len();
-        let is_whole = starts_with(self.text.as_bytes()) && is_boundary(text, end);
+        let is_whole = text.get(at..end).is_some_and(|word| word.eq_ignore_ascii_case(&self.text))
+            && is_boundary(text, end);
         let exact = match &mut self.kind {
             Kind::Word(worths) if !is_whole => {
                 let form = first_part(&text[at..]);

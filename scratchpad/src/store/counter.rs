@@ -8,10 +8,10 @@ use std::time::UNIX_EPOCH;
 
 use extension_kit::disk;
 
-use crate::row::{MAX_NUMBER, Number};
+use crate::notes::{MAX_NUMBER, Number};
 
 /// Differs after any write to a file. It is all zeros for a file that does not exist.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, Hash, PartialEq, Eq)]
 pub struct Version {
     pub size: u64,
     /// In nanoseconds since 1970.
@@ -24,7 +24,7 @@ pub struct Version {
 impl Version {
     pub fn at(path: &Path) -> io::Result<Self> {
         match fs::metadata(path) {
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(Self::default()),
+            Err(cause) if super::folders::is_absent(&cause) => Ok(Self::default()),
             metadata => Ok(Self::of(&metadata?)),
         }
     }

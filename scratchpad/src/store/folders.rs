@@ -1,71 +1,161 @@
-//! Small helpers for the folders and files that are scratchpad's own.
+//! The folders and files that are scratchpad's own.
 
-use std::fs::{self, DirBuilder, DirEntry, File};
-use std::io::{self, ErrorKind};
+use std::fs::{self, DirEntry};
+use std::io::{self, ErrorKind, Read};
 use std::path::Path;
-use std::thread;
 
-use extension_kit::disk::{self, Draft, FileError};
+use extension_kit::disk::{self, Access, Draft, FileError, Lock, Replaced};
+use sha2::{Digest, Sha256};
 
-/// Never creates the folders above: a deleted project must not come back.
-pub fn create(path: &Path) -> Result<(), FileError> {
-    create_with(&DirBuilder::new(), path)
+/// Why a folder could not be locked.
+pub enum LockError {
+    /// Another process holds the lock.
+    Busy(FileError),
+    Unwritable(FileError),
 }
 
-/// Creates the folders above too, and lets no other user in.
-pub fn create_private(path: &Path) -> Result<(), FileError> {
+impl From<LockError> for FileError {
+    fn from((LockError::Busy(error) | LockError::Unwritable(error)): LockError) -> Self {
+        error
+    }
+}
+
+/// Readies a private folder that git ignores, and keeps other processes out of it.
+pub fn lock(folder: &Path) -> Result<Lock, LockError> {
+    let lock_file = folder.join("lock");
+    remove_link(folder)
+        .and_then(|()| create_private(folder))
+        .and_then(|()| remove_link(&lock_file))
+        .map_err(LockError::Unwritable)?;
+    let lock = Lock::acquire(&lock_file).map_err(|cause| match cause.kind() {
+        ErrorKind::TimedOut => LockError::Busy(FileError::new("write", folder, cause)),
+        _ => LockError::Unwritable(FileError::new("write", folder, cause)),
+    })?;
+    tidy(folder).map_err(LockError::Unwritable)?;
+    Ok(lock)
+}
+
+/// Removes links and the drafts of killed writers, and hides the folder from git.
+fn tidy(folder: &Path) -> Result<(), FileError> {
+    for entry in list(folder)? {
+        if entry.file_type().is_ok_and(|kind| kind.is_symlink()) {
+            remove_link(&entry.path())?;
+        } else if entry.file_name().to_string_lossy().starts_with(Draft::PREFIX) {
+            remove_file(&entry.path())?;
+        }
+    }
+    let rules = folder.join(".gitignore");
+    if !rules.metadata().is_ok_and(|rules| rules.len() > 0) {
+        fs::write(&rules, "*\n").map_err(|cause| FileError::new("write", &rules, cause))?;
+    }
+    Ok(())
+}
+
+/// We make no links. One that is here came with an archive, and could lead to any file.
+fn remove_link(path: &Path) -> Result<(), FileError> {
+    if !path.is_symlink() {
+        return Ok(());
+    }
+    // On Windows, a link to a folder counts as a folder.
+    remove_file(path).or_else(|error| fs::remove_dir(path).map_err(|_| error))
+}
+
+/// Creates the folders above too.
+pub fn create(path: &Path) -> Result<(), FileError> {
     if path.is_dir() {
         return Ok(());
     }
-    path.parent().map(create_private).transpose()?;
-    #[cfg_attr(not(unix), expect(unused_mut, reason = "only Unix has modes"))]
-    let mut builder = DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    create_with(&builder, path)
-}
-
-fn create_with(builder: &DirBuilder, path: &Path) -> Result<(), FileError> {
-    match builder.create(path) {
+    if let Some(parent) = path.parent() {
+        create(parent)?;
+    }
+    let created = match fs::create_dir(path) {
         Ok(()) => disk::sync_folder_of(path),
         Err(_) if path.is_dir() => Ok(()),
         Err(cause) if cause.kind() == ErrorKind::AlreadyExists => {
             Err(io::Error::other("a file is in its place"))
         }
         Err(cause) => Err(cause),
+    };
+    created.map_err(|cause| FileError::new("create the folder", path, cause))
+}
+
+/// Lets nobody into the folder who may not write to it.
+pub fn create_private(path: &Path) -> Result<(), FileError> {
+    create(path)?;
+    #[cfg(unix)]
+    if let Ok(metadata) = path.metadata() {
+        use std::os::unix::fs::PermissionsExt;
+        let mode = metadata.permissions().mode();
+        let outsiders = if mode & 0o020 == 0 { 0o077 } else { 0o007 };
+        if mode & outsiders != 0 {
+            // Only its owner may, and some file systems have no modes.
+            let _ = fs::set_permissions(path, fs::Permissions::from_mode(mode & !outsiders));
+        }
     }
-    .map_err(|cause| FileError::new("create the folder", path, cause))
+    Ok(())
+}
+
+pub fn is_absent(cause: &io::Error) -> bool {
+    matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
+}
+
+/// True also for a path that cannot be examined: to pass over it would hide its notes.
+pub fn may_exist(path: &Path) -> bool {
+    !fs::symlink_metadata(path).is_err_and(|cause| is_absent(&cause))
 }
 
 /// A folder that does not exist is an empty one.
 pub fn list(folder: &Path) -> Result<Vec<DirEntry>, FileError> {
     match fs::read_dir(folder).and_then(Iterator::collect) {
-        Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(Vec::new()),
+        Err(cause) if is_absent(&cause) => Ok(Vec::new()),
         entries => entries.map_err(|cause| FileError::new("read", folder, cause)),
     }
+}
+
+/// A file that does not exist is an empty one.
+pub fn read(path: &Path) -> Result<Vec<u8>, FileError> {
+    let mut bytes = Vec::new();
+    match disk::open_regular(path).and_then(|mut file| file.read_to_end(&mut bytes)) {
+        Err(cause) if !is_absent(&cause) => Err(FileError::new("read", path, cause)),
+        _ => Ok(bytes),
+    }
+}
+
+/// For rows that may be nowhere else.
+pub fn write_synced(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
+    match disk::replace(path, bytes, Access::Usual) {
+        Ok(Replaced::Synced) => Ok(()),
+        Ok(Replaced::NotSynced(cause)) | Err(cause) => Err(FileError::new("write", path, cause)),
+    }
+}
+
+pub fn write_unsynced(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
+    let written =
+        Draft::of(path, Access::Usual).and_then(|draft| draft.fill(bytes)?.commit_unsynced());
+    written.map_err(|cause| FileError::new("write", path, cause))
 }
 
 /// It is no error if the file is gone already. A link is removed, not its target.
 pub fn remove_file(path: &Path) -> Result<(), FileError> {
     match disk::retry_while_held(|| fs::remove_file(path)) {
-        Err(cause) if cause.kind() != ErrorKind::NotFound => {
-            Err(FileError::new("remove", path, cause))
-        }
+        Err(cause) if !is_absent(&cause) => Err(FileError::new("remove", path, cause)),
         _ => Ok(()),
     }
 }
 
-/// Removes what killed writers left behind. Only for use under the folder's lock.
-pub fn remove_drafts(entries: &[DirEntry]) -> Result<(), FileError> {
-    let is_draft = |file: &&DirEntry| file.file_name().to_string_lossy().starts_with(Draft::PREFIX);
-    entries.iter().filter(is_draft).try_for_each(|draft| remove_file(&draft.path()))
+/// 16 hex digits, for the name of a file.
+pub fn hash(bytes: &[u8]) -> String {
+    let digest = Sha256::digest(bytes);
+    let start = digest.iter().take(8).fold(0, |start, &byte| start << 8 | u64::from(byte));
+    format!("{start:016x}")
 }
 
-/// Closing a file that has been replaced frees its pages, which for a large one is slow.
-pub fn close_in_background(file: File) {
-    const MIN_BYTES: u64 = 1 << 20;
-    if file.metadata().is_ok_and(|metadata| metadata.len() >= MIN_BYTES) {
-        // Without a thread, the file is closed here.
-        let _ = thread::Builder::new().spawn(move || drop(file));
+/// `path` from `base` on, with `/` on every system. One that lies elsewhere is given whole.
+pub fn relative(path: &Path, base: &Path) -> String {
+    match path.strip_prefix(base) {
+        Ok(below) if below.is_relative() => {
+            below.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+        }
+        _ => path.to_string_lossy().into(),
     }
 }

@@ -1,121 +1,125 @@
-//! Keeps notes out of git, or shares them through it. The project's own `.gitignore` is untouched.
+//! Keeps the notes file out of git, and asks git whether it is.
 
-use std::fs::{self, File};
+use std::fs::File;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Write;
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::path::Path;
+use std::process::{Command, Output, Stdio};
 
-use extension_kit::disk::{self, Access, FileError, Repository};
+use extension_kit::disk::{self, FileError, Repository};
 
-use super::location::{DOT_ZOT, FILE_NAME, Location};
-use crate::error::Error;
+use super::counter::Version;
+use super::folders;
 
-const HINT: &str = "# To share the notes through git, put a ! before the next line.";
-/// A `.gitignore` that we create hides itself, so that `git status` stays clean.
-const OWN_RULE: &str = "/.gitignore";
-
-/// What `share` leaves for the user to commit.
-pub struct Shared {
-    pub project: PathBuf,
-    /// Relative to `project`.
-    pub files: [String; 3],
-    /// False if git could not be run.
-    pub is_staged: bool,
+/// How much of what lies at a notes file's path came with the repository.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Tracked {
+    Nothing,
+    File,
+    /// Its `.state` folder, or its whole folder as a link or a submodule.
+    Surroundings,
 }
 
-/// Hides all of a folder that is ours.
-pub fn hide_folder(folder: &Path) -> Result<(), FileError> {
-    let path = folder.join(".gitignore");
-    if fs::metadata(&path).is_ok_and(|metadata| metadata.len() > 0) {
+/// `None` if git is missing or does not answer.
+pub fn tracked(repository: &Repository, file: &Path) -> Option<Tracked> {
+    // A clone can spell them in other letters, which many file systems take for the same.
+    let [file, folder] = [file, file.parent()?]
+        .map(|path| folders::relative(path, &repository.work_tree).to_ascii_lowercase());
+    let pathspec = format!(":(icase,literal){}", if folder.is_empty() { &file } else { &folder });
+    let output = run(repository, &["ls-files", "-z", "--", &pathspec])?;
+    let paths = String::from_utf8_lossy(&output.stdout).to_ascii_lowercase();
+    let is_below = |rest: &str| rest.starts_with('/') || rest.starts_with(".state");
+    let mut tracked = Tracked::Nothing;
+    for path in paths.split_terminator('\0') {
+        if path == folder || path.strip_prefix(&file).is_some_and(is_below) {
+            return Some(Tracked::Surroundings);
+        } else if path == file {
+            tracked = Tracked::File;
+        }
+    }
+    output.status.success().then_some(tracked)
+}
+
+/// Whether the rules hide `file`, which must be untracked. `None` if git does not answer.
+pub fn is_ignored(repository: &Repository, file: &Path) -> Option<bool> {
+    let path = format!("./{}", folders::relative(file, &repository.work_tree));
+    match run(repository, &["check-ignore", "-q", "--no-index", "--", &path])?.status.code()? {
+        0 => Some(true),
+        1 => Some(false),
+        _ => None,
+    }
+}
+
+/// The content of `file` in the last commit; empty if it has none.
+pub fn committed(repository: &Repository, file: &Path) -> Vec<u8> {
+    let object = format!("HEAD:{}", folders::relative(file, &repository.work_tree));
+    run(repository, &["cat-file", "blob", &object]).map(|output| output.stdout).unwrap_or_default()
+}
+
+/// Changes with every file that decides the answers above, so git is asked only after a change.
+pub fn stamp(repository: &Repository, file: &Path) -> String {
+    let folders = file.ancestors().skip(1).take_while(|it| it.starts_with(&repository.work_tree));
+    let mut paths: Vec<_> = folders.map(|folder| folder.join(".gitignore")).collect();
+    paths.push(repository.git_dir.join("index"));
+    paths.push(repository.common_dir.join("info").join("exclude"));
+    let mut hasher = DefaultHasher::new();
+    for path in paths {
+        Version::at(&path).ok().hash(&mut hasher);
+    }
+    format!("{:016x}", hasher.finish())
+}
+
+/// A repository's config can name programs. These commands would start only a file system monitor
+/// or, in a partial clone, a transport, and both are switched off.
+fn run(repository: &Repository, args: &[&str]) -> Option<Output> {
+    let mut git = Command::new("git");
+    // In a hook or an alias, these describe another repository or index.
+    for (name, _) in std::env::vars_os() {
+        if name.as_encoded_bytes().starts_with(b"GIT_") {
+            git.env_remove(name);
+        }
+    }
+    git.env("GIT_ALLOW_PROTOCOL", "").env("GIT_NO_LAZY_FETCH", "1");
+    git.arg("-C").arg(&repository.work_tree).arg("--git-dir").arg(&repository.git_dir);
+    git.args(["--work-tree", ".", "-c", "core.fsmonitor="]).args(args);
+    git.stdin(Stdio::null()).stderr(Stdio::null()).output().ok()
+}
+
+/// Adds the rule for `file` and its `.state` folder where no commit can replace it.
+pub fn exclude(repository: &Repository, file: &Path) -> Result<(), FileError> {
+    let info = repository.common_dir.join("info");
+    folders::create(&info)?;
+    add_rule(&info.join("exclude"), &format!("{}*", name_of(file)), "")
+}
+
+/// Puts a rule beside the file too, which holds in a repository that is made later.
+/// A `.gitignore` that exists may be tracked, so it is changed only if `may_change` says so.
+pub fn ignore_beside(file: &Path, may_change: bool) -> Result<(), FileError> {
+    let rules = file.with_file_name(".gitignore");
+    if rules.is_symlink() || rules.exists() && !may_change {
         return Ok(());
     }
-    append(&path, "*\n")
+    // One that we create hides itself, so that `git status` stays clean.
+    add_rule(&rules, &format!("/{}", name_of(file)), "/.gitignore\n")
 }
 
-/// Any line that names the file, a negation or a comment too, is the user's choice and stays.
-/// Gives the link that is in the way, if one is: what it leads to is not ours to change.
-pub fn hide_notes(dot_zot: &Path) -> Result<Option<PathBuf>, FileError> {
-    let path = dot_zot.join(".gitignore");
-    if dot_zot.is_symlink() && !dot_zot.canonicalize().is_ok_and(|real| real.ends_with(DOT_ZOT)) {
-        return Ok(Some(dot_zot.into()));
-    } else if path.is_symlink() {
-        return Ok(Some(path));
-    }
-    let rules = read_text(&path)?;
-    if !rules.lines().any(names_the_notes) {
-        let lead = match rules.chars().last() {
-            None => &format!("{OWN_RULE}\n"),
-            Some('\n') => "",
-            Some(_) => "\n",
-        };
-        append(&path, &format!("{lead}{HINT}\n/{FILE_NAME}\n"))?;
-    }
-    Ok(None)
+fn name_of(file: &Path) -> std::borrow::Cow<'_, str> {
+    file.file_name().unwrap_or_default().to_string_lossy()
 }
 
-/// The project whose notes `location` holds, if git can track them there.
-pub fn shareable(location: &Location) -> Result<&Path, Error> {
-    let refuse = |reason: String| Err(Error::CannotShare(reason));
-    let Some(project) = &location.project else {
-        return refuse("global notes belong to no repository".into());
+/// A file that is empty or missing gets `first_lines` before the rule.
+fn add_rule(path: &Path, rule: &str, first_lines: &str) -> Result<(), FileError> {
+    let bytes = disk::read_small_or_empty(path)?;
+    let rules = String::from_utf8_lossy(disk::without_bom(&bytes));
+    if rules.lines().any(|line| line == rule) {
+        return Ok(());
+    }
+    let lead = match rules.chars().last() {
+        None => first_lines,
+        Some('\n') => "",
+        Some(_) => "\n",
     };
-    let paths =
-        [FILE_NAME, ".gitignore", ".gitattributes"].map(|name| location.folder().join(name));
-    let mut paths = paths.iter().map(PathBuf::as_path).chain([location.folder()]);
-    if let Some(link) = paths.find(|path| path.is_symlink()) {
-        return refuse(format!("{} is a link, which git does not follow", link.display()));
-    }
-    match Repository::around(project) {
-        Some(_) => Ok(project),
-        None if location.is_elsewhere => refuse(format!(
-            "{} is in no work tree; copy it into {DOT_ZOT}/ of this one, then share again",
-            location.path.display()
-        )),
-        None => refuse(format!("{} is not in a project's git repository", project.display())),
-    }
-}
-
-/// Stops ignoring the notes, has git merge them by keeping the lines of both sides, and stages them.
-pub fn share(project: &Path) -> Result<Shared, FileError> {
-    let dot_zot = project.join(DOT_ZOT);
-    // The rules are committed too, so that they hold in every clone.
-    let is_ours = |line: &str| names_the_notes(line) || line == HINT || line == OWN_RULE;
-    set_rule(&dot_zot.join(".gitignore"), is_ours, &format!("!/{FILE_NAME}"))?;
-    let union = format!("/{FILE_NAME} merge=union");
-    set_rule(&dot_zot.join(".gitattributes"), |line| line == union, &union)?;
-    let files = [FILE_NAME, ".gitignore", ".gitattributes"].map(|name| format!("{DOT_ZOT}/{name}"));
-    // `--force`, since the project's own rules may ignore all of `.zot`.
-    let mut git = Command::new("git");
-    git.current_dir(project).args(["add", "--force", "--"]).args(&files);
-    let status = git.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).status();
-    Ok(Shared { project: project.into(), files, is_staged: status.is_ok_and(|end| end.success()) })
-}
-
-fn names_the_notes(rule: &str) -> bool {
-    rule.trim_start_matches(['#', ' ', '!', '/']).trim_end() == FILE_NAME
-}
-
-/// Ends the file with `rule`, in place of the lines that it `supersedes`.
-fn set_rule(path: &Path, supersedes: impl Fn(&str) -> bool, rule: &str) -> Result<(), FileError> {
-    let old = disk::read_small_or_empty(path)?;
-    let lines = disk::without_bom(&old).split_inclusive(|&byte| byte == b'\n');
-    let kept = lines.filter(|line| !supersedes(String::from_utf8_lossy(line).trim_end()));
-    let mut rules: Vec<u8> = kept.flatten().copied().collect();
-    if rules.last().is_some_and(|&byte| byte != b'\n') {
-        rules.push(b'\n');
-    }
-    rules.extend(rule.bytes().chain([b'\n']));
-    let replaced = disk::replace(path, &rules, Access::Usual);
-    // Whether it is synced does not matter: sharing again writes it again.
-    replaced.map(drop).map_err(|cause| FileError::new("write", path, cause))
-}
-
-fn read_text(path: &Path) -> Result<String, FileError> {
-    Ok(String::from_utf8_lossy(disk::without_bom(&disk::read_small_or_empty(path)?)).into())
-}
-
-fn append(path: &Path, text: &str) -> Result<(), FileError> {
     let file = File::options().append(true).create(true).open(path);
-    file.and_then(|mut file| file.write_all(text.as_bytes()))
+    file.and_then(|mut file| file.write_all(format!("{lead}{rule}\n").as_bytes()))
         .map_err(|cause| FileError::new("write", path, cause))
 }

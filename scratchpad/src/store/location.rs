@@ -1,135 +1,110 @@
-//! Which file holds the notes of a folder.
+//! Where a notes file and its history lie.
 
-use std::fs;
-use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
-use extension_kit::disk::{self, FileError, Repository};
+use extension_kit::disk::{self, Repository};
 
-use super::counter::Version;
+use super::folders;
+use super::git::{self, Tracked};
+use super::history::History;
 use crate::error::Error;
-use crate::row::Row;
 
 pub const DOT_ZOT: &str = ".zot";
 pub const FILE_NAME: &str = "scratchpad-notes.jsonl";
 
+#[derive(Clone)]
 pub struct Location {
-    /// The file as the user knows it, which may be a link.
-    pub path: PathBuf,
-    /// The file itself, past any links.
+    /// The notes file in the work tree, past any link that may be followed.
     pub file: PathBuf,
-    /// The main folder of the repository that holds `file`, or else the file's own project.
-    pub root: PathBuf,
-    /// The folder whose `.zot` holds `path`. The global notes have none.
-    pub project: Option<PathBuf>,
-    /// Whether that is not the current folder.
-    pub is_elsewhere: bool,
+    pub history: History,
+    /// The repository that holds `file`.
+    pub repository: Option<Repository>,
 }
 
 impl Location {
-    /// In a repository: the nearest notes file up to the work tree's root, or else the one that
-    /// all its work trees share. Outside one: the folder's own.
-    pub fn of_project(folder: &Path) -> Result<Self, Error> {
-        let (start, project, root) = if let Some(repository) = Repository::around(folder) {
-            let nearest = repository.folders().find(|folder| may_exist(&notes_in(folder)));
-            let project = nearest.unwrap_or(&repository.main).to_owned();
-            (repository.start, project, repository.main)
-        } else {
-            let start = dunce::canonicalize(folder)
-                .map_err(|cause| FileError::new("open the project", folder, cause))?;
-            (start.clone(), start.clone(), start)
-        };
-        let path = notes_in(&project);
-        let is_elsewhere = project != start;
-        Self { file: path.clone(), path, root, project: Some(project), is_elsewhere }.past_links()
-    }
-
-    /// `home` is scratchpad's folder within zot's state folder.
-    pub fn global(home: &Path) -> Result<Self, Error> {
-        let root = real_path(home);
-        let path = root.join("global-notes.jsonl");
-        Self { file: path.clone(), path, root, project: None, is_elsewhere: false }.past_links()
-    }
-
-    /// How messages name the file.
-    pub fn name(&self) -> String {
-        if self.project.is_some() && !self.is_elsewhere {
-            format!("{DOT_ZOT}/{FILE_NAME}")
-        } else {
-            self.path.display().to_string()
+    /// For the notes file of `folder`, which `repository` holds.
+    pub fn of_folder(folder: &Path, repository: Option<&Repository>) -> Result<Self, Error> {
+        let link = notes_in(folder);
+        let unfollowed = Self::within(link.clone(), repository);
+        if !is_behind_link(&link) {
+            return Ok(unfollowed);
         }
+        let refuse = |reason| Err(Error::ForeignLink { link: link.clone(), reason });
+        if let Some(repository) = repository {
+            match git::tracked(repository, &link) {
+                None => return refuse("git cannot tell whether it came with the repository"),
+                // The link is safe without the rule, and the notes are not behind it.
+                Some(Tracked::Nothing) => drop(git::exclude(repository, &link)),
+                Some(_) => return Ok(unfollowed),
+            }
+        }
+        // An unpacked archive can bring a link too, and git knows nothing of that.
+        let target = Self::of_file(real_path(&link));
+        if target.file.is_symlink()
+            || !target.file.ends_with(FILE_NAME) && !target.state_folder().is_dir()
+        {
+            return refuse("its target must be named scratchpad-notes.jsonl");
+        }
+        Ok(target)
     }
 
-    pub fn folder(&self) -> &Path {
-        self.path.parent().unwrap_or(&self.root)
+    /// For a path without links.
+    pub fn of_file(file: PathBuf) -> Self {
+        let repository = Repository::around(owner_of(&file));
+        Self::within(file, repository.as_ref())
     }
 
-    /// It lies beside the real file, so projects that link to one file share one lock.
-    pub fn work_folder(&self) -> PathBuf {
+    pub fn within(file: PathBuf, repository: Option<&Repository>) -> Self {
+        let folder = match repository {
+            None => file.with_added_extension("state"),
+            Some(repository) if file == notes_in(&repository.main) => {
+                histories(repository).join("main")
+            }
+            Some(repository) => {
+                let origin = folders::relative(&file, &repository.main);
+                histories(repository).join(folders::hash(origin.as_bytes()))
+            }
+        };
+        Self { file, history: History { folder }, repository: repository.cloned() }
+    }
+
+    /// Holds the writers' lock and their drafts, and outside a repository the history too.
+    pub fn state_folder(&self) -> PathBuf {
         self.file.with_added_extension("state")
     }
 
-    pub fn version(&self) -> Result<Version, Error> {
-        match Version::at(&self.file) {
-            // A state folder that cannot exist holds no global notes.
-            Err(_) if self.project.is_none() && !may_exist(&self.file) => Ok(Version::default()),
-            version => version.map_err(|cause| self.cannot("read", cause)),
-        }
-    }
-
-    pub fn cannot(&self, action: &'static str, cause: io::Error) -> Error {
-        FileError::new(action, &self.file, cause).into()
-    }
-
-    /// A clone can bring a link to any file, so one is followed only to a notes file.
-    fn past_links(mut self) -> Result<Self, Error> {
-        if !self.path.is_symlink() && !self.folder().is_symlink() {
-            return Ok(self);
-        }
-        self.file = real_path(&self.path);
-        if self.file.is_symlink() || !self.is_notes_file().unwrap_or(false) {
-            return Err(Error::ForeignLink { link: self.path, target: self.file });
-        }
-        // Every link to this file must arrive at the same safety copy.
-        let folder = self.file.parent().unwrap_or(&self.file);
-        let owner = folder.parent().filter(|_| folder.ends_with(DOT_ZOT));
-        let repository = owner.and_then(Repository::around);
-        self.root = repository.map_or_else(|| owner.unwrap_or(folder).into(), |found| found.main);
-        Ok(self)
-    }
-
-    /// It has our name, or starts mostly with notes, or is empty and plainly meant for them.
-    fn is_notes_file(&self) -> io::Result<bool> {
-        const SAMPLE_LINES: usize = 8;
-        const MAX_SAMPLE_BYTES: u64 = 4 << 20;
-        if self.file.ends_with(FILE_NAME) {
-            return Ok(true);
-        }
-        let lines = BufReader::new(disk::open_regular(&self.file)?.take(MAX_SAMPLE_BYTES));
-        let is_blank = |line: &Vec<u8>| disk::without_bom(line).trim_ascii().is_empty();
-        let lines = lines.split(b'\n').filter(|line| !line.as_ref().is_ok_and(is_blank));
-        let sample = lines.take(SAMPLE_LINES).collect::<io::Result<Vec<_>>>()?;
-        if sample.is_empty() {
-            let is_jsonl = self.file.extension().is_some_and(|extension| extension == "jsonl");
-            return Ok(is_jsonl || self.work_folder().is_dir());
-        }
-        let notes = sample.iter().filter_map(|line| Row::parse(disk::without_bom(line)));
-        Ok(notes.count() * 2 >= sample.len())
+    pub fn is_used(&self) -> bool {
+        folders::may_exist(&self.file) || self.history.folder.is_dir()
     }
 }
 
-pub fn notes_in(project: &Path) -> PathBuf {
-    project.join(DOT_ZOT).join(FILE_NAME)
+/// The folder that holds the history of each notes file of the repository.
+pub fn histories(repository: &Repository) -> PathBuf {
+    repository.common_dir.join("zot-scratchpad")
 }
 
-/// True also for a path that cannot be examined: to pass over it would hide its notes.
-pub fn may_exist(path: &Path) -> bool {
-    let absent = [ErrorKind::NotFound, ErrorKind::NotADirectory];
-    !fs::symlink_metadata(path).is_err_and(|cause| absent.contains(&cause.kind()))
+/// Holds the notes that are taken in a work tree while it is cut off from its repository.
+pub fn cut_off_history(work_tree: &Path) -> History {
+    History { folder: work_tree.join(DOT_ZOT).join("scratchpad-cut-off") }
+}
+
+pub fn notes_in(folder: &Path) -> PathBuf {
+    folder.join(DOT_ZOT).join(FILE_NAME)
+}
+
+/// The folder whose notes `file` holds.
+pub fn owner_of(file: &Path) -> &Path {
+    let folder = file.parent().unwrap_or(file);
+    folder.parent().filter(|_| folder.ends_with(DOT_ZOT)).unwrap_or(folder)
+}
+
+/// Whether `path` or its folder is a link.
+pub fn is_behind_link(path: &Path) -> bool {
+    path.is_symlink() || path.parent().is_some_and(Path::is_symlink)
 }
 
 /// `path` with all links resolved, even if its end does not exist yet.
-fn real_path(path: &Path) -> PathBuf {
+pub fn real_path(path: &Path) -> PathBuf {
     let path = disk::follow_links(path);
     let real = path.ancestors().find_map(|above| {
         let below = path.strip_prefix(above).ok()?;

@@ -1,9 +1,8 @@
 //! Reading and writing the notes file, which other programs may append to without our lock.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 use std::thread;
 use std::time::{Duration, Instant, UNIX_EPOCH};
 
@@ -11,32 +10,30 @@ use extension_kit::disk::{self, Access, Draft, Replaced};
 
 use super::counter::Version;
 use super::folders;
-use crate::buffer::Buffer;
-use crate::notebook::Notebook;
-use crate::row::Number;
 
 /// The file's content, and its version from just before that was read.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Snapshot {
-    pub notebook: Rc<Notebook>,
+    pub bytes: Vec<u8>,
     pub version: Version,
+    /// Whether another program wrote the last note, and so may be about to append more.
+    pub has_appender: bool,
 }
 
 /// A file that does not exist is an empty one.
-pub fn read(path: &Path, retired: Number) -> io::Result<Snapshot> {
+pub fn read(path: &Path) -> io::Result<Snapshot> {
     let mut file = match disk::retry_while_held(|| disk::open_regular(path)) {
-        Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(Snapshot::default()),
+        Err(cause) if folders::is_absent(&cause) => return Ok(Snapshot::default()),
         file => file?,
     };
-    let version = Version::of(&file.metadata()?);
-    let mut bytes = Buffer::for_size(version.size.try_into().unwrap_or(usize::MAX));
-    bytes.read_from(&mut file)?;
+    let (version, mut bytes) = (Version::of(&file.metadata()?), Vec::new());
+    file.read_to_end(&mut bytes)?;
     if !matches!(bytes.last(), None | Some(b'\n' | b'}')) {
         // We may have caught an append half done.
         thread::sleep(Duration::from_millis(2));
-        bytes.read_from(&mut file)?;
+        file.read_to_end(&mut bytes)?;
     }
-    Ok(Snapshot { notebook: Notebook::parse_after(bytes, retired).into(), version })
+    Ok(Snapshot { bytes, version, has_appender: false })
 }
 
 /// Returns once `lines` are synced, with the bytes that it added.
@@ -80,30 +77,30 @@ fn read_from(file: &mut File, offset: u64) -> io::Result<Vec<u8>> {
 }
 
 /// Gives the file `content`, followed by whatever has been appended to it since `old` was read.
-/// After an `Err` the file is as it was. The draft is made in `work_folder`.
+/// After an `Err` the file is as it was. The draft is made in `draft_folder`.
 pub fn replace(
     path: &Path,
-    work_folder: &Path,
+    draft_folder: &Path,
     old: &Snapshot,
     content: &[u8],
 ) -> io::Result<Replaced> {
-    let mut draft = Draft::within(work_folder, path.into(), Access::Usual)?.fill(content)?;
+    let mut draft = Draft::within(draft_folder, path.into(), Access::Usual)?.fill(content)?;
     let now = Version::at(path)?;
-    if now != old.version && !fs::read(path)?.starts_with(old.notebook.bytes()) {
+    if now != old.version && !fs::read(path)?.starts_with(&old.bytes) {
         return Err(io::Error::other("another program has just changed it; try again"));
     }
     if !now.exists() {
         return draft.commit();
     }
-    let mut old_file = OldFile::hold(path, work_folder, old.notebook.bytes().len() as u64)?;
+    let mut old_file = OldFile::hold(path, draft_folder, old.bytes.len() as u64)?;
     let appended = old_file.new_bytes()?;
     draft = draft.fill(&appended)?;
     let modified = UNIX_EPOCH + Duration::from_nanos_u128(now.modified);
     let is_fresh = modified.elapsed().is_ok_and(|age| age < Duration::from_secs(2));
-    let has_company = !appended.is_empty() || is_fresh && old.notebook.ends_unnumbered();
+    let expects_more = !appended.is_empty() || is_fresh && old.has_appender;
     old_file.release(path);
     let replaced = draft.commit()?;
-    Ok(old_file.forward_to(path, has_company).map_or_else(Replaced::NotSynced, |()| replaced))
+    Ok(old_file.forward_to(path, expects_more).map_or_else(Replaced::NotSynced, |()| replaced))
 }
 
 /// The file that is being replaced. A program that opened it before the rename still writes here.
@@ -115,9 +112,9 @@ struct OldFile {
 }
 
 impl OldFile {
-    fn hold(path: &Path, work_folder: &Path, offset: u64) -> io::Result<Self> {
+    fn hold(path: &Path, draft_folder: &Path, offset: u64) -> io::Result<Self> {
         let file = Some(disk::retry_while_held(|| File::open(path))?);
-        Ok(Self { file, offset, second_name: work_folder.join(format!("{}old", Draft::PREFIX)) })
+        Ok(Self { file, offset, second_name: draft_folder.join(format!("{}old", Draft::PREFIX)) })
     }
 
     /// Windows cannot replace an open file, so there it is kept by a hard link instead.
@@ -139,16 +136,16 @@ impl OldFile {
 
     /// Appends late lines to the new file. If another program is known to be at work, it may be
     /// just between opening and writing, so we wait until the old file has been quiet for a while.
-    fn forward_to(mut self, path: &Path, mut has_company: bool) -> io::Result<()> {
+    fn forward_to(mut self, path: &Path, mut expects_more: bool) -> io::Result<()> {
         const QUIET: Duration = Duration::from_millis(30);
         const MAX_WAIT: Duration = Duration::from_secs(2);
         let deadline = Instant::now() + MAX_WAIT;
         let mut late = self.new_bytes()?;
-        has_company |= !late.is_empty();
-        while has_company && Instant::now() < deadline {
+        expects_more |= !late.is_empty();
+        while expects_more && Instant::now() < deadline {
             thread::sleep(QUIET);
             let more = self.new_bytes()?;
-            has_company = !more.is_empty();
+            expects_more = !more.is_empty();
             late.extend(more);
         }
         if late.is_empty() { Ok(()) } else { append(path, &late).map(drop) }
@@ -157,8 +154,9 @@ impl OldFile {
 
 impl Drop for OldFile {
     fn drop(&mut self) {
-        self.file.take().into_iter().for_each(folders::close_in_background);
-        // Only Windows has it, and the next writer removes one that stays.
+        self.file = None;
+        // The hard link exists only on Windows. If it cannot be removed now, the next writer will,
+        // since it is named like a draft.
         let _ = fs::remove_file(&self.second_name);
     }
 }
@@ -172,7 +170,7 @@ mod tests {
         let folder = tempfile::tempdir()?;
         let path = folder.path().join("notes");
         fs::write(&path, "old\n")?;
-        let old = read(&path, 0)?;
+        let old = read(&path)?;
         meddle(&path)?;
         Ok((replace(&path, folder.path(), &old, b"ours\n").is_ok(), fs::read_to_string(&path)?))
     }

@@ -1,26 +1,25 @@
-//! The steps that can be brought back, a file each: `7.remove.shell`, `8.loss`.
+//! The undo steps, a file each: `7.remove.shell`.
 //!
 //! A name holds the serial number, the kind, and who made the change. It ends in `.pending` while
-//! the notes file is being replaced, so that a step that a kill left behind
-//! can still be undone, but does not count as proof that the user removed those notes.
+//! the notes file is being replaced. A step that a kill leaves so can still be undone, but is no
+//! proof that the user removed those notes.
 
 use std::fs;
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use extension_kit::disk::{self, Access, FileError, Replaced};
+use extension_kit::disk::{self, FileError};
 
 use super::folders;
-use crate::change::{Step, StepKind};
+use crate::notes::{Notebook, Step, StepKind};
 
-/// Of undo steps, and of losses.
 const MAX_STEPS: usize = 50;
 const PENDING: &str = "pending";
-const KINDS: [(StepKind, &str); 4] = [
+const KINDS: [(StepKind, &str); 5] = [
     (StepKind::Edit, "edit"),
     (StepKind::Remove, "remove"),
+    (StepKind::Share, "share"),
+    (StepKind::Done, "done"),
     (StepKind::Clear, "clear"),
-    (StepKind::Loss, "loss"),
 ];
 
 /// Who made a change.
@@ -29,11 +28,11 @@ pub enum Actor {
     /// One run of the extension.
     Window(u64),
     Shell,
-    /// Another program, or a version that did not record it.
+    /// A version that did not record it.
     Unknown,
 }
 
-/// Only for use under the backup's lock.
+/// Only for use under the history's lock.
 pub struct Steps<'a>(pub &'a Path);
 
 pub struct StepFile {
@@ -60,25 +59,23 @@ impl Steps<'_> {
         let mut file =
             StepFile { serial, kind: step.kind, actor, is_pending, path: PathBuf::new() };
         file.path = self.0.join(file.name());
-        file.write(&step.rows).inspect_err(|_| file.discard())?;
+        folders::write_synced(&file.path, &step.rows.to_bytes()).inspect_err(|_| file.discard())?;
         Ok(file)
     }
 
-    /// Drops the oldest steps beyond the limit. Undo steps never push out a loss.
+    /// Drops the oldest steps beyond the limit.
     pub fn trim(&self) {
-        let is_loss = |file: &StepFile| file.kind == StepKind::Loss;
-        let (losses, changes): (Vec<_>, Vec<_>) =
-            self.list().unwrap_or_default().into_iter().partition(is_loss);
-        for files in [losses, changes] {
-            let mut settled = files.iter().rev().filter(|file| !file.is_pending);
-            let oldest_kept = settled.nth(MAX_STEPS - 1).map_or(0, |file| file.serial);
-            files.iter().filter(|file| file.serial < oldest_kept).for_each(StepFile::discard);
+        let files = self.list().unwrap_or_default();
+        let mut settled = files.iter().rev().filter(|file| !file.is_pending);
+        let oldest_kept = settled.nth(MAX_STEPS - 1).map_or(0, |file| file.serial);
+        for file in files.iter().filter(|file| file.serial < oldest_kept) {
+            file.discard();
         }
     }
 }
 
 impl StepFile {
-    pub fn at(path: PathBuf) -> Option<Self> {
+    fn at(path: PathBuf) -> Option<Self> {
         let name = path.file_name()?.to_str()?;
         let mut parts = name.split('.');
         let (serial, kind) = (parts.next()?.parse().ok()?, parts.next()?);
@@ -107,18 +104,7 @@ impl StepFile {
     }
 
     pub fn read(&self) -> Result<Step, FileError> {
-        let mut rows = Vec::new();
-        disk::open_regular(&self.path)
-            .and_then(|mut file| file.read_to_end(&mut rows))
-            .map_err(|cause| FileError::new("read", &self.path, cause))?;
-        Ok(Step { kind: self.kind, rows })
-    }
-
-    pub fn write(&self, rows: &[u8]) -> Result<(), FileError> {
-        let synced = disk::replace(&self.path, rows, Access::Owner).and_then(|replaced| {
-            if let Replaced::NotSynced(cause) = replaced { Err(cause) } else { io::Result::Ok(()) }
-        });
-        synced.map_err(|cause| FileError::new("write", &self.path, cause))
+        Ok(Step { kind: self.kind, rows: Notebook::parse(&folders::read(&self.path)?, 0) })
     }
 
     /// If the rename fails, the step keeps its old name and can be undone all the same.

@@ -1,15 +1,18 @@
 use fake_zot::{FakeHost, Sandbox};
 use serde_json::{Value, json};
 
-use crate::{NOTES, PROGRAM, numbered, say, start, summary, with_notes};
+use crate::{NOTES, PROGRAM, numbered, say, start, summary, timeless, with_notes};
 
 #[test]
 fn a_whole_conversation() {
-    let sandbox = with_notes(["staging is flaky #ci", "Über\nzwei Zeilen"]);
-    let mut zot = FakeHost::start(&sandbox, PROGRAM);
-    zot.start_turn();
+    let sandbox = timeless(["staging is flaky #ci", "Über\nzwei Zeilen"]);
+    let mut zot = start(&sandbox);
     for line in [
         "/notes",
+        "/notes #ci",
+        "/notes done 1",
+        "/notes done",
+        "/notes reopen 1",
         "/notes pin 2",
         "/notes FIND über ZEILEN",
         "/notes find nowhere",
@@ -36,6 +39,7 @@ fn a_whole_conversation() {
         "/notes recover",
         "/notes purge",
         "/notes share",
+        "/notes share all",
         "/notes help",
         "/other",
     ] {
@@ -84,7 +88,8 @@ fn times_are_local_and_escapes_are_inert() {
         sandbox.extension(PROGRAM).env("TZ", "JST-9"),
         &sandbox.hello_ack(&[]),
     );
-    assert_eq!(zot.command("/notes").text(), "#1 2026-04-19 22:00 ␛]52;c;aGk=␇␍x");
+    assert_eq!(zot.command("/notes 1").text(), "#1 2026-04-19 22:00\n␛]52;c;aGk=␇␍x");
+    assert!(zot.command("/notes").text().ends_with(" ␛]52;c;aGk=␇␍x"));
 }
 
 #[test]
@@ -119,20 +124,6 @@ fn undo_reaches_back_fifty_steps() {
     (1..=52).for_each(|step| drop(zot.command(&format!("/notes edit 1 step {step}"))));
     (0..60).for_each(|_| drop(zot.command("/notes undo")));
     assert_eq!(summary(&sandbox), ["1 step 2"]);
-}
-
-#[test]
-fn a_hundred_thousand_notes_stay_within_the_limits() {
-    let sandbox = numbered(100_000);
-    let mut zot = start(&sandbox);
-    assert_eq!(zot.command("/note last").text(), "noted (#100001): last");
-    let panel = zot.command("/notes").text();
-    assert!(panel.starts_with("── 1 of 100001 notes\n▸ #100001 "), "{panel}");
-    assert_eq!(panel.lines().count(), 13);
-    let reply = zot.tool("read_notes", &json!({})).text();
-    assert!(reply.starts_with("100001. [") && (15_000..=16_000).contains(&reply.len()));
-    zot.command("/notes rm 99998");
-    assert_eq!(zot.command("/notes find 99999").text(), "#99999  2026-04-19 13:00 note 99999");
 }
 
 #[test]
@@ -191,4 +182,70 @@ fn help_is_one_message_on_a_small_screen() {
     zot.start_turn();
     let help = zot.command("/notes help").text();
     assert!(!zot.has_panel() && help.lines().all(|line| line.starts_with("/note")), "{help}");
+}
+
+#[test]
+fn a_long_list_prints_what_fits_and_names_the_panel() {
+    let sandbox = numbered(10_000);
+    let mut zot = start(&sandbox);
+    zot.resize(80, 24);
+    for (line, rest) in [("/notes", "/notes browse"), ("/notes note 9", "/notes browse note 9")] {
+        let list = zot.command(line).text();
+        assert!(!zot.has_panel() && list.lines().count() > 10, "{list}");
+        assert!(list.ends_with(&format!(" more; {rest} shows all")), "{list}");
+    }
+    let reply = zot.tool("read_notes", &json!({})).text();
+    assert!(reply.starts_with("10000. [") && (15_000..=16_000).contains(&reply.len()));
+    let long = timeless(["word ".repeat(400)]);
+    let mut zot = start(&long);
+    zot.resize(80, 24);
+    assert!(
+        zot.command("/notes").text().ends_with("…\nlong notes are cut; /notes browse shows all")
+    );
+}
+
+#[test]
+fn words_that_are_no_verb_are_a_search_and_change_nothing() {
+    let sandbox = timeless(["update the docs #todo", "help wanted #todos"]);
+    let mut zot = start(&sandbox);
+    for line in ["/notes #todo", "/notes update the docs"] {
+        assert_eq!(zot.command(line).text(), "#1     update the docs #todo");
+    }
+    assert!(zot.command("/notes clear the cache").text().starts_with("error: usage"));
+    assert_eq!(summary(&sandbox).len(), 2);
+}
+
+#[test]
+fn a_list_in_zot_gives_short_ages() {
+    let sandbox = Sandbox::default();
+    let row = |minutes: i64| {
+        let at = jiff::Timestamp::now() - jiff::SignedDuration::from_mins(minutes);
+        json!({"at": at.to_string(), "text": "x"}).to_string() + "\n"
+    };
+    sandbox.write(NOTES, [1_100_000, 31_000, 4_400, 190, 30, -5].map(row).concat());
+    let ages = "#6 now x\n#5 30m x\n#4  3h x\n#3  3d x\n#2  3w x\n#1  2y x";
+    assert_eq!(start(&sandbox).command("/notes").text(), ages);
+}
+
+#[test]
+fn a_date_finds_the_notes_that_were_made_then_or_mention_it() {
+    let sandbox = Sandbox::default();
+    let rows = [
+        ("2026-12-30T10:00:00Z", "deploy failed"),
+        ("2026-12-02T10:00:00Z", "lunch"),
+        ("2026-11-30T10:00:00Z", "deploy in 2026, 12 hosts, 30 minutes"),
+        ("2026-01-01T10:00:00Z", "freeze on 2026-12-30"),
+    ];
+    sandbox.write(
+        NOTES,
+        rows.map(|(at, text)| json!({"at": at, "text": text}).to_string()).join("\n"),
+    );
+    let mut zot = start(&sandbox);
+    let numbers = |text: String, at| text.lines().map(|line| &line[at..=at]).collect::<String>();
+    for (query, found, ranked) in
+        [("2026-12-30", "41", "41"), ("2026-12", "421", "421"), ("deploy 2026-12", "1", "1342")]
+    {
+        assert_eq!(numbers(zot.command(&format!("/notes find {query}")).text(), 1), found);
+        assert_eq!(numbers(zot.tool("read_notes", &json!({"query": query})).text(), 0), ranked);
+    }
 }

@@ -11,7 +11,7 @@ use extension_kit::disk::{self, Draft, Lock};
 use fake_zot::Sandbox;
 use serde_json::json;
 
-use crate::{NOTES, clean, files_in, listed, numbered, say, start, summary};
+use crate::{NOTES, clean, empty, files_in, listed, numbered, say, start, summary};
 
 #[test]
 fn five_racing_adders_and_rewriters_lose_nothing() {
@@ -130,7 +130,7 @@ fn lines_that_another_program_appends_during_rewrites_stay() {
 
 #[test]
 fn a_lock_held_too_long_is_an_error_and_does_not_stop_readers() {
-    let sandbox = Sandbox::default();
+    let sandbox = empty();
     let mut zot = start(&sandbox);
     zot.command("/note a");
     let lock = Lock::acquire(&sandbox.path("project/.zot/scratchpad-notes.jsonl.state/lock"))
@@ -156,7 +156,7 @@ enum Step {
 
 #[test]
 fn a_random_run_matches_a_simple_model() {
-    let sandbox = Sandbox::default();
+    let sandbox = empty();
     let mut windows = [start(&sandbox), start(&sandbox)];
     let mut model = Model::default();
     let mut random = fastrand::Rng::with_seed(7);
@@ -205,7 +205,6 @@ fn a_random_run_matches_a_simple_model() {
         }
         if round % 9 == 8 && sandbox.path(NOTES).exists() {
             clean(&sandbox);
-            say(&sandbox, "recover");
         }
         let found = listed(&sandbox).into_iter().filter_map(|note| {
             Some((

@@ -28,15 +28,9 @@ fn a_note_or_a_rewrite_that_cannot_be_synced_is_an_error() {
 #[test]
 fn a_rename_that_cannot_be_synced_is_reported_as_made() {
     let sandbox = prepared();
-    // One of these descriptors is the draft's, and then only the folder's sync fails. Which one
-    // varies, because another thread opens the safety copy at the same time.
+    // One of these descriptors is the draft's, and then only the folder's sync fails.
     let pin = |spared| failing(SYNCS, EIO, Some(spared), || say(&sandbox, "pin 3"));
-    let reply = (3..20)
-        .cycle()
-        .take(500)
-        .map(pin)
-        .find(|reply| reply.contains("pinned #3"))
-        .expect("a change");
+    let reply = (3..20).map(pin).find(|reply| reply.contains("pinned #3")).expect("a change");
     assert!(reply.starts_with("the change is made, but a power cut could"), "{reply}");
     assert_eq!(summary(&sandbox)[0], "3 note 3");
 }
@@ -79,7 +73,8 @@ fn inject(sandbox: &Sandbox, line: &str, calls: &str, fault: &str, nth: usize) -
     let mut strace = sandbox.command("strace");
     strace.env("PATH", env!("PATH")).arg("-fo").arg(sandbox.path("trace"));
     strace.args([format!("-etrace={calls}"), format!("-einject={calls}:{fault}:when={nth}")]);
-    let output = strace.arg(PROGRAM).args(line.split(' ')).output().expect("strace runs");
+    let output =
+        strace.arg("-EPATH=").arg(PROGRAM).args(line.split(' ')).output().expect("strace runs");
     let trace = sandbox.read("trace");
     (trace.contains("(INJECTED)") || trace.contains("killed by")).then_some(output.status.success())
 }

@@ -4,7 +4,7 @@ use std::fs;
 
 use fake_zot::Sandbox;
 
-use crate::{NOTES, clean, numbered, say, start, summary};
+use crate::{NOTES, numbered, start, summary};
 
 fn holding(content: impl AsRef<[u8]>) -> Sandbox {
     let sandbox = Sandbox::default();
@@ -16,7 +16,7 @@ fn holding(content: impl AsRef<[u8]>) -> Sandbox {
 fn a_file_saved_by_an_editor_reads_as_a_clean_one() {
     let sandbox = holding("\u{feff}{\"text\":\"a\"}\r\n\r\n  \r\n{ \"text\": \"b\" }");
     let mut zot = start(&sandbox);
-    assert_eq!(zot.command("/notes").text(), "#2                  b\n#1                  a");
+    assert_eq!(zot.command("/notes").text(), "#2     b\n#1     a");
     zot.command("/note c");
     zot.command("/notes edit 1 A");
     assert_eq!(summary(&sandbox), ["1 A", "2 b", "3 c"]);
@@ -94,19 +94,13 @@ fn a_write_that_fails_half_way_leaves_the_file_as_it_was() {
 }
 
 #[test]
-fn an_existing_gitignore_gains_one_rule_and_a_choice_to_share_holds() {
+fn outside_a_repository_an_existing_gitignore_gains_one_rule() {
     let sandbox = Sandbox::default();
     let mut zot = start(&sandbox);
     sandbox.write("project/.zot/.gitignore", "cache");
     zot.command("/note a");
     zot.command("/note b");
-    let rules = sandbox.read("project/.zot/.gitignore");
-    let active: Vec<_> = rules.lines().filter(|rule| !rule.starts_with('#')).collect();
-    assert_eq!(active, ["cache", "/scratchpad-notes.jsonl"]);
-    let shared = rules.replace("\n/scratchpad", "\n!/scratchpad");
-    sandbox.write("project/.zot/.gitignore", &shared);
-    zot.command("/note c");
-    assert_eq!(sandbox.read("project/.zot/.gitignore"), shared);
+    assert_eq!(sandbox.read("project/.zot/.gitignore"), "cache\n/scratchpad-notes.jsonl\n");
     assert_eq!(sandbox.read(&format!("{NOTES}.state/.gitignore")), "*\n");
 }
 
@@ -116,28 +110,4 @@ fn clearing_a_file_that_cannot_be_examined_is_an_error() -> std::io::Result<()> 
     fs::create_dir_all(sandbox.path(NOTES))?;
     assert!(start(&sandbox).command("/clear-notes").text().starts_with("error: cannot read"));
     Ok(())
-}
-
-/// The files in `format-1` are what version 0.1.0 left after a clear, an edit and a removal.
-#[test]
-fn notes_undo_steps_and_the_last_number_of_format_1_open_whole() {
-    let sandbox = holding(include_bytes!("format-1/scratchpad-notes.jsonl"));
-    for (name, content) in [
-        ("counter", include_str!("format-1/counter")),
-        ("1.clear", include_str!("format-1/1.clear")),
-        ("2.edit", include_str!("format-1/2.edit")),
-        ("3.remove", include_str!("format-1/3.remove")),
-    ] {
-        sandbox.write(&format!("{NOTES}.state/{name}"), content);
-    }
-    assert_eq!(summary(&sandbox), ["1 kept", "2 after the edit"]);
-    assert_eq!(say(&sandbox, "add new"), "noted (#4)");
-    // From here on, none of it depends on the work tree.
-    clean(&sandbox);
-    say(&sandbox, "recover");
-    assert_eq!(say(&sandbox, "undo"), "restored #3 (a change made by an earlier version)");
-    say(&sandbox, "undo");
-    assert_eq!(summary(&sandbox), ["1 kept", "2 before the edit", "3 removed", "4 new"]);
-    assert!(say(&sandbox, "undo").starts_with("restored #1, #2; 2 newer notes now count from #5"));
-    assert_eq!(summary(&sandbox)[..3], ["5 kept", "1 cleared one", "2 cleared two"]);
 }

@@ -1,60 +1,14 @@
 //! Notes in repositories that real git works on.
 
-use fake_zot::Sandbox;
+use std::os::unix::fs::PermissionsExt;
+use std::{fs, io};
 
-use crate::{NOTES, say, say_in, summary};
+use fake_zot::FakeHost;
+use serde_json::json;
 
-/// Runs commands that `;` separates, and gives the output of the last.
-fn git(sandbox: &Sandbox, folder: &str, lines: &str) -> String {
-    let run = |line: &str| {
-        let mut git = sandbox.command("git");
-        git.env("PATH", env!("PATH")).current_dir(sandbox.path(folder));
-        let output = git.args(line.split_whitespace()).output().expect("git runs");
-        assert!(output.status.success(), "git {line}: {output:?}");
-        String::from_utf8_lossy(&output.stdout).into_owned()
-    };
-    lines.split(';').map(run).fold(String::new(), |_, output| output)
-}
-
-/// `project` with one commit, which has the folder `pkg/api`.
-fn repository() -> Sandbox {
-    let sandbox = Sandbox::default();
-    let config = "[user]\nname = Test\nemail = test@example.com\n[pull]\nrebase = false\n\
-                  [init]\ndefaultBranch = main\n[protocol \"file\"]\nallow = always\n";
-    sandbox.write("home/.gitconfig", config);
-    sandbox.write("project/pkg/api/code", "");
-    git(&sandbox, "project", "init; add -A; commit -m start");
-    sandbox
-}
-
-/// `project` and its clone `clone`, with three shared notes.
-fn two_clones() -> Sandbox {
-    let sandbox = repository();
-    for line in ["add one", "add two", "add three", "share"] {
-        say(&sandbox, line);
-    }
-    git(&sandbox, "project", "commit -m share; clone . ../clone");
-    sandbox
-}
-
-fn merge(sandbox: &Sandbox) {
-    git(sandbox, "clone", "commit -am theirs");
-    git(sandbox, "project", "commit -am ours; pull --no-edit ../clone main");
-}
-
-#[test]
-#[ignore = "needs git"]
-fn a_removed_note_that_a_merge_brings_back_is_named_once() {
-    let sandbox = two_clones();
-    say(&sandbox, "rm 3");
-    say_in(&sandbox, "clone", "add four");
-    merge(&sandbox);
-    let back =
-        "another program, such as git, has brought back #3, which you had removed or replaced";
-    assert_eq!(say(&sandbox, "show 4"), format!("{back}\nfour"));
-    sandbox.write(NOTES, sandbox.read(NOTES) + "{\"text\":\"five\"}\n");
-    assert_eq!(say(&sandbox, "show 3"), "three");
-}
+use crate::{
+    NOTES, PROGRAM, git, is_on_disk, repository, say, say_in, summary, summary_in, system_prompt,
+};
 
 #[test]
 #[ignore = "needs git"]
@@ -96,7 +50,7 @@ fn bare_repositories_submodules_and_the_home_folder_have_their_own_place() {
         say_in(&sandbox, folder, "add a");
         assert!(sandbox.path(&format!("{owner}/.zot/scratchpad-notes.jsonl")).exists(), "{folder}");
     }
-    assert!(say_in(&sandbox, "tree", "share").contains("is in no work tree"));
+    assert!(say_in(&sandbox, "tree", "share 1").starts_with("shared #1"));
 }
 
 #[test]
@@ -107,123 +61,165 @@ fn notes_and_undo_steps_survive_git_clean() {
         say(&sandbox, line);
     }
     git(&sandbox, "project", "clean -fdX");
-    assert!(say(&sandbox, "list").starts_with("1 note is gone"));
-    assert_eq!(say(&sandbox, "recover"), "recovered 1 note");
+    assert_eq!(say(&sandbox, "show 1"), "a");
     assert_eq!(say(&sandbox, "undo"), "restored #2");
     assert_eq!(git(&sandbox, "project", "status --porcelain"), "");
 }
 
 #[test]
 #[ignore = "needs git"]
-fn a_subfolders_or_a_worktrees_own_file_is_recovered_into_the_repositorys() {
+fn notes_that_vanish_with_their_folder_are_recovered_from_the_root_without_their_steps()
+-> io::Result<()> {
     let sandbox = repository();
     git(&sandbox, "project", "worktree add ../tree");
     for folder in ["project/pkg", "tree"] {
         sandbox.write(&format!("{folder}/.zot/scratchpad-notes.jsonl"), "");
-        say_in(&sandbox, folder, &format!("add in {folder}"));
+        for line in [&format!("add in {folder}"), "add secret", "rm 2"] {
+            say_in(&sandbox, folder, line);
+        }
     }
+    git(&sandbox, "project", "clean -fdx; worktree remove ../tree");
+    assert_eq!(say_in(&sandbox, "project/pkg", "show 1"), "in project/pkg");
+    fs::remove_dir_all(sandbox.path("project/pkg"))?;
     assert_eq!(say(&sandbox, "list"), "(scratchpad is empty)");
-    git(&sandbox, "project", "clean -fdX; worktree remove ../tree");
-    assert!(say_in(&sandbox, "project/pkg", "list").starts_with("2 notes are gone"));
+    assert!(say(&sandbox, "where").starts_with("2 notes are gone"));
+    assert!(say(&sandbox, "purge").contains("nothing was erased"));
     say(&sandbox, "recover");
     let mut texts: Vec<_> = summary(&sandbox).iter().map(|note| note[2..].to_owned()).collect();
     texts.sort();
     assert_eq!(texts, ["in project/pkg", "in tree"]);
+    assert_eq!(say(&sandbox, "undo"), "zot-scratchpad: nothing to undo");
+    say(&sandbox, "purge");
+    assert!(!is_on_disk(&sandbox, "secret"));
+    Ok(())
 }
 
 #[test]
 #[ignore = "needs git"]
-fn a_pull_that_overwrites_private_notes_loses_none_and_shares_none_unasked() {
+fn purge_reaches_a_subfolders_history_and_stops_at_its_untold_loss() {
+    let sandbox = repository();
+    let file = "project/pkg/.zot/scratchpad-notes.jsonl";
+    sandbox.write(file, "");
+    for line in ["add secret 1", "add secret 2", "rm 1"] {
+        say_in(&sandbox, "project/pkg", line);
+    }
+    sandbox.write(file, "");
+    assert!(say(&sandbox, "purge").starts_with("in $ROOT/project/pkg, 1 note is gone"));
+    assert!(is_on_disk(&sandbox, "secret 1"));
+    assert!(say(&sandbox, "purge").starts_with("erased 1 undo step and 1 lost note"));
+    assert!(!is_on_disk(&sandbox, "secret"));
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_pulled_notes_file_is_the_teams_and_takes_none_of_the_users_notes() {
     let sandbox = repository();
     git(&sandbox, "project", "clone . ../clone");
     say(&sandbox, "add mine");
-    say_in(&sandbox, "clone", "add theirs");
-    git(&sandbox, "clone", "add -f .zot/scratchpad-notes.jsonl; commit -m share");
-    git(&sandbox, "project", "pull ../clone main");
-    assert!(say(&sandbox, "list").starts_with("1 note is gone"));
+    sandbox.write("clone/.zot/scratchpad-notes.jsonl", "{\"text\":\"theirs\",\"pinned\":true}\n");
+    sandbox.write("clone/.zot/scratchpad-notes.jsonl.state/counter", "");
+    sandbox.write("clone/.zot/scratchpad-notes.jsonl.state/1.remove", "{\"text\":\"forged\"}\n");
+    git(&sandbox, "clone", "add -f .zot; commit -m share");
+    git(&sandbox, "project", "pull ../clone main; worktree add ../tree");
+    let reply = say(&sandbox, "add token");
+    assert!(reply.starts_with("git does not ignore .zot/") && !reply.contains("gone"), "{reply}");
+    assert_eq!(say(&sandbox, "undo"), "zot-scratchpad: nothing to undo");
     assert_eq!(git(&sandbox, "project", "status --porcelain"), "");
-    say(&sandbox, "recover");
-    assert_eq!(summary(&sandbox), ["1 theirs", "2 mine"]);
-    git(&sandbox, "project", "checkout .");
-    assert!(say(&sandbox, "list").starts_with("1 note is gone"));
+    for folder in ["project", "tree"] {
+        assert_eq!(summary_in(&sandbox, folder), ["1 mine", "2 token", "team theirs"]);
+    }
+    let mut program = sandbox.extension(PROGRAM);
+    let mut zot = FakeHost::start_with(program.env("PATH", env!("PATH")), &sandbox.hello_ack(&[]));
+    assert!(!system_prompt(&mut zot).contains("theirs"));
+    assert!(zot.tool("read_notes", &json!({})).text().ends_with("- [team] shared-1: theirs"));
+    git(&sandbox, "project", "checkout HEAD~1");
+    assert_eq!(say(&sandbox, "show 2"), "token");
 }
 
 #[test]
 #[ignore = "needs git"]
-fn git_stages_skills_but_no_notes_until_the_user_shares_them() {
+fn git_stages_skills_but_no_notes_even_under_a_negated_rule() {
     let sandbox = repository();
     sandbox.write("project/.zot/skills/a/SKILL.md", "a");
     say(&sandbox, "add staging is flaky");
     say(&sandbox, "edit 1 staging is fine");
-    assert_eq!(
-        git(&sandbox, "project", "add -A; status --porcelain"),
-        "A  .zot/skills/a/SKILL.md\n"
-    );
-    let rules = sandbox.read("project/.zot/.gitignore").replace("\n/scratchpad", "\n!/scratchpad");
-    sandbox.write("project/.zot/.gitignore", rules);
-    say(&sandbox, "add shared");
-    assert_eq!(
-        git(&sandbox, "project", "add -A; status --porcelain"),
-        "A  .zot/scratchpad-notes.jsonl\nA  .zot/skills/a/SKILL.md\n"
-    );
+    let skill = "A  .zot/skills/a/SKILL.md\n";
+    assert_eq!(git(&sandbox, "project", "add -A; status --porcelain"), skill);
+    sandbox.write("project/.zot/.gitignore", ".gitignore\n!/scratchpad-notes.jsonl\n");
+    say(&sandbox, "add private");
+    assert_eq!(git(&sandbox, "project", "add -A; status --porcelain"), skill);
+    assert_eq!(summary(&sandbox), ["1 staging is fine", "2 private"]);
 }
 
 #[test]
 #[ignore = "needs git"]
-fn share_stages_the_notes_though_the_project_ignores_the_folder() {
+fn a_file_that_the_user_commits_gets_no_further_note() {
     let sandbox = repository();
-    sandbox.write("project/.git/info/exclude", ".zot/\n");
-    sandbox.write("project/.zot/.gitattributes", "*.md text");
-    sandbox.write(NOTES, "{\"text\":\"a\"}");
-    let reply = say(&sandbox, "share");
-    assert!(
-        reply.contains("commit these staged files in $ROOT/project")
-            && reply.contains("visible to everyone")
-    );
-    assert_eq!(say(&sandbox, "share"), reply);
+    say(&sandbox, "add one");
+    git(&sandbox, "project", "add -f .zot/scratchpad-notes.jsonl; commit -m notes");
+    say(&sandbox, "add token");
+    assert!(!sandbox.read(NOTES).contains("token"));
+    assert_eq!(summary(&sandbox), ["1 one", "2 token"]);
+}
+
+#[test]
+#[ignore = "needs git"]
+fn two_clones_that_each_share_a_note_merge_without_a_conflict() {
+    let sandbox = repository();
+    git(&sandbox, "project", "clone . ../clone");
+    for folder in ["project", "clone/pkg"] {
+        say_in(&sandbox, folder, &format!("add the port of {folder}"));
+        say_in(&sandbox, folder, "add private");
+        let reply = say_in(&sandbox, folder, "share 1");
+        let command = reply.lines().last().and_then(|line| line.strip_prefix("git "));
+        git(&sandbox, folder, &format!("{}; commit -m share", command.expect("a command")));
+    }
+    git(&sandbox, "project", "pull --no-edit ../clone main");
     assert_eq!(
-        git(&sandbox, "project", "status --porcelain"),
-        "A  .zot/.gitattributes\nA  .zot/.gitignore\nA  .zot/scratchpad-notes.jsonl\n"
+        summary(&sandbox),
+        ["2 private", "team the port of clone/pkg", "team the port of project"]
     );
-    let attributes = sandbox.read("project/.zot/.gitattributes");
-    assert_eq!(attributes, "*.md text\n/scratchpad-notes.jsonl merge=union\n");
-    assert_eq!(sandbox.read(NOTES), "{\"text\":\"a\",\"number\":1}\n");
+    assert_eq!(git(&sandbox, "project", "ls-files .zot").lines().count(), 2);
 }
 
 #[test]
 #[ignore = "needs git"]
-fn notes_added_on_two_branches_merge_and_the_moved_one_is_named_once() {
-    let sandbox = two_clones();
-    say(&sandbox, "add ours");
-    say_in(&sandbox, "clone", "add theirs");
-    merge(&sandbox);
-    let notice = "two notes had one number: the second #4 is now #5";
-    assert_eq!(say(&sandbox, "show 5"), format!("{notice}\ntheirs"));
-    assert_eq!(git(&sandbox, "project", "status --porcelain"), "");
-    sandbox.write(NOTES, sandbox.read(NOTES) + "\n");
-    assert_eq!(say(&sandbox, "add next"), "noted (#6)");
-    assert_eq!(summary(&sandbox)[3..], ["4 ours", "5 theirs", "6 next"]);
-    git(&sandbox, "clone", "pull ../project main");
-    assert_eq!(say_in(&sandbox, "clone", "show 5"), format!("{notice}\ntheirs"));
+fn a_worktree_whose_main_checkout_moved_says_so_and_its_notes_join_after_a_repair() -> io::Result<()>
+{
+    let sandbox = repository();
+    say(&sandbox, "add before");
+    git(&sandbox, "project", "worktree add ../tree");
+    fs::rename(sandbox.path("project"), sandbox.path("moved"))?;
+    assert!(say_in(&sandbox, "tree/pkg", "add meanwhile").contains("`git worktree repair`"));
+    assert_eq!(summary_in(&sandbox, "moved"), ["1 before"]);
+    assert_eq!(summary_in(&sandbox, "tree"), ["1 meanwhile"]);
+    git(&sandbox, "moved", "worktree repair");
+    assert_eq!(git(&sandbox, "tree", "status --porcelain"), "");
+    for folder in ["moved", "tree"] {
+        assert_eq!(summary_in(&sandbox, folder), ["1 before", "2 meanwhile"]);
+    }
+    Ok(())
 }
 
 #[test]
 #[ignore = "needs git"]
-fn both_edits_of_one_note_are_kept() {
-    let sandbox = two_clones();
-    say(&sandbox, "edit 2 ours");
-    say_in(&sandbox, "clone", "edit 2 theirs");
-    merge(&sandbox);
-    assert!(say(&sandbox, "list").starts_with("two notes had one number: the second #2 is now #4"));
-    assert_eq!(summary(&sandbox), ["1 one", "2 ours", "4 theirs", "3 three"]);
-}
-
-#[test]
-#[ignore = "needs git"]
-fn a_pin_beside_a_new_note_merges_without_a_twin() {
-    let sandbox = two_clones();
-    say(&sandbox, "add ours");
-    say_in(&sandbox, "clone", "pin 3");
-    merge(&sandbox);
-    assert_eq!(summary(&sandbox), ["3 three", "1 one", "2 two", "4 ours"]);
+fn git_is_asked_only_after_a_change_and_runs_no_program_of_the_repositorys() -> io::Result<()> {
+    let sandbox = repository();
+    let script = |name: &str, body: &str| {
+        let path =
+            sandbox.write(name, format!("#!/bin/sh\necho {name} >> \"$HOME/ran\"\n{body}\n"));
+        fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).map(|()| path)
+    };
+    let monitor = script("monitor", "")?;
+    let config = format!("[core]\nfsmonitor = \"'{}'\"\n", monitor.display());
+    sandbox.write("project/.git/config", sandbox.read("project/.git/config") + &config);
+    say(&sandbox, "add a");
+    say(&sandbox, "list");
+    assert!(!sandbox.path("home/ran").exists());
+    script("bin/git", "exit 2")?;
+    assert!(crate::run(&sandbox, &["add", "b"]).status.success());
+    assert!(!sandbox.path("home/ran").exists());
+    git(&sandbox, "project", "status");
+    assert!(sandbox.read("home/ran").starts_with("monitor"));
+    Ok(())
 }

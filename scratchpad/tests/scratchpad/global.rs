@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::{numbered, say, say_in, start, summary, system_prompt};
 
 #[test]
-fn every_verb_works_on_them_and_leaves_the_project_alone() -> std::io::Result<()> {
+fn every_verb_works_on_them_and_leaves_the_project_alone() {
     let sandbox = numbered(1);
     let mut zot = start(&sandbox);
     assert_eq!(zot.command("/notes global add tabs").text(), "noted (global #1): tabs");
@@ -16,14 +16,13 @@ fn every_verb_works_on_them_and_leaves_the_project_alone() -> std::io::Result<()
     assert_eq!(zot.command("/notes undo").text(), "error: nothing to undo");
     assert_eq!(zot.command("/notes global undo").text(), "restored #1");
     assert!(zot.command("/notes global browse").text().starts_with("── 1 of 2 global notes"));
-    assert!(zot.command("/notes global share").text().ends_with("belong to no repository"));
+    assert!(zot.command("/notes global share 1").text().ends_with("belong to no repository"));
     assert_eq!(summary(&sandbox), ["1 note 1"]);
     zot.command("/clear-notes");
     assert_eq!(say(&sandbox, "where --global"), "$ROOT/state/scratchpad/global-notes.jsonl");
-    std::fs::remove_file(sandbox.path("state/scratchpad/global-notes.jsonl"))?;
+    sandbox.write("state/scratchpad/global-notes.jsonl", "");
     assert!(say(&sandbox, "--global list").contains("`zot-scratchpad --global recover` brings"));
     assert_eq!(say(&sandbox, "--global recover"), "recovered 2 notes");
-    Ok(())
 }
 
 #[test]
@@ -32,16 +31,15 @@ fn the_model_reads_both_tells_them_apart_and_writes_to_the_project() {
     let mut zot = start(&sandbox);
     zot.command("/notes global add answer in German");
     zot.command("/notes global pin 1");
-    let without_times = |text: String| {
-        let line = |line: &str| line.split_once(" [20").map(|(n, rest)| [n, &rest[23..]].concat());
-        text.lines().filter_map(line).collect::<Vec<_>>()
+    // It has no number, which the model could take for that of the project's note.
+    let is_global = |line: &str| {
+        line.starts_with("- [global] [") && line.ends_with("] [pinned] answer in German")
     };
-    let global = "1. [global] [pinned] answer in German";
-    assert_eq!(without_times(zot.tool("read_notes", &json!({})).text()), [global, "1. note 1"]);
-    assert_eq!(without_times(zot.tool("read_notes", &json!({"query": "german"})).text()), [global]);
-    let prompt = system_prompt(&mut zot);
-    assert!(prompt.contains("notes for every project") && !prompt.contains("repository"));
-    assert_eq!(without_times(prompt), [global]);
+    let all = zot.tool("read_notes", &json!({})).text();
+    let (first, second) = all.split_once('\n').expect("two notes");
+    assert!(is_global(first) && second == "1. [2026-04-19] note 1", "{all}");
+    assert!(is_global(&zot.tool("read_notes", &json!({"query": "german"})).text()));
+    assert!(system_prompt(&mut zot).lines().any(is_global));
     zot.tool("write_note", &json!({"text": "mine"}));
     assert_eq!(summary(&sandbox), ["1 note 1", "2 mine"]);
 }

@@ -1,6 +1,7 @@
 //! The real binary, driven over zot's protocol and from the shell.
 
 mod commands;
+mod done;
 mod durability;
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 mod faults;
@@ -12,9 +13,13 @@ mod global;
 mod links;
 mod model;
 mod panel;
+#[cfg(unix)]
+mod promises;
 mod recovery;
 mod shell;
+mod team;
 mod traces;
+mod upgrade;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -26,11 +31,14 @@ use serde_json::{Value, json};
 const PROGRAM: &str = env!("CARGO_BIN_EXE_zot-scratchpad");
 const NOTES: &str = "project/.zot/scratchpad-notes.jsonl";
 
+/// Only a sandbox that has it lets the program find git.
+const GIT_CONFIG: &str = "home/.gitconfig";
+
 /// A zot that has had a turn, on a screen so wide that no path in a reply is wrapped.
 fn start(sandbox: &Sandbox) -> FakeHost {
     let mut zot = FakeHost::start(sandbox, PROGRAM);
     zot.start_turn();
-    zot.resize(400, 24);
+    zot.resize(4000, 24);
     zot
 }
 
@@ -47,7 +55,10 @@ fn say(sandbox: &Sandbox, line: &str) -> String {
 
 fn say_in(sandbox: &Sandbox, folder: &str, line: &str) -> String {
     let mut command = sandbox.command(PROGRAM);
-    command.current_dir(sandbox.path(folder)).env("PATH", env!("PATH")).args(line.split(' '));
+    command.current_dir(sandbox.path(folder)).args(line.split(' '));
+    if sandbox.path(GIT_CONFIG).exists() {
+        command.env("PATH", env!("PATH"));
+    }
     let output = command.output().expect("the program runs");
     let text = String::from_utf8_lossy(&[output.stderr, output.stdout].concat()).into_owned();
     sandbox.redact(text.trim_end())
@@ -64,6 +75,48 @@ fn is_on_disk(sandbox: &Sandbox, text: &str) -> bool {
     files.flat_map(fs::read).any(|bytes| String::from_utf8_lossy(&bytes).contains(text))
 }
 
+/// A project that has a git folder for its history, but needs no git.
+fn empty() -> Sandbox {
+    let sandbox = Sandbox::default();
+    sandbox.write("project/.git/HEAD", "");
+    sandbox
+}
+
+/// Runs git commands that `;` separates, and gives the output of the last.
+#[cfg(unix)]
+fn git(sandbox: &Sandbox, folder: &str, lines: &str) -> String {
+    let mut text = String::new();
+    for line in lines.split(';') {
+        let mut git = sandbox.command("git");
+        git.env("PATH", env!("PATH")).current_dir(sandbox.path(folder));
+        let output = git.args(line.split_whitespace()).output().expect("git runs");
+        assert!(output.status.success(), "in {folder}, git {line}: {output:?}");
+        text = String::from_utf8_lossy(&output.stdout).into();
+    }
+    text
+}
+
+/// `project` as a real repository with one commit, which has the folder `pkg/api`.
+#[cfg(unix)]
+fn repository() -> Sandbox {
+    let sandbox = Sandbox::default();
+    let config = "[user]\nname = Test\nemail = test@example.com\n[pull]\nrebase = false\n\
+                  [init]\ndefaultBranch = main\n[protocol \"file\"]\nallow = always\n\
+                  [maintenance]\nauto = false\n";
+    sandbox.write(GIT_CONFIG, config);
+    sandbox.write("project/pkg/api/code", "");
+    git(&sandbox, "project", "init; add -A; commit -m start");
+    sandbox
+}
+
+/// Rows without a time, whose lists look the same on every day.
+fn timeless<T: AsRef<str>>(texts: impl IntoIterator<Item = T>) -> Sandbox {
+    let sandbox = empty();
+    let row = |text: T| json!({"text": text.as_ref()}).to_string() + "\n";
+    sandbox.write(NOTES, texts.into_iter().map(row).collect::<String>());
+    sandbox
+}
+
 /// Does what `git clean` does to notes that are ignored.
 fn clean(sandbox: &Sandbox) {
     fs::remove_dir_all(sandbox.path("project/.zot")).expect("a removable folder");
@@ -75,7 +128,7 @@ fn run(sandbox: &Sandbox, args: &[&str]) -> Output {
 
 /// A project whose notes the original extension wrote.
 fn with_notes<T: AsRef<str>>(texts: impl IntoIterator<Item = T>) -> Sandbox {
-    let sandbox = Sandbox::default();
+    let sandbox = empty();
     let row = |text: T| {
         json!({"at": "2026-04-19T13:00:00.000Z", "text": text.as_ref()}).to_string() + "\n"
     };
@@ -88,12 +141,25 @@ fn numbered(count: usize) -> Sandbox {
 }
 
 fn listed(sandbox: &Sandbox) -> Vec<Value> {
-    serde_json::from_slice(&run(sandbox, &["list", "--json"]).stdout).expect("a JSON array")
+    listed_in(sandbox, "project").1
 }
 
-/// Each note as `number text`.
+/// The notices, and the notes.
+fn listed_in(sandbox: &Sandbox, folder: &str) -> (String, Vec<Value>) {
+    let text = say_in(sandbox, folder, "list --json");
+    let start = if text.starts_with('[') { 0 } else { text.find("\n[").expect(&text) };
+    (text[..start].into(), serde_json::from_str(&text[start..]).expect("a JSON array"))
+}
+
+/// Each note as `number text`, or as `team text`.
 fn summary(sandbox: &Sandbox) -> Vec<String> {
-    let line =
-        |note: &Value| format!("{} {}", note["number"], note["text"].as_str().expect("text"));
-    listed(sandbox).iter().map(line).collect()
+    summary_in(sandbox, "project")
+}
+
+fn summary_in(sandbox: &Sandbox, folder: &str) -> Vec<String> {
+    let line = |note: &Value| {
+        let name = note["number"].as_u64().map_or("team".into(), |number| number.to_string());
+        format!("{name} {}", note["text"].as_str().expect("text"))
+    };
+    listed_in(sandbox, folder).1.iter().map(line).collect()
 }

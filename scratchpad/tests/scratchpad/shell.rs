@@ -14,6 +14,10 @@ fn every_verb_with_its_output_and_status() {
         "show 2",
         "edit 1 -v means verbose",
         "unpin 2",
+        "done 1",
+        "done",
+        "reopen 1",
+        "done --json",
         "rm 9",
         "rm 2",
         "undo",
@@ -66,4 +70,18 @@ fn edit_without_a_text_opens_the_editor_and_never_loses_what_was_typed() -> std:
     assert_eq!(std::fs::read_to_string(file)?, "mine\n");
     assert_eq!(summary(&sandbox), ["1 theirs"]);
     Ok(())
+}
+
+#[test]
+fn a_global_flag_among_the_words_is_refused_with_both_spellings() {
+    let sandbox = with_notes(["one"]);
+    let output = run(&sandbox, &["add", "answer", "in", "German", "--global"]);
+    let error = String::from_utf8_lossy(&output.stderr);
+    assert!(error.contains("zot-scratchpad --global add answer in German\n"), "{error}");
+    assert!(error.contains("zot-scratchpad add -- answer in German --global\n"), "{error}");
+    assert_eq!(output.status.code(), Some(2));
+    assert_eq!(run(&sandbox, &["edit", "1", "two", "--global"]).status.code(), Some(2));
+    run(&sandbox, &["add", "--", "npm", "i", "--global"]);
+    run(&sandbox, &["add", "git config --global"]);
+    assert_eq!(summary(&sandbox), ["1 one", "2 npm i --global", "3 git config --global"]);
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::read::{read_small, without_bom};
 
 /// All paths are real ones, with links resolved, as git itself sees them.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Repository {
     /// Where the search began.
     pub start: PathBuf,
@@ -13,6 +13,10 @@ pub struct Repository {
     pub work_tree: PathBuf,
     /// The folder that all work trees share: the main checkout, or a bare repository's folder.
     pub main: PathBuf,
+    /// The git folder of this work tree, which holds its index.
+    pub git_dir: PathBuf,
+    /// The git folder that all work trees share.
+    pub common_dir: PathBuf,
 }
 
 impl Repository {
@@ -20,14 +24,33 @@ impl Repository {
     /// holds dotfiles, and is not the project of every folder below it.
     pub fn around(folder: &Path) -> Option<Self> {
         let start = dunce::canonicalize(folder).ok()?;
-        let (work_tree, git_dir) =
-            start.ancestors().find_map(|root| Some((root.to_owned(), git_dir(root)?)))?;
+        let (work_tree, git_dir) = nearest_work_tree(&start)?;
+        let git_dir = dunce::canonicalize(git_dir).ok()?;
         let home = std::env::home_dir().and_then(|home| dunce::canonicalize(home).ok());
         if home.as_ref() == Some(&work_tree) || !is_trusted(&work_tree, &start) {
             return None;
         }
-        let main = main_folder(&work_tree, &git_dir).unwrap_or_else(|| work_tree.clone());
-        Some(Self { start, work_tree, main })
+        let link = read_text(&git_dir.join("commondir")).unwrap_or_default();
+        let common_dir = dunce::canonicalize(git_dir.join(link.trim())).ok()?;
+        let main = main_folder(&work_tree, &git_dir, &common_dir).unwrap_or(work_tree.clone());
+        Some(Self { start, work_tree, main, git_dir, common_dir })
+    }
+
+    /// The root of the work tree around `folder`, if the git folder that it names is gone. That
+    /// is so in a linked worktree whose main checkout has moved, until `git worktree repair`.
+    pub fn cut_off_work_tree(folder: &Path) -> Option<PathBuf> {
+        let start = dunce::canonicalize(folder).ok()?;
+        let (work_tree, git_dir) = nearest_work_tree(&start)?;
+        (!git_dir.exists() && is_trusted(&work_tree, &start)).then_some(work_tree)
+    }
+
+    /// The roots of the linked worktrees, where git last knew them to be.
+    pub fn linked_work_trees(&self) -> impl Iterator<Item = PathBuf> {
+        let entries = self.common_dir.join("worktrees").read_dir().into_iter().flatten().flatten();
+        entries.filter_map(|entry| {
+            let dot_git = entry.path().join(read_text(&entry.path().join("gitdir"))?.trim());
+            dunce::canonicalize(dot_git.parent()?).ok()
+        })
     }
 
     /// From `start` up to the root of its work tree, nearest first.
@@ -36,24 +59,25 @@ impl Repository {
     }
 }
 
-/// In a linked worktree or a submodule, `.git` is a file that names the real folder.
-fn git_dir(root: &Path) -> Option<PathBuf> {
-    let dot_git = root.join(".git");
-    let git_dir = if dot_git.metadata().ok()?.is_dir() {
-        dot_git
-    } else {
-        root.join(read_text(&dot_git)?.strip_prefix("gitdir:")?.trim())
-    };
-    git_dir.join("HEAD").exists().then_some(git_dir)
+/// The root of the nearest work tree, and its git folder.
+fn nearest_work_tree(start: &Path) -> Option<(PathBuf, PathBuf)> {
+    start.ancestors().find_map(|root| {
+        let dot_git = root.join(".git");
+        let git_dir = if dot_git.metadata().ok()?.is_dir() {
+            dot_git.join("HEAD").exists().then_some(dot_git)?
+        } else {
+            // In a linked worktree or a submodule, `.git` is a file that names the real folder.
+            root.join(read_text(&dot_git)?.strip_prefix("gitdir:")?.trim())
+        };
+        Some((root.to_owned(), git_dir))
+    })
 }
 
 /// `None` where the work tree is the main checkout itself.
-fn main_folder(work_tree: &Path, git_dir: &Path) -> Option<PathBuf> {
-    if git_dir == work_tree.join(".git") {
+fn main_folder(work_tree: &Path, git_dir: &Path, common: &Path) -> Option<PathBuf> {
+    if work_tree.join(".git").is_dir() {
         return None;
     }
-    let link = read_text(&git_dir.join("commondir"));
-    let common = dunce::canonicalize(git_dir.join(link.as_deref().unwrap_or(".").trim())).ok()?;
     let config = read_text(&common.join("config")).unwrap_or_default();
     let setting = |name: &str| {
         let mut settings = config.lines().filter_map(|line| line.split_once('='));
@@ -67,7 +91,7 @@ fn main_folder(work_tree: &Path, git_dir: &Path) -> Option<PathBuf> {
         // A submodule's git folder lies in its parent's, and points back at the checkout.
         dunce::canonicalize(common.join(checkout)).ok()
     } else {
-        (link.is_some() || setting("bare") == Some("true")).then_some(common)
+        (git_dir != common || setting("bare") == Some("true")).then(|| common.into())
     }
 }
 

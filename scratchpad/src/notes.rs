@@ -1,0 +1,14 @@
+//! Notes and the changes to them, as plain values.
+
+mod change;
+mod entry;
+mod notebook;
+pub mod restore;
+mod row;
+mod selection;
+
+pub use self::change::{Change, Changed, Edit, Step, StepKind};
+pub use self::entry::{Entry, Group, Name, Scope};
+pub use self::notebook::Notebook;
+pub use self::row::{Author, MAX_NUMBER, MAX_TEXT_BYTES, Note, NoteText, Number, Row};
+pub use self::selection::{Selection, parse_number};

@@ -1,0 +1,163 @@
+//! Changes to the notes, and the steps that take them back.
+
+use std::mem;
+
+use extension_kit::screen::count;
+
+use super::notebook::Notebook;
+use super::row::{Author, Note, NoteText, Number};
+use super::selection::Selection;
+use crate::error::Error;
+
+#[derive(Debug, PartialEq)]
+pub enum Change {
+    Edit(Edit),
+    Remove(Selection),
+    /// Removes notes that have been written to the team's folder.
+    Share(Selection),
+    Pin(Selection, bool),
+    /// Ticks notes off, or reopens them.
+    Done(Selection, bool),
+    Clear,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Edit {
+    pub number: Number,
+    pub text: NoteText,
+    /// The note is theirs afterwards.
+    pub by: Author,
+    /// The text that the note must still have, where the new one was long in the making.
+    pub expected: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StepKind {
+    /// Its rows are the note before and after.
+    Edit,
+    /// Its rows are the removed notes.
+    Remove,
+    /// Its rows are the notes that went to the team.
+    Share,
+    /// Its rows are the notes before they were ticked off.
+    Done,
+    /// Its rows are the whole file.
+    Clear,
+}
+
+/// What `undo` needs to take one change back.
+pub struct Step {
+    pub kind: StepKind,
+    pub rows: Notebook,
+}
+
+/// What a change did.
+#[derive(Default)]
+pub struct Changed {
+    pub summary: String,
+    pub affects_pins: bool,
+    pub is_undoable: bool,
+}
+
+impl Changed {
+    pub(super) fn of(summary: String, notes: &[Note]) -> Self {
+        let affects_pins = notes.iter().any(|note| note.row().is_pinned());
+        Self { summary, affects_pins, is_undoable: false }
+    }
+}
+
+impl Change {
+    /// After an `Err`, `notebook` must not be saved.
+    pub fn apply(&self, notebook: &mut Notebook) -> Result<(Changed, Option<Step>), Error> {
+        let (changed, kind, rows) = match self {
+            Self::Edit(edit) => {
+                let versions = edit.apply(notebook)?;
+                let changed = Changed::of(format!("edited #{}", edit.number), &versions);
+                (changed, StepKind::Edit, Notebook::of(versions))
+            }
+            Self::Remove(selection) | Self::Share(selection) => {
+                let numbers = selection.numbers_in(notebook)?;
+                let is_selected = |note: &mut Note| numbers.contains(&note.number);
+                let removed: Vec<_> = notebook.notes.extract_if(.., is_selected).collect();
+                let (verb, kind) = match self {
+                    Self::Share(_) => ("shared", StepKind::Share),
+                    _ => ("removed", StepKind::Remove),
+                };
+                let changed = Changed::of(format!("{verb} {}", name(&removed)), &removed);
+                (changed, kind, Notebook::of(removed))
+            }
+            Self::Pin(selection, pinned) => {
+                let notes = update(notebook, selection, |note| note.set_pinned(*pinned))?;
+                if *pinned && let Some(done) = notes.iter().find(|note| note.row().done) {
+                    return Err(Error::DoneNote(done.number));
+                }
+                let summary = format!("{}pinned {}", if *pinned { "" } else { "un" }, name(&notes));
+                return Ok((Changed { summary, affects_pins: true, is_undoable: false }, None));
+            }
+            Self::Done(selection, done) => {
+                let mut notes = update(notebook, selection, |note| note.set_done(*done))?;
+                let verb = if *done { "ticked off" } else { "reopened" };
+                let mut changed = Changed::of(format!("{verb} {}", name(&notes)), &[]);
+                changed.affects_pins = notes.iter().any(|note| note.row().pinned);
+                notes.retain(|note| *done && !note.row().done);
+                (changed, StepKind::Done, Notebook::of(notes))
+            }
+            Self::Clear => {
+                let all = mem::take(notebook);
+                let mut cleared = count(all.notes.len(), "note");
+                if !all.strays.is_empty() {
+                    cleared = format!("{cleared} and {}", count(all.strays.len(), "other line"));
+                }
+                let changed = Changed::of(format!("scratchpad cleared ({cleared})"), &all.notes);
+                (changed, StepKind::Clear, all)
+            }
+        };
+        let step = (!rows.is_empty()).then_some(Step { kind, rows });
+        Ok((Changed { is_undoable: step.is_some(), ..changed }, step))
+    }
+}
+
+/// Changes the selected notes, and gives them as they were before.
+fn update(
+    notebook: &mut Notebook,
+    selection: &Selection,
+    change: impl Fn(&mut Note),
+) -> Result<Vec<Note>, Error> {
+    let numbers = selection.numbers_in(notebook)?;
+    let mut before = Vec::new();
+    for note in notebook.notes.iter_mut().filter(|note| numbers.contains(&note.number)) {
+        before.push(note.clone());
+        change(note);
+    }
+    Ok(before)
+}
+
+impl Edit {
+    /// Gives the note before and after, or nothing if it has this text already.
+    fn apply(&self, notebook: &mut Notebook) -> Result<Vec<Note>, Error> {
+        let note = notebook.note_mut(self.number)?;
+        let row = note.row();
+        if self.expected.as_ref().is_some_and(|expected| *expected != row.text) {
+            return Err(Error::ChangedElsewhere(self.number));
+        }
+        match (self.by, row.by) {
+            (Author::Model, Author::User) => Err(Error::UsersNote(self.number)),
+            (Author::Model, _) if row.done => Err(Error::DoneNote(self.number)),
+            (Author::Model, _) if row.pinned => Err(Error::PinnedNote(self.number)),
+            _ if row.text == self.text.as_str() => Ok(Vec::new()),
+            _ => {
+                let before = note.clone();
+                note.set_text(self.text.as_str(), self.by);
+                Ok(vec![before, note.clone()])
+            }
+        }
+    }
+}
+
+/// A few notes by number, many by count.
+pub(super) fn name(notes: &[Note]) -> String {
+    if notes.len() > 4 {
+        return count(notes.len(), "note");
+    }
+    notes.iter().map(|note| format!("#{}", note.number)).collect::<Vec<_>>().join(", ")
+}

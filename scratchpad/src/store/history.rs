@@ -1,0 +1,239 @@
+//! The folder that remembers one notes file: its safety copy, undo steps, losses and last number.
+//!
+//! The safety copy holds the file's bytes as scratchpad last saw them. A row that scratchpad takes
+//! out of the file goes into an undo step. One that another program takes out is a loss, which is
+//! found by comparing the file with the copy. Nothing here may be changed without the folder's lock.
+//!
+//! The copy is not synced: while it is written, the notes file holds the same rows and is synced.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::PathBuf;
+
+use extension_kit::disk::{self, FileError};
+
+use super::counter::{Counter, Version};
+use super::folders;
+use super::steps::Steps;
+use crate::notes::{Notebook, StepKind};
+
+const COPY: &str = "copy.jsonl";
+const LOST: &str = "all.loss";
+/// Exists while the user has not been told of a loss.
+const UNTOLD: &str = "untold";
+const COUNTER: &str = "counter";
+/// Names the notes file that the history belongs to.
+const ORIGIN: &str = "origin";
+/// The stamp of git's files when it last said that it ignores the notes file.
+const IGNORED: &str = "ignored";
+/// The user's own notes, once the file in the work tree is no place for them.
+const NOTES: &str = "notes.jsonl";
+
+#[derive(Clone, PartialEq)]
+pub struct History {
+    pub folder: PathBuf,
+}
+
+impl History {
+    pub fn steps(&self) -> Steps<'_> {
+        Steps(&self.folder)
+    }
+
+    pub fn notes_file(&self) -> PathBuf {
+        self.folder.join(NOTES)
+    }
+
+    pub fn counter(&self) -> Counter {
+        Counter::read(&self.folder.join(COUNTER))
+    }
+
+    pub fn has_counter(&self) -> bool {
+        self.folder.join(COUNTER).exists()
+    }
+
+    pub fn save_counter(&self, counter: Counter) -> Result<(), FileError> {
+        let path = self.folder.join(COUNTER);
+        counter.save(&path).map_err(|cause| FileError::new("write", &path, cause))
+    }
+
+    pub fn origin(&self) -> Option<String> {
+        String::from_utf8(disk::read_small(&self.folder.join(ORIGIN)).ok()?).ok()
+    }
+
+    pub fn set_origin(&self, origin: &str) -> Result<(), FileError> {
+        let path = self.folder.join(ORIGIN);
+        if path.exists() { Ok(()) } else { folders::write_unsynced(&path, origin.as_bytes()) }
+    }
+
+    pub fn was_ignored_at(&self, stamp: &str) -> bool {
+        disk::read_small(&self.folder.join(IGNORED)).is_ok_and(|saved| saved == stamp.as_bytes())
+    }
+
+    pub fn set_ignored_at(&self, stamp: &str) {
+        // Without it, git is asked again. It is written in place, since every stamp is as long.
+        let mut options = File::options();
+        let file = options.write(true).create(true).truncate(false).open(self.folder.join(IGNORED));
+        let _ = file.and_then(|mut file| file.write_all(stamp.as_bytes()));
+    }
+
+    pub fn has_copy(&self) -> bool {
+        self.folder.join(COPY).exists()
+    }
+
+    pub fn copy(&self) -> Result<Vec<u8>, FileError> {
+        folders::read(&self.folder.join(COPY))
+    }
+
+    /// Whether the copy is that of this version of the notes file. The sizes differ if a write to
+    /// the copy failed, or if another program appended a line just as we did.
+    pub fn is_current(&self, counter: Counter, version: Version) -> bool {
+        counter.seen == version
+            && self.folder.join(COPY).metadata().is_ok_and(|copy| copy.len() == version.size)
+    }
+
+    pub fn set_copy(&self, bytes: &[u8]) -> Result<(), FileError> {
+        folders::write_unsynced(&self.folder.join(COPY), bytes)
+    }
+
+    pub fn append_to_copy(&self, bytes: &[u8]) -> Result<(), FileError> {
+        let path = self.folder.join(COPY);
+        let file = File::options().append(true).create(true).open(&path);
+        file.and_then(|mut file| file.write_all(bytes))
+            .map_err(|cause| FileError::new("write", &path, cause))
+    }
+
+    /// Makes `bytes`, which `notebook` was read from, the copy, after saving what they lack.
+    pub fn catch_up(&self, bytes: &[u8], notebook: &Notebook) -> Result<(), FileError> {
+        let copy = self.copy()?;
+        // Lines that were only added have taken nothing away, unless they joined the last one.
+        let added = bytes
+            .strip_prefix(&copy[..])
+            .filter(|added| added.is_empty() || copy.last().is_none_or(|&last| last == b'\n'));
+        if let Some(added) = added {
+            self.record_losses(Notebook::default(), notebook)?;
+            return self.append_to_copy(added);
+        }
+        self.record_losses(Notebook::parse(&copy, self.counter().retired), notebook)?;
+        self.set_copy(bytes)
+    }
+
+    pub fn lost(&self) -> Result<Notebook, FileError> {
+        let mut lost = Notebook::default();
+        for path in self.loss_files()? {
+            lost.unite(Notebook::parse(&folders::read(&path)?, 0));
+        }
+        Ok(Notebook::of(lost.notes))
+    }
+
+    /// Format 2 has one for each loss.
+    fn loss_files(&self) -> Result<Vec<PathBuf>, FileError> {
+        let mut paths: Vec<_> =
+            folders::list(&self.folder)?.iter().map(fs::DirEntry::path).collect();
+        paths.retain(|path| path.extension().is_some_and(|extension| extension == "loss"));
+        paths.sort();
+        Ok(paths)
+    }
+
+    /// Saves the `earlier` notes that are neither in `notebook` nor removed through scratchpad.
+    /// A lost note that is in `notebook` again no longer counts.
+    pub fn record_losses(
+        &self,
+        mut earlier: Notebook,
+        notebook: &Notebook,
+    ) -> Result<(), FileError> {
+        let mut lost = self.lost()?;
+        let before = lost.notes.len();
+        lost.subtract(notebook);
+        let still_lost = lost.notes.len();
+        earlier.subtract(notebook);
+        if !earlier.notes.is_empty() {
+            earlier.subtract(&self.removed()?);
+            lost.unite(earlier);
+        }
+        if lost.notes.len() > still_lost {
+            folders::write_unsynced(&self.folder.join(UNTOLD), b"")?;
+        } else if still_lost == before {
+            return Ok(());
+        } else if still_lost == 0 {
+            return self.forget_losses();
+        }
+        folders::write_synced(&self.folder.join(LOST), &lost.to_bytes())
+    }
+
+    pub fn forget_losses(&self) -> Result<(), FileError> {
+        for path in self.loss_files()? {
+            folders::remove_file(&path)?;
+        }
+        folders::remove_file(&self.folder.join(UNTOLD))
+    }
+
+    /// How many notes are lost, if the user has not been told of all of them; else 0.
+    pub fn untold(&self) -> usize {
+        if !self.folder.join(UNTOLD).exists() {
+            return 0;
+        }
+        self.lost().map_or(0, |lost| lost.notes.len())
+    }
+
+    pub fn set_told(&self) {
+        // At worst they are told again.
+        let _ = folders::remove_file(&self.folder.join(UNTOLD));
+    }
+
+    /// What the user has removed or replaced, as far as undo reaches.
+    pub fn removed(&self) -> Result<Notebook, FileError> {
+        let mut removed = Notebook::default();
+        for file in self.steps().list()? {
+            if file.is_pending || file.kind == StepKind::Done {
+                continue;
+            }
+            let mut rows = file.read()?.rows;
+            // An edit may go back to a text that an earlier one replaced.
+            if file.kind == StepKind::Edit {
+                removed.subtract(&Notebook::of(rows.notes.pop().into_iter().collect()));
+            }
+            removed.notes.append(&mut rows.notes);
+        }
+        Ok(removed)
+    }
+
+    /// The notes of the copy and the lost ones.
+    pub fn all_notes(&self) -> Result<Notebook, FileError> {
+        let own = self.notes_file();
+        let bytes = if own.exists() { folders::read(&own)? } else { self.copy()? };
+        let mut notes = Notebook::of(Notebook::parse(&bytes, self.counter().retired).notes);
+        notes.unite(self.lost()?);
+        Ok(notes)
+    }
+
+    /// Leaves the undo steps.
+    pub fn forget_notes(&self) -> Result<(), FileError> {
+        folders::remove_file(&self.notes_file())?;
+        folders::remove_file(&self.folder.join(COPY))?;
+        self.forget_losses()
+    }
+
+    /// Erases the undo steps and the losses, and says how many steps and notes those were.
+    pub fn purge(&self) -> Result<(usize, usize), FileError> {
+        let (steps, lost) = (self.steps().list()?, self.lost()?);
+        for step in &steps {
+            step.remove()?;
+        }
+        self.forget_losses()?;
+        disk::sync_folder_of(&self.folder.join(COPY))
+            .map_err(|cause| FileError::new("sync", &self.folder, cause))?;
+        Ok((steps.len(), lost.notes.len()))
+    }
+
+    /// Removes the folder with all that is in it.
+    pub fn erase(&self) -> Result<(), FileError> {
+        // Without its counter and origin, a history that a kill left half erased is not found again.
+        for entry in folders::list(&self.folder)? {
+            if entry.file_name() != COUNTER && entry.file_name() != ORIGIN {
+                folders::remove_file(&entry.path())?;
+            }
+        }
+        fs::remove_dir_all(&self.folder)
+            .map_err(|cause| FileError::new("remove", &self.folder, cause))
+    }
+}

@@ -1,0 +1,401 @@
+//! The user's own notes: one notes file, kept in step with its history.
+//!
+//! A [`Store`] holds the history's lock for as long as it lives, and a writer also takes the one
+//! beside the notes file. The notes file comes first: trouble with the safety copy is only a notice.
+
+use std::path::{Path, PathBuf};
+use std::{io, mem};
+
+use extension_kit::disk::{FileError, Lock, Replaced};
+
+use super::counter::{Counter, Version};
+use super::folders::{self, LockError};
+use super::history::History;
+use super::location::{self, DOT_ZOT, FILE_NAME, Location};
+use super::notes_file::{self, Snapshot};
+use super::placement::Placement;
+use super::steps::Actor;
+use super::{Notice, git};
+use crate::error::Error;
+use crate::notes::{
+    Author, Change, Changed, Note, NoteText, Notebook, Number, Step, StepKind, restore,
+};
+
+pub struct Store {
+    pub(super) location: Location,
+    /// Where the notes are: in the location's file, or else in the history's folder.
+    pub(super) file: PathBuf,
+    /// The current folder, from which messages name files. It is empty for the global notes.
+    pub(super) start: PathBuf,
+    pub(super) notices: Vec<Notice>,
+    /// Files of notes that git tracks, in folders that were passed on the way here.
+    pub(super) team_files: Vec<PathBuf>,
+    access: Access,
+    write_lock: Option<Lock>,
+    counter: Counter,
+    /// False once the copy has failed to follow the file. It may then hold the last trace of a
+    /// note, and must stay as it is.
+    is_copied: bool,
+    is_synced: bool,
+}
+
+/// What can be done with the history.
+enum Access {
+    /// No note was ever kept here, and nothing has been created.
+    Unused,
+    Locked {
+        _lock: Lock,
+    },
+    /// Another process holds the lock. This and the next hold the cause.
+    Busy(String),
+    Unwritable(String),
+}
+
+impl Store {
+    /// Unless it `creates`, it leaves a place as it is where no note was ever kept.
+    /// `home` is scratchpad's folder within zot's state folder.
+    pub(super) fn open(location: Location, home: &Path, start: &Path, creates: bool) -> Self {
+        let access = if creates || location.is_used() {
+            match folders::lock(&location.history.folder) {
+                Ok(lock) => Access::Locked { _lock: lock },
+                Err(LockError::Busy(error)) => Access::Busy(error.to_string()),
+                Err(LockError::Unwritable(error)) => Access::Unwritable(error.to_string()),
+            }
+        } else {
+            Access::Unused
+        };
+        let mut store = Self {
+            file: location.file.clone(),
+            location,
+            start: start.into(),
+            notices: Vec::new(),
+            team_files: Vec::new(),
+            is_copied: false,
+            is_synced: true,
+            access,
+            write_lock: None,
+            counter: Counter::default(),
+        };
+        if !matches!(store.access, Access::Unused) {
+            let placement = Placement::ask(&store.location);
+            if !placement.is_in_work_tree() {
+                store.file = store.history().notes_file();
+            }
+            if store.is_locked() {
+                match placement.carry_out(&store.location, home) {
+                    Ok(false) => {}
+                    Ok(true) => {
+                        let file = folders::relative(&store.location.file, start);
+                        store.notices.push(Notice::MovedOutOf(file));
+                    }
+                    Err(failure) => store.access = Access::Unwritable(failure.to_string()),
+                }
+            }
+        }
+        store.is_copied = store.is_locked();
+        store.counter = store.history().counter();
+        store
+    }
+
+    pub(super) fn history(&self) -> &History {
+        &self.location.history
+    }
+
+    pub(super) fn is_locked(&self) -> bool {
+        matches!(self.access, Access::Locked { .. })
+    }
+
+    /// Whether the notes have left the work tree's file, which is then the team's.
+    pub(super) fn has_moved(&self) -> bool {
+        self.file != self.location.file
+    }
+
+    /// Whether the user has notes here, or anything to undo or recover.
+    pub(super) fn is_in_use(&self) -> bool {
+        !matches!(self.access, Access::Unused)
+            && (!self.has_moved() && folders::may_exist(&self.file)
+                || !self.history().all_notes().is_ok_and(|notes| notes.is_empty())
+                || !self.history().steps().list().is_ok_and(|steps| steps.is_empty()))
+    }
+
+    /// Works where nothing can be written.
+    pub fn read(&mut self) -> Result<Notebook, Error> {
+        Ok(self.load()?.1)
+    }
+
+    /// A missing file reads as its safety copy.
+    fn load(&mut self) -> Result<(Snapshot, Notebook), Error> {
+        if matches!(self.access, Access::Unused) {
+            return Ok(Default::default());
+        }
+        let mut snapshot =
+            notes_file::read(&self.file).map_err(|cause| self.cannot("read", cause))?;
+        if !snapshot.version.exists() {
+            snapshot.bytes = match self.history().copy() {
+                Err(_) if !self.is_locked() => Vec::new(),
+                copy => copy?,
+            };
+        }
+        let mut notebook = Notebook::parse(&snapshot.bytes, self.counter.retired);
+        notebook.last_number = notebook.last_number.max(self.counter.highest);
+        self.counter.highest = notebook.last_number;
+        snapshot.has_appender = notebook.notes.last().is_some_and(|it| it.written_number.is_none());
+        if self.is_copied && !self.history().is_current(self.counter, snapshot.version) {
+            self.update_copy(snapshot.version, |history| {
+                history.catch_up(&snapshot.bytes, &notebook)
+            });
+        }
+        Ok((snapshot, notebook))
+    }
+
+    pub(super) fn report_strays(&mut self, notebook: &Notebook) {
+        if let Some(first) = notebook.strays.first() {
+            let (file, count) = (folders::relative(&self.file, &self.start), notebook.strays.len());
+            self.notices.push(Notice::Strays { file, count, first_line: first.line_number });
+        }
+    }
+
+    /// Takes the writers' lock, and writes a missing file again.
+    pub(super) fn begin(&mut self) -> Result<(), Error> {
+        match &self.access {
+            Access::Unused => return Ok(()),
+            Access::Busy(cause) => return Err(Error::Busy(cause.clone())),
+            Access::Unwritable(cause) => self.no_safety_copy(&cause.clone()),
+            Access::Locked { .. } => {}
+        }
+        if self.has_moved() {
+            self.require_history()?;
+        }
+        let folder = self.draft_folder();
+        if self.write_lock.is_none() && !(self.is_locked() && folder == self.history().folder) {
+            self.write_lock = Some(folders::lock(&folder).map_err(FileError::from)?);
+        }
+        if self.file.parent().is_some_and(|folder| folder.ends_with(DOT_ZOT)) {
+            git::ignore_beside(&self.file, self.location.repository.is_none())?;
+        }
+        if !folders::may_exist(&self.file) && self.history().has_copy() {
+            let (old, _) = self.load()?;
+            // Whether it is synced does not matter, since the copy has the same rows.
+            let _ = notes_file::replace(&self.file, &folder, &old, &old.bytes)
+                .map_err(|cause| self.cannot("write", cause))?;
+        }
+        Ok(())
+    }
+
+    /// It is on the same file system as the notes file, and git ignores it.
+    fn draft_folder(&self) -> PathBuf {
+        if self.file == self.history().notes_file() {
+            self.history().folder.clone()
+        } else {
+            self.location.state_folder()
+        }
+    }
+
+    /// Returns once the note is synced. While the copy is current, no other note is read.
+    pub fn add(&mut self, text: &NoteText, by: Author) -> Result<Number, Error> {
+        self.begin()?;
+        if !self.history().is_current(self.counter, self.version()) {
+            self.load()?;
+        }
+        let mut line = Vec::new();
+        Note::new(self.counter.highest + 1, text, by).write_to(&mut line);
+        let added =
+            notes_file::append(&self.file, &line).map_err(|cause| self.cannot("write", cause))?;
+        self.counter.highest += 1;
+        self.update_copy(self.version(), |history| history.append_to_copy(&added));
+        if self.counter.highest == 1 {
+            self.name_folder();
+        }
+        Ok(self.counter.highest)
+    }
+
+    pub fn apply(&mut self, change: &Change, actor: Actor) -> Result<Changed, Error> {
+        self.begin()?;
+        let (old, mut notebook) = self.load()?;
+        let (changed, step) = change.apply(&mut notebook)?;
+        self.report_strays(&notebook);
+        let Some(step) = step else {
+            if !notebook.is_empty() {
+                self.save(&old, &notebook)?;
+            }
+            return Ok(changed);
+        };
+        self.require_history()?;
+        // The step goes first: a kill between the two leaves a step that undoes nothing.
+        let mut saved = self.history().steps().push(&step, actor, true)?;
+        self.save(&old, &notebook).inspect_err(|_| saved.discard())?;
+        saved.set_pending(false);
+        self.history().steps().trim();
+        if step.kind == StepKind::Clear {
+            self.name_folder();
+        }
+        Ok(changed)
+    }
+
+    /// Takes back a window's own changes first, and otherwise the newest. `finish` gets the step
+    /// afterwards. Gives who had made the change.
+    pub(super) fn undo(
+        &mut self,
+        actor: Actor,
+        mut finish: impl FnMut(&Step, &mut Changed) -> Result<(), Error>,
+    ) -> Result<(Changed, Actor), Error> {
+        self.begin()?;
+        self.require_history()?;
+        let (old, mut notebook) = self.load()?;
+        let mut files = self.history().steps().list()?;
+        if actor != Actor::Shell {
+            files.sort_by_key(|file| file.actor == actor);
+        }
+        for mut file in files.into_iter().rev() {
+            let step = file.read()?;
+            let Some(mut changed) = restore::undo(&step, &mut notebook) else {
+                file.discard();
+                continue;
+            };
+            file.set_pending(true);
+            self.save(&old, &notebook).inspect_err(|_| file.set_pending(false))?;
+            // Until the rows are in the synced file and in the copy, their step must stay.
+            if self.is_synced && self.is_copied {
+                file.discard();
+            }
+            finish(&step, &mut changed)?;
+            return Ok((changed, file.actor));
+        }
+        Err(Error::NothingToUndo)
+    }
+
+    /// Brings back the notes that other programs removed or changed.
+    pub(super) fn recover(&mut self) -> Result<Changed, Error> {
+        self.catch_up()?;
+        let changed = self.bring_in(self.history().lost()?)?.ok_or(Error::NothingToRecover)?;
+        self.history().set_told();
+        if self.is_synced && self.is_copied {
+            // A loss that stays has nothing left to bring back.
+            let _ = self.history().forget_losses();
+        }
+        Ok(changed)
+    }
+
+    /// Adds those of `notes` that are missing, if any are.
+    pub(super) fn bring_in(&mut self, mut notes: Notebook) -> Result<Option<Changed>, Error> {
+        if notes.notes.is_empty() {
+            return Ok(None);
+        }
+        self.begin()?;
+        let (old, mut notebook) = self.load()?;
+        notes.subtract(&notebook);
+        if notes.notes.is_empty() {
+            return Ok(None);
+        }
+        let changed = restore::recover(notes, &mut notebook);
+        self.save(&old, &notebook)?;
+        Ok(Some(changed))
+    }
+
+    /// Makes sure that every loss is recorded, and that the copy holds nothing but the notes.
+    pub(super) fn catch_up(&mut self) -> Result<(), Error> {
+        self.require_history()?;
+        self.counter = self.history().counter();
+        if self.is_locked() && !self.history().is_current(self.counter, self.version()) {
+            let (snapshot, notebook) = self.load()?;
+            if !self.is_copied {
+                self.history().catch_up(&snapshot.bytes, &notebook)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Erases every text that is not in the notes file, and says how many steps and notes held any.
+    pub(super) fn purge(&mut self) -> Result<(usize, usize), Error> {
+        if !self.is_locked() {
+            return Ok((0, 0));
+        }
+        // Taking the lock removes the drafts of killed writers.
+        let folder = self.location.state_folder();
+        if folder != self.history().folder && folder.join("lock").exists() && !self.has_moved() {
+            folders::lock(&folder).map_err(FileError::from)?;
+        }
+        Ok(self.history().purge()?)
+    }
+
+    pub(super) fn require_history(&self) -> Result<(), Error> {
+        match &self.access {
+            Access::Busy(cause) => Err(Error::Busy(cause.clone())),
+            Access::Unwritable(cause) => Err(Error::NoHistory(cause.clone())),
+            Access::Unused | Access::Locked { .. } => Ok(()),
+        }
+    }
+
+    /// What the request had to report. A loss is told to the user only once.
+    pub fn into_notices(mut self, tells_user: bool) -> Vec<Notice> {
+        let mut notices = mem::take(&mut self.notices);
+        let untold = self.history().untold();
+        if untold > 0 {
+            notices.retain(|notice| !matches!(notice, Notice::Lost(_)));
+            notices.insert(0, Notice::Lost(untold));
+            if tells_user && self.is_locked() {
+                self.history().set_told();
+            }
+        }
+        notices
+    }
+
+    /// Gives the file the content of `notebook`. After an `Err` it is as it was.
+    fn save(&mut self, old: &Snapshot, notebook: &Notebook) -> Result<(), Error> {
+        let bytes = notebook.to_bytes();
+        if bytes == old.bytes {
+            return Ok(());
+        }
+        let replaced = notes_file::replace(&self.file, &self.draft_folder(), old, &bytes)
+            .map_err(|cause| self.cannot("write", cause))?;
+        if let Replaced::NotSynced(cause) = replaced {
+            self.notices.push(Notice::NotSynced(cause.to_string()));
+            self.is_synced = false;
+        }
+        (self.counter.highest, self.counter.retired) = (notebook.last_number, notebook.last_number);
+        self.update_copy(self.version(), |history| history.set_copy(&bytes));
+        Ok(())
+    }
+
+    /// Has the copy follow the file to `version`, and saves the counter.
+    fn update_copy(
+        &mut self,
+        version: Version,
+        update: impl FnOnce(&History) -> Result<(), FileError>,
+    ) {
+        if self.is_copied {
+            match update(self.history()) {
+                Ok(()) => self.counter.seen = version,
+                Err(failure) => self.no_safety_copy(&failure),
+            }
+        }
+        if self.is_locked()
+            && let Err(failure) = self.history().save_counter(self.counter)
+        {
+            self.no_safety_copy(&failure);
+        }
+    }
+
+    fn no_safety_copy(&mut self, cause: &impl ToString) {
+        self.is_copied = false;
+        if !self.notices.iter().any(|notice| matches!(notice, Notice::NoSafetyCopy(_))) {
+            self.notices.push(Notice::NoSafetyCopy(cause.to_string()));
+        }
+    }
+
+    /// Has the reply name the notes' folder, if that is not the current one.
+    fn name_folder(&mut self) {
+        let owner = location::owner_of(&self.location.file);
+        if owner != self.start && self.location.file.ends_with(FILE_NAME) {
+            self.notices.push(Notice::Elsewhere(owner.into()));
+        }
+    }
+
+    fn version(&self) -> Version {
+        Version::at(&self.file).unwrap_or_default()
+    }
+
+    fn cannot(&self, action: &'static str, cause: io::Error) -> Error {
+        FileError::new(action, &self.file, cause).into()
+    }
+}

@@ -1,0 +1,360 @@
+//! The notes that belong to a folder, and the requests that reach beyond one notes file.
+
+use std::path::{Path, PathBuf};
+
+use extension_kit::disk::{FileError, Repository};
+
+use super::git::{self, Tracked};
+use super::history::History;
+use super::location::{self, Location, notes_in};
+use super::own::Store;
+use super::steps::Actor;
+use super::team::{self, Team};
+use super::{Notice, folders, upgrade};
+use crate::error::Error;
+use crate::notes::{Change, Changed, Entry, Name, Scope, Selection, StepKind};
+
+pub struct Project {
+    kind: Kind,
+    /// The current folder.
+    start: PathBuf,
+    /// scratchpad's folder within zot's state folder.
+    home: PathBuf,
+}
+
+enum Kind {
+    Global,
+    /// A folder outside any repository.
+    Folder,
+    Repository(Repository),
+    /// The root of a work tree whose git folder is gone.
+    CutOff(PathBuf),
+}
+
+impl Project {
+    pub fn global(state_dir: &Path) -> Self {
+        let home = location::real_path(&state_dir.join("scratchpad"));
+        Self { kind: Kind::Global, start: PathBuf::new(), home }
+    }
+
+    pub fn around(folder: &Path, state_dir: &Path) -> Result<Self, Error> {
+        let start = dunce::canonicalize(folder)
+            .map_err(|cause| FileError::new("open the project", folder, cause))?;
+        let kind = match Repository::around(&start) {
+            Some(repository) => Kind::Repository(repository),
+            None => Repository::cut_off_work_tree(&start).map_or(Kind::Folder, Kind::CutOff),
+        };
+        Ok(Self { kind, start, home: state_dir.join("scratchpad") })
+    }
+
+    /// The user's own notes. Unless it `creates`, nothing is made where no note was ever kept.
+    pub fn open(&self, creates: bool) -> Result<Store, Error> {
+        match &self.kind {
+            Kind::Global => {
+                if creates {
+                    folders::create_private(&self.home)?;
+                }
+                let file = location::real_path(&self.home.join("global-notes.jsonl"));
+                Ok(self.open_at(Location::within(file, None), creates))
+            }
+            Kind::Folder => Ok(self.open_at(Location::of_folder(&self.start, None)?, creates)),
+            Kind::Repository(repository) => self.open_in(repository, creates),
+            Kind::CutOff(work_tree) => self.open_cut_off(work_tree, creates),
+        }
+    }
+
+    fn open_at(&self, location: Location, creates: bool) -> Store {
+        Store::open(location, &self.home, &self.start, creates)
+    }
+
+    /// The nearest notes up to the root of the work tree, or else those that all work trees share.
+    fn open_in(&self, repository: &Repository, creates: bool) -> Result<Store, Error> {
+        let mut team_files = Vec::new();
+        for folder in repository.folders().take_while(|folder| *folder != repository.main) {
+            let mut store = self.open_at(Location::of_folder(folder, Some(repository))?, false);
+            if store.has_moved() {
+                team_files.push(store.location.file.clone());
+            }
+            // A tracked file is in every work tree, and must not give each its own notes.
+            if store.is_in_use() {
+                store.team_files = team_files;
+                return Ok(store);
+            }
+        }
+        let waiting = cut_off_notes(repository);
+        let mut store = self.open_at(main_location(repository)?, creates || !waiting.is_empty());
+        if store.has_moved() && repository.main == repository.work_tree {
+            team_files.push(store.location.file.clone());
+        }
+        store.team_files = team_files;
+        for history in waiting {
+            if let Err(error) = join(&mut store, &history) {
+                store.notices.push(Notice::LeftOut("a worktree's notes", error.to_string()));
+            }
+        }
+        Ok(store)
+    }
+
+    /// git cannot say whether it tracks a notes file here. So only one that scratchpad has written
+    /// before is used, and otherwise new notes wait in a folder of their own.
+    fn open_cut_off(&self, work_tree: &Path, creates: bool) -> Result<Store, Error> {
+        let mut folders = self.start.ancestors().take_while(|it| it.starts_with(work_tree));
+        let written = folders.find(|it| {
+            notes_in(it).exists() && Location::within(notes_in(it), None).state_folder().is_dir()
+        });
+        let mut store = if let Some(folder) = written {
+            self.open_at(Location::of_folder(folder, None)?, creates)
+        } else {
+            let history = location::cut_off_history(work_tree);
+            if location::is_behind_link(&history.folder) {
+                let reason = "git cannot tell whether it came with the repository";
+                return Err(Error::ForeignLink { link: history.folder, reason });
+            }
+            let location = Location { file: history.notes_file(), history, repository: None };
+            let mut store = self.open_at(location, creates);
+            store.team_files.push(notes_in(work_tree));
+            store
+        };
+        store.notices.push(Notice::CutOff(work_tree.into()));
+        Ok(store)
+    }
+
+    fn team(&self) -> Option<Team> {
+        match &self.kind {
+            Kind::Global => None,
+            Kind::Folder => Some(Team::of(&self.start)),
+            Kind::Repository(Repository { work_tree, .. }) | Kind::CutOff(work_tree) => {
+                Some(Team::of(work_tree))
+            }
+        }
+    }
+
+    /// The team's notes, and then the user's own from the oldest.
+    pub fn entries(&self, store: &mut Store) -> Result<Vec<Entry>, Error> {
+        let notebook = store.read()?;
+        store.report_strays(&notebook);
+        let mut entries = Vec::new();
+        for file in &store.team_files {
+            match team::read_tracked(file, &notebook, &self.start) {
+                Ok(tracked) => entries.extend(tracked),
+                Err(error) => store.notices.push(Notice::LeftOut("team notes", error.to_string())),
+            }
+        }
+        if let Some(team) = self.team() {
+            entries.extend(team.read(&self.start, &mut store.notices));
+        }
+        let mut numbers =
+            notebook.notes.iter().filter_map(|it| Some((it.written_number?, it.number)));
+        if let Some((from, to)) = numbers.find(|(written, number)| written != number) {
+            store.notices.push(Notice::Renumbered { from, to });
+        }
+        let scope = if matches!(self.kind, Kind::Global) { Scope::Global } else { Scope::Project };
+        let file: std::rc::Rc<str> = folders::relative(&store.file, &self.start).into();
+        entries.reserve(notebook.notes.len());
+        for note in notebook.notes {
+            let name = Name::Number(note.number);
+            entries.push(Entry { name, scope, row: note.into_row(), file: file.clone() });
+        }
+        Ok(entries)
+    }
+
+    /// The path of the notes file, with a notice of what can be recovered. Whoever asks may want to
+    /// edit the file, so a missing one is written again.
+    pub fn locate(&self, store: &mut Store) -> PathBuf {
+        // The path is of most use when the file cannot be read.
+        if !store.file.exists() {
+            let _ = store.begin();
+        }
+        let _ = store.catch_up();
+        let mut lost = store.history().lost().unwrap_or_default().notes.len();
+        for orphan in self.others(store).1 {
+            lost += orphan.all_notes().unwrap_or_default().notes.len();
+        }
+        if lost > 0 {
+            store.notices.push(Notice::Lost(lost));
+        }
+        store.file.clone()
+    }
+
+    /// Moves notes to the team's folder. Gives a pathspec that names their files to git.
+    pub fn share(
+        &self,
+        store: &mut Store,
+        selection: Option<Selection>,
+        actor: Actor,
+    ) -> Result<(Changed, String), Error> {
+        let refuse = |reason: &str| Err(Error::CannotShare(reason.into()));
+        let work_tree = match &self.kind {
+            Kind::Global => return refuse("global notes belong to no repository"),
+            Kind::Repository(repository) => &repository.work_tree,
+            _ => return refuse("this folder is not in a git repository"),
+        };
+        store.begin()?;
+        store.require_history()?;
+        let mut notes = store.read()?;
+        if let Some(selection) = selection {
+            let numbers = selection.numbers_in(&notes)?;
+            notes.notes.retain(|note| numbers.contains(&note.number));
+        } else {
+            notes.notes.retain(|note| !note.row().done);
+        }
+        if notes.notes.is_empty() {
+            return refuse("you have no open notes here");
+        }
+        let team = Team::of(work_tree);
+        let texts: Vec<_> = notes.notes.iter().map(|note| note.row().text.as_str()).collect();
+        let paths = team.write(&texts)?;
+        let selection = notes.notes.iter().map(|note| Selection::one(note.number)).collect();
+        let changed = store.apply(&Change::Share(selection), actor)?;
+        // `:/` stands for the root of the work tree.
+        let root = if self.start == *work_tree { "" } else { ":/" };
+        let pathspec = match &paths[..] {
+            [path] => format!("{root}{}", folders::relative(path, work_tree)),
+            _ => format!("\"{root}{}/*.md\"", folders::relative(&team.folder, work_tree)),
+        };
+        Ok((changed, pathspec))
+    }
+
+    /// Gives who had made the change. Taking back a `share` removes the files that it wrote.
+    pub fn undo(&self, store: &mut Store, actor: Actor) -> Result<(Changed, Actor), Error> {
+        store.undo(actor, |step, changed| {
+            if let Some(team) = self.team().filter(|_| step.kind == StepKind::Share) {
+                let mut has_withdrawn_all = true;
+                for note in &step.rows.notes {
+                    has_withdrawn_all &= team.withdraw(&note.row().text)?;
+                }
+                changed.summary += if has_withdrawn_all {
+                    " and removed the team's copy; git keeps what was committed"
+                } else {
+                    "; the team's copy has changed or is not here, and was left alone"
+                };
+            }
+            Ok(())
+        })
+    }
+
+    /// Brings back lost notes, and those whose folder or worktree is gone.
+    pub fn recover(&self, store: &mut Store) -> Result<Changed, Error> {
+        let (_, orphans) = self.others(store);
+        self.gather(store, &orphans)?;
+        store.recover()
+    }
+
+    /// Erases all removed text in the repository, and says how many steps and notes held any.
+    /// It erases nothing while there is a loss that the user has not been told of.
+    pub fn purge(&self, store: &mut Store) -> Result<(usize, usize), Error> {
+        let (locations, orphans) = self.others(store);
+        self.gather(store, &orphans)?;
+        let mut has_untold_loss = store.history().untold() > 0;
+        let mut others = Vec::new();
+        for location in locations {
+            let mut other = self.open_at(location, false);
+            self.gather(&mut other, &[])?;
+            let untold = other.history().untold();
+            if untold > 0 {
+                other.history().set_told();
+                let folder = location::owner_of(&other.location.file).into();
+                store.notices.push(Notice::LostIn(folder, untold));
+                has_untold_loss = true;
+            }
+            others.push(other);
+        }
+        if has_untold_loss {
+            return Err(Error::UntoldLoss);
+        }
+        let (mut steps, mut notes) = store.purge()?;
+        for other in &mut others {
+            let purged = other.purge()?;
+            (steps, notes) = (steps + purged.0, notes + purged.1);
+        }
+        for orphan in orphans {
+            steps += orphan.steps().list()?.len();
+            orphan.erase()?;
+        }
+        Ok((steps, notes))
+    }
+
+    /// Records as lost in `store` what only an explicit request may reach: the notes of `orphans`,
+    /// and a backup of format 2 that was made at the same path.
+    fn gather(&self, store: &mut Store, orphans: &[History]) -> Result<(), Error> {
+        let backups = upgrade::backups_at(&self.home, &store.location.file);
+        let has_work = !backups.is_empty() || !orphans.is_empty();
+        if has_work && !store.is_locked() {
+            store.require_history()?;
+            *store = self.open_at(store.location.clone(), true);
+        }
+        store.catch_up()?;
+        for backup in backups {
+            upgrade::take_over(store.history(), &backup, false)?;
+        }
+        for orphan in orphans {
+            let notebook = store.read()?;
+            store.history().record_losses(orphan.all_notes()?, &notebook)?;
+            orphan.forget_notes()?;
+        }
+        store.catch_up()
+    }
+
+    /// The repository's other notes files, and the histories of those whose folder is gone.
+    fn others(&self, store: &Store) -> (Vec<Location>, Vec<History>) {
+        let (mut locations, mut orphans) = (Vec::new(), Vec::new());
+        let Kind::Repository(repository) = &self.kind else { return (locations, orphans) };
+        let ours = location::histories(repository);
+        let entries = folders::list(&ours).unwrap_or_default();
+        let mut histories: Vec<_> =
+            entries.iter().map(|it| History { folder: it.path() }).collect();
+        histories.extend(upgrade::backups_of_repository(&self.home, &repository.main));
+        locations.extend(main_location(repository));
+        for history in histories {
+            let Some(origin) = history.origin() else { continue };
+            let location = Location::of_file(repository.main.join(origin));
+            let is_here = location.history.folder.starts_with(&ours)
+                || location.file == notes_in(&repository.main);
+            if is_here && location::owner_of(&location.file).is_dir() {
+                locations.push(location);
+            } else if history != *store.history() {
+                orphans.push(history);
+            }
+        }
+        locations.sort_by(|a, b| a.history.folder.cmp(&b.history.folder));
+        locations.dedup_by(|a, b| a.history == b.history);
+        locations.retain(|location| location.history != *store.history());
+        (locations, orphans)
+    }
+}
+
+/// The notes that all work trees share. A bare repository's folder is in no work tree.
+fn main_location(repository: &Repository) -> Result<Location, Error> {
+    if repository.main == repository.work_tree {
+        return Location::of_folder(&repository.main, Some(repository));
+    }
+    Location::of_folder(&repository.main, Repository::around(&repository.main).as_ref())
+}
+
+/// The notes that were taken while a work tree was cut off, in those that git has repaired since.
+fn cut_off_notes(repository: &Repository) -> Vec<History> {
+    let mut waiting = Vec::new();
+    for work_tree in repository.linked_work_trees().chain([repository.work_tree.clone()]) {
+        let history = location::cut_off_history(&work_tree);
+        if history.folder.is_dir()
+            && !waiting.contains(&history)
+            && !location::is_behind_link(&history.folder)
+            && let Some(repaired) = Repository::around(&work_tree)
+            && repaired.common_dir == repository.common_dir
+            && git::tracked(&repaired, &history.folder) == Some(Tracked::Nothing)
+        {
+            waiting.push(history);
+        }
+    }
+    waiting
+}
+
+fn join(store: &mut Store, history: &History) -> Result<(), Error> {
+    folders::lock(&history.folder).map_err(FileError::from)?;
+    let notes = history.all_notes()?;
+    let count = notes.notes.len();
+    if store.bring_in(notes)?.is_some() {
+        store.notices.push(Notice::Joined(count));
+    }
+    Ok(history.erase()?)
+}

@@ -1,0 +1,135 @@
+//! Notes as the user reads them.
+
+use extension_kit::screen::{self, Size};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
+use crate::notes::{Entry, Group, Name};
+use crate::request::Listing;
+
+/// How a list says when a note was made.
+#[derive(Clone, Copy)]
+pub enum Times {
+    /// `3d`, which leaves a screen's room to the text.
+    Ages,
+    /// `2026-04-19 15:00`
+    Dates,
+}
+
+/// Lays out notes in columns.
+pub struct Layout {
+    times: Times,
+    number_width: usize,
+    width: usize,
+}
+
+impl Layout {
+    pub fn new(entries: &[Entry], times: Times, width: usize) -> Self {
+        let highest = entries.iter().filter_map(Entry::number).max().unwrap_or(0);
+        Self { times, number_width: highest.to_string().len(), width }
+    }
+
+    /// As much of the note as one line holds.
+    pub fn line(&self, entry: &Entry) -> String {
+        let lead = self.lead(entry);
+        let text = screen::fit(&entry.row.text, self.width.saturating_sub(screen::width(&lead)));
+        screen::fit(&(lead + &text), self.width)
+    }
+
+    /// The whole note. Further lines are indented, so that no text can pass for another note.
+    pub fn lines(&self, entry: &Entry) -> Vec<String> {
+        let lead = self.lead(entry);
+        let indent = " ".repeat(screen::width(&lead));
+        let mut lines: Vec<_> =
+            screen::wrap(&entry.row.text, self.width.saturating_sub(indent.len())).collect();
+        if lines.is_empty() {
+            lines.push(String::new());
+        }
+        for (index, line) in lines.iter_mut().enumerate() {
+            line.insert_str(0, if index == 0 { &lead } else { &indent });
+        }
+        lines
+    }
+
+    /// What stands before the text in a list.
+    fn lead(&self, entry: &Entry) -> String {
+        let (marks, width) = (entry.marks(), self.number_width);
+        match (&entry.name, self.times) {
+            (Name::Team(name), _) => format!("{marks}{name}: "),
+            (Name::Number(number), Times::Dates) => {
+                format!("#{number:<width$} {:16} {marks}", date(entry))
+            }
+            (Name::Number(number), Times::Ages) => {
+                format!(
+                    "#{number:<width$} {:>3} {marks}",
+                    entry.row.time().map(age).unwrap_or_default()
+                )
+            }
+        }
+    }
+}
+
+fn date(entry: &Entry) -> String {
+    let local = entry.row.time().map(|time| TimeZone::system().to_datetime(time));
+    local.map(|local| local.strftime("%Y-%m-%d %H:%M").to_string()).unwrap_or_default()
+}
+
+/// At most three columns.
+fn age(time: Timestamp) -> String {
+    const HOUR: i64 = 60;
+    const DAY: i64 = 24 * HOUR;
+    const WEEK: i64 = 7 * DAY;
+    const FORTNIGHT: i64 = 2 * WEEK;
+    const YEAR: i64 = 365 * DAY;
+    match Timestamp::now().duration_since(time).as_mins() {
+        ..1 => "now".into(),
+        minutes @ 1..HOUR => format!("{minutes}m"),
+        minutes @ HOUR..DAY => format!("{}h", minutes / HOUR),
+        minutes @ DAY..FORTNIGHT => format!("{}d", minutes / DAY),
+        minutes @ FORTNIGHT..YEAR => format!("{}w", minutes / WEEK),
+        minutes => format!("{}y", minutes / YEAR),
+    }
+}
+
+/// The line above a note that is shown by itself: `#12 2026-04-19 15:00 [pinned]`.
+pub fn header(entry: &Entry) -> String {
+    let name =
+        if entry.number().is_some() { entry.name.to_string() } else { entry.file.to_string() };
+    let parts = [&name, &date(entry), entry.marks().trim_end()];
+    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
+/// What stands in place of an empty list.
+pub fn nothing_found(words: &str) -> String {
+    match words.trim() {
+        "" => "(scratchpad is empty)".into(),
+        "[done]" => "(no note is done)".into(),
+        words => format!("(no note holds \"{}\")", screen::fit(words, 40)),
+    }
+}
+
+/// As much of a list as fits into a message: the notes whole, or else a line for each of the first.
+/// `browse` is the command that shows the rest.
+pub fn message(Listing { words, found, nearest }: &Listing, browse: &str, room: Size) -> String {
+    let entries = if found.is_empty() { nearest } else { found };
+    let layout = Layout::new(entries, Times::Ages, room.width);
+    let whole: Vec<_> =
+        found.iter().flat_map(|entry| layout.lines(entry)).take(room.height + 1).collect();
+    if (1..=room.height).contains(&whole.len()) {
+        return whole.join("\n");
+    }
+    let (shown, rest) = entries.split_at(entries.len().min(room.height - 1));
+    let mut lines: Vec<_> = shown.iter().map(|entry| layout.line(entry)).collect();
+    if found.is_empty() {
+        lines.insert(0, nothing_found(words) + if lines.is_empty() { "" } else { " nearest:" });
+        return lines.join("\n");
+    }
+    let left_out = match (rest.len(), rest.iter().filter(|it| it.group() == Group::Team).count()) {
+        (0, _) => "long notes are cut".into(),
+        (more, 0) => format!("{more} more"),
+        (more, team) => format!("{more} more, {team} of them [team]"),
+    };
+    let browse = format!("{browse} {words}");
+    lines.push(screen::fit(&format!("{left_out}; {} shows all", browse.trim_end()), room.width));
+    lines.join("\n")
+}

@@ -1,0 +1,165 @@
+//! The adapter for the shell.
+
+mod editor;
+
+use std::io::{self, IsTerminal};
+use std::process::ExitCode;
+
+use clap::error::ErrorKind;
+use clap::{CommandFactory, Parser};
+use extension_kit::{Failure, cli, disk, screen};
+use serde::Serialize;
+
+use self::editor::Editor;
+use super::listing::{self, Layout, Times};
+use super::report::{Audience, PromptSupport, Wording};
+use super::verb::{self, Verb};
+use crate::error::Error;
+use crate::notes::{Author, Entry, Group, MAX_TEXT_BYTES, Name, Number, Scope};
+use crate::request::{Answer, Listing, Outcome, Request};
+use crate::run::{Caller, run};
+use crate::store::Actor;
+
+/// The notes of the current project, in .zot/scratchpad-notes.jsonl
+#[derive(Parser)]
+#[command(version, after_help = "Exit status: 0 done, 1 failed or nothing found, 2 bad usage.")]
+struct Arguments {
+    /// Use the notes for every project
+    #[arg(long, global = true)]
+    global: bool,
+    #[command(subcommand)]
+    verb: Verb,
+}
+
+pub fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    if let Some(question) = ambiguous_flag(&arguments.verb) {
+        Arguments::command().error(ErrorKind::ArgumentConflict, question).exit();
+    }
+    cli::finish("zot-scratchpad", carry_out(arguments))
+}
+
+/// A `--global` among the words of a text may be meant as the flag, unless `--` has ended the flags.
+fn ambiguous_flag(verb: &Verb) -> Option<String> {
+    let (command, text) = match verb {
+        Verb::Add { text } => ("add".into(), text),
+        Verb::Edit { number, text } => (format!("edit {number}"), text),
+        _ => return None,
+    };
+    let dashes = std::env::args_os().filter(|word| word == "--").count();
+    let has_ended_flags = dashes > text.iter().filter(|word| *word == "--").count();
+    let others: Vec<_> =
+        text.iter().map(String::as_str).filter(|word| *word != "--global").collect();
+    (others.len() < text.len() && !has_ended_flags).then(|| {
+        screen::inert(&format!(
+            "is --global the flag, or part of the text? Nothing was saved. Write one of:\n  \
+             zot-scratchpad --global {command} {}\n  zot-scratchpad {command} -- {}",
+            others.join(" "),
+            text.join(" "),
+        ))
+    })
+}
+
+fn carry_out(Arguments { global, mut verb }: Arguments) -> Result<String, Failure> {
+    if let Verb::Add { text } | Verb::Edit { text, .. } = &mut verb
+        && *text == ["-"]
+    {
+        // CRLF and the whitespace around a text do not count towards the limit.
+        text[0] = cli::read_input(3 * MAX_TEXT_BYTES)?.ok_or(Error::TooLong)?;
+    }
+    let as_json = matches!(
+        verb,
+        Verb::List { json: true } | Verb::Find { json: true, .. } | Verb::Done { json: true, .. }
+    );
+    let must_find = matches!(verb, Verb::Find { .. });
+    let (scope, folder) = if global {
+        (Scope::Global, cli::current_folder().ok())
+    } else {
+        (Scope::Project, Some(cli::current_folder()?))
+    };
+    let state_dir = std::path::absolute(disk::state_dir())?;
+    let caller = Caller { actor: Actor::Shell, scope, folder, state_dir };
+    let answer = match verb.into_request()? {
+        Request::Text(Name::Number(number)) => edit(&caller, number)?,
+        request => ask(&caller, request)?,
+    };
+    let text = match answer {
+        Answer::Listed(Listing { found, .. }) if as_json || !found.is_empty() => {
+            return print_list(found, as_json).map(|()| String::new());
+        }
+        Answer::Listed(listing) if must_find => {
+            return Err(listing::nothing_found(&listing.words).into());
+        }
+        Answer::Listed(listing) => listing::nothing_found(&listing.words),
+        Answer::Shown(entry) => entry.row.text,
+        Answer::Text(text) => text,
+        Answer::Path(path) => path.display().to_string(),
+        Answer::Receipt(_) => unreachable!("`ask` puts a receipt into words"),
+    };
+    Ok(if io::stdout().is_terminal() { screen::inert(&text) } else { text } + "\n")
+}
+
+/// Notices go to standard error, so that they never mix with what a script reads.
+fn ask(caller: &Caller, request: Request) -> Result<Answer, Failure> {
+    let wording =
+        Wording { audience: Audience::Shell, scope: caller.scope, prompt: PromptSupport::Asks };
+    let Outcome { answer, notices } = run(caller, request);
+    for notice in wording.notices(&notices) {
+        cli::log(notice);
+    }
+    Ok(match answer? {
+        Answer::Receipt(receipt) => Answer::Text(wording.receipt(&receipt, &notices)),
+        answer => answer,
+    })
+}
+
+fn edit(caller: &Caller, number: Number) -> Result<Answer, Failure> {
+    let Answer::Shown(entry) = ask(caller, Request::Show(Name::Number(number)))? else {
+        unreachable!("`Show` is answered with the note")
+    };
+    let editor = Editor::open(&entry.row.text)?;
+    let old = Some(entry.row.text);
+    let saved = editor.text().and_then(|new| ask(caller, verb::edit(number, &new, old)?));
+    saved.map_err(|failure| editor.keep_after(&failure))
+}
+
+/// The user's own notes come oldest first, since a terminal shows the end of a long list.
+fn print_list(mut entries: Vec<Entry>, as_json: bool) -> Result<(), Failure> {
+    for group in entries.chunk_by_mut(|a, b| a.group() == b.group()) {
+        if group[0].group() != Group::Team {
+            group.reverse();
+        }
+    }
+    if as_json {
+        return Ok(cli::print_json_array(entries.iter().map(JsonNote::of))?);
+    }
+    let layout = Layout::new(&entries, Times::Dates, usize::MAX);
+    let mut lines = entries.iter().flat_map(|entry| layout.lines(entry));
+    Ok(cli::print(|output| lines.try_for_each(|line| writeln!(output, "{line}")))?)
+}
+
+#[derive(Serialize)]
+struct JsonNote<'a> {
+    number: Option<Number>,
+    at: Option<&'a str>,
+    text: &'a str,
+    pinned: bool,
+    by: Author,
+    done: bool,
+    /// The name of a team note.
+    team: Option<&'a str>,
+}
+
+impl<'a> JsonNote<'a> {
+    fn of(entry @ Entry { name, row, .. }: &'a Entry) -> Self {
+        Self {
+            number: entry.number(),
+            at: row.at.as_deref(),
+            text: &row.text,
+            pinned: row.is_pinned(),
+            by: row.by,
+            done: row.done,
+            team: if let Name::Team(name) = name { Some(name) } else { None },
+        }
+    }
+}

@@ -1,0 +1,265 @@
+//! The panel of `/notes browse`. It reads the notes again for every key.
+
+use extension_kit::screen::{self, Cursor, Line, Pager, Panel, Size, count};
+use shared_protocol::Key;
+
+use crate::error::Error;
+use crate::notes::{Change, Entry, Scope, Selection};
+use crate::request::{Answer, Outcome, Receipt, Request};
+use crate::run::{Caller, run};
+use crate::store::Notice;
+use crate::ui::listing::{self, Layout, Times};
+use crate::ui::report::{self, Wording};
+
+pub struct Browser {
+    caller: Caller,
+    wording: Wording,
+    filter: String,
+    /// The notes that pass the filter.
+    entries: Vec<Entry>,
+    cursor: Cursor,
+    mode: Mode,
+    /// Shown below the notes until the next key.
+    status: Vec<String>,
+    /// What closing the panel will tell, since its keys may have been meant for the editor.
+    changes: Vec<String>,
+    warnings: Vec<String>,
+    can_undo: bool,
+    pin_hint: Option<String>,
+}
+
+enum Mode {
+    List,
+    Filter,
+    Read(Pager),
+    ConfirmDelete,
+}
+
+impl Browser {
+    pub fn open(caller: Caller, wording: Wording, words: &str) -> Result<Self, Error> {
+        let mut browser = Self {
+            caller,
+            wording,
+            // The space marks a last `#tag` as whole.
+            filter: if words.is_empty() { String::new() } else { format!("{words} ") },
+            entries: Vec::new(),
+            cursor: Cursor::default(),
+            mode: Mode::List,
+            status: Vec::new(),
+            changes: Vec::new(),
+            warnings: Vec::new(),
+            can_undo: false,
+            pin_hint: None,
+        };
+        browser.refresh()?;
+        Ok(browser)
+    }
+
+    /// Gives the text for zot's editor, if the key asks for that and so closes the panel.
+    pub fn press(&mut self, key: &Key) -> Option<String> {
+        self.status.clear();
+        self.handle(key).unwrap_or_else(|error| {
+            self.status.push(error.to_string());
+            None
+        })
+    }
+
+    fn handle(&mut self, key: &Key) -> Result<Option<String>, Error> {
+        if matches!(self.mode, Mode::Filter) && self.type_into_filter(key) {
+            self.refresh()?;
+            self.cursor.select(0);
+            return Ok(None);
+        }
+        let seen = self.selected().cloned();
+        self.refresh()?;
+        let is_stale = self.selected() != seen.as_ref();
+        if is_stale && matches!(self.mode, Mode::Read(_)) {
+            self.read_selected();
+        }
+        let rune = match key {
+            Key::Rune { text } => Some(*text),
+            Key::Delete => Some('d'),
+            _ => None,
+        };
+        let action = match (&self.mode, rune) {
+            (Mode::ConfirmDelete, Some('y' | 'Y')) => {
+                self.mode = Mode::List;
+                'y'
+            }
+            (Mode::List | Mode::Read(_), Some(rune @ ('i' | 'e' | 'p' | 'x' | 'd' | 'u'))) => rune,
+            _ => {
+                self.navigate(key);
+                return Ok(None);
+            }
+        };
+        if action == 'u' {
+            self.change(Request::Undo)?;
+        } else if is_stale {
+            self.status
+                .push("that note was changed elsewhere; this is the list as it is now".into());
+        } else if let Some(entry) = seen {
+            return self.act_on(entry, action);
+        }
+        Ok(None)
+    }
+
+    pub fn panel(&mut self, size: Size) -> Panel {
+        let status = self.status.iter().flat_map(|status| screen::wrap(status, size.width));
+        let status: Vec<_> = status.take(size.less(0, 1).height).map(Line::plain).collect();
+        // A row is kept free for the status, unless rows are scarce.
+        let room = size.less(0, status.len().max(usize::from(size.height > 5)));
+        let title = self.title();
+        let mut lines = if let Mode::Read(pager) = &mut self.mode {
+            pager.lines(room)
+        } else if self.entries.is_empty() {
+            vec![Line::plain(listing::nothing_found(&self.filter))]
+        } else {
+            let layout = Layout::new(&self.entries, Times::Ages, room.width);
+            self.cursor.lines(self.entries.len(), room.height, |at| layout.line(&self.entries[at]))
+        };
+        lines.extend(status);
+        let footers: &[_] = match self.mode {
+            Mode::List => &[
+                "enter read · / filter · i insert · e edit · p pin · x done · d delete · u undo",
+                "enter · / filter · x done · insert edit pin delete undo",
+            ],
+            Mode::Read(_) => &[
+                "↑↓ scroll · ← back · i insert · e edit · p pin · x done · d delete · esc",
+                "↑↓ · ← back · x done · insert edit pin delete · esc",
+            ],
+            Mode::Filter => &["type to filter · ↑↓ move · enter ends typing · esc close"],
+            Mode::ConfirmDelete => &["y deletes it · any other key keeps it"],
+        };
+        let footer = footers.iter().find(|footer| screen::width(footer) <= size.width);
+        Panel { title, lines, footer: (*footer.unwrap_or(&footers[footers.len() - 1])).into() }
+    }
+
+    /// `3 of 65 notes · /port_`, where the caret shows that keys go into the filter.
+    fn title(&self) -> String {
+        let noun = if self.caller.scope == Scope::Global { "global note" } else { "note" };
+        let place = self.cursor.selected(self.entries.len()).map_or(0, |place| place + 1);
+        let position = format!("{place} of {}", count(self.entries.len(), noun));
+        let filter = screen::fit_end(&self.filter, 30);
+        match (&self.mode, self.selected()) {
+            (Mode::Read(_), Some(entry)) => listing::header(entry),
+            (Mode::ConfirmDelete, Some(entry)) => format!("delete {}?", entry.name),
+            (Mode::Filter, _) => format!("{position} · /{filter}_"),
+            _ if filter.is_empty() => position,
+            _ => format!("{position} · /{filter}"),
+        }
+    }
+
+    /// What happened while the panel was open; empty if nothing did.
+    pub fn closing_words(self) -> String {
+        let mut lines = Vec::new();
+        if !self.changes.is_empty() {
+            let hint = format!("; {} takes back a removal or a tick", self.wording.command("undo"));
+            let hint = if self.can_undo { &hint } else { "" };
+            lines.push(format!("in the panel: {}{hint}", self.changes.join(", ")));
+        }
+        lines.extend(self.pin_hint);
+        lines.extend(self.warnings);
+        lines.join("\n")
+    }
+
+    fn selected(&self) -> Option<&Entry> {
+        Some(&self.entries[self.cursor.selected(self.entries.len())?])
+    }
+
+    /// Gives whether `key` changed the filter.
+    fn type_into_filter(&mut self, key: &Key) -> bool {
+        match key {
+            Key::Rune { text } => self.filter.push(*text),
+            Key::Backspace => return self.filter.pop().is_some(),
+            _ => return false,
+        }
+        true
+    }
+
+    fn navigate(&mut self, key: &Key) {
+        // Not every terminal's Home and End get through zot.
+        let key = match key {
+            Key::Rune { text: 'g' } => &Key::Home,
+            Key::Rune { text: 'G' } => &Key::End,
+            _ => key,
+        };
+        match (&mut self.mode, key) {
+            (Mode::ConfirmDelete, _)
+            | (Mode::Filter, Key::Backspace | Key::Enter | Key::Tab)
+            | (Mode::Read(_), Key::Backspace | Key::Enter | Key::Left) => self.mode = Mode::List,
+            (Mode::List, Key::Rune { text: '/' }) => self.mode = Mode::Filter,
+            (Mode::List, Key::Enter | Key::Right) => self.read_selected(),
+            (Mode::Read(pager), _) => _ = pager.navigate(key),
+            _ => _ = self.cursor.navigate(key, self.entries.len()),
+        }
+    }
+
+    fn act_on(&mut self, entry: Entry, key: char) -> Result<Option<String>, Error> {
+        match (key, entry.number()) {
+            ('i', _) => return Ok(Some(entry.row.text)),
+            (_, None) => {
+                self.status.push(format!("change a team note in its file, {}", entry.file));
+            }
+            ('e', Some(number)) => {
+                return Ok(Some(self.wording.edit_command(number, &entry.row.text)));
+            }
+            ('d', _) => self.mode = Mode::ConfirmDelete,
+            (_, Some(number)) => {
+                let selection = Selection::one(number);
+                self.change(Request::Change(match key {
+                    'p' => Change::Pin(selection, !entry.row.is_pinned()),
+                    'x' => Change::Done(selection, !entry.row.done),
+                    _ => Change::Remove(selection),
+                }))?;
+            }
+        }
+        Ok(None)
+    }
+
+    /// The cursor stays on its note, or else at its place.
+    fn refresh(&mut self) -> Result<(), Error> {
+        let Outcome { answer, notices } = run(&self.caller, Request::Filter(self.filter.clone()));
+        self.tell(&notices);
+        if let Answer::Listed(listing) = answer? {
+            let name = self.selected().map(|entry| &entry.name);
+            if let Some(place) = listing.found.iter().position(|entry| Some(&entry.name) == name) {
+                self.cursor.select(place);
+            }
+            self.entries = listing.found;
+        }
+        Ok(())
+    }
+
+    fn change(&mut self, request: Request) -> Result<(), Error> {
+        let Outcome { answer, notices } = run(&self.caller, request);
+        if let Ok(Answer::Receipt(Receipt::Changed { changed, made_by })) = &answer {
+            let summary = report::summary(changed, *made_by);
+            let hint = if changed.is_undoable { "; u takes it back" } else { "" };
+            self.status.push(format!("{summary}{hint}"));
+            if changed.affects_pins {
+                self.status.push(self.pin_hint.insert(self.wording.pin_hint(&notices)).clone());
+            }
+            self.changes.push(summary);
+            self.can_undo |= changed.is_undoable;
+            self.mode = Mode::List;
+        }
+        self.tell(&notices);
+        answer?;
+        self.refresh()
+    }
+
+    /// Shows each notice when it first comes, and again on closing.
+    fn tell(&mut self, notices: &[Notice]) {
+        for text in self.wording.notices(notices) {
+            if !self.warnings.contains(&text) {
+                self.warnings.push(text.clone());
+                self.status.push(text);
+            }
+        }
+    }
+
+    fn read_selected(&mut self) {
+        let text = self.selected().map(|entry| entry.row.text.clone());
+        self.mode = text.map_or(Mode::List, |text| Mode::Read(Pager::new(text)));
+    }
+}
