@@ -22,7 +22,7 @@ use pulldown_cmark::{CowStr, Event, LinkType, Options, Parser};
 
 pub use self::addresses::Address;
 pub use self::blocks::tag_name;
-pub use self::fences::{are_regular, is_markdown, split_at_draft};
+pub use self::fences::{are_regular, fenced_blocks, is_markdown, split_at_draft};
 use self::line::run;
 pub use self::line::{MARGIN, SourceLine};
 use self::spans::Spans;
@@ -82,8 +82,8 @@ impl<'a> Masked<'a> {
         if kind == LinkType::Inline
             && self.range_of(&url).is_none()
             && let Some(at) = self.text[link.clone()].rfind("](")
-            && let Some(written) =
-                self.source[link.start + at + 2..link.end - 1].split(" \"").next()
+            && let inner = &self.source[link.start + at + 2..link.end - 1]
+            && let Some(written) = inner.split(" \"").flat_map(|it| it.split(" '")).next()
             && !self.text[link.start + at + 2..].starts_with(written)
         {
             let written = written.trim_matches(['<', '>', ' ', '\n']).replace('\n', " ");

@@ -15,10 +15,16 @@ const MAX_DEPTH: usize = 100;
 
 /// Gives each outermost block to `write`.
 pub fn read(source: &str, write: &mut dyn FnMut(&Block)) {
-    let masked = Masked::new(source);
+    let mut masked = Masked::new(source);
+    let mut parser = masked.parser();
+    if parser.reference_definitions().iter().next().is_some() {
+        drop(parser);
+        masked.show_unused_definitions();
+        parser = masked.parser();
+    }
     let mut builder = TreeBuilder {
         masked: &masked,
-        events: masked.parser().into_offset_iter(),
+        events: parser.into_offset_iter(),
         write,
         addresses: &masked.addresses,
         open: Open::default(),

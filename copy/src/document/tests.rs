@@ -81,6 +81,7 @@ fn a_link_keeps_its_address_whatever_is_masked_in_it() {
         ("[__init__] [__main__]\n\n[__main__]: /m\n[__init__]: /i", "__init__ (/i) __main__ (/m)"),
         (r"[log](C:\Users\kim\R&amp;D\a.txt)", r"log (C:\Users\kim\R&D\a.txt)"),
         (r#"[log](<C:\My App\R&amp;D\.a> "title")"#, r"log (C:\My App\R&D\.a)"),
+        (r"[log](C:\R&amp;D\a 'title')", r"log (C:\R&D\a)"),
         (r"[a](b_(c)__d__&amp;e) [f](g\_h)", "a (b_(c)__d__&e) f (g_h)"),
         ("Edited [a.ts](/srv/My App/src/a.ts).", "Edited a.ts (/srv/My App/src/a.ts)."),
         (r"[a](C:\Program Files (x86)\_b\a.txt)", r"a (C:\Program Files (x86)\_b\a.txt)"),
@@ -151,6 +152,10 @@ fn paths_names_globs_and_products_stay_as_written() {
         (
             "__Note__ __two words__ _a_/_b_",
             "<strong>Note</strong> <strong>two words</strong> <em>a</em>/<em>b</em>",
+        ),
+        (
+            "**For *ser*ializing and *de*serializing**",
+            "<strong>For <em>ser</em>ializing and <em>de</em>serializing</strong>",
         ),
         (
             "un**believ**able *a*/*b* non-*c*",
@@ -272,6 +277,14 @@ fn a_definition_that_nothing_uses_stays_visible() {
         ("[1]: https://example.com", &format!("[1]: {link}https://example.com</a>")),
         ("[log]: /var/a\n\n[log]: /var/b", "<p>[log]: /var/a</p><p>[log]: /var/b</p>"),
         ("[INFO]: it is *up*", "[INFO]: it is <em>up</em>"),
+        ("[Fixes]: #123", "[Fixes]: #123"),
+        ("[two\nlines]: /a", "<p>[two</p><p>lines]: /a</p>"),
+        ("<!--\n```\n-->\n\n[log]: /a", "<p>&lt;!--<br>```<br>--&gt;</p><p>[log]: /a</p>"),
+        (
+            "> [!TIP]\n> - [x] a\n>\n> [log]: /a\n\n```\n[b]: c\n```",
+            "<blockquote><p><strong>Tip</strong></p><ul><li>☑ a</li></ul><p>[log]: /a</p>\
+             </blockquote><pre><code>[b]: c</code></pre>",
+        ),
     ]);
 }
 
@@ -391,7 +404,7 @@ fn no_format_crashes_or_changes_the_text() {
     let pieces = [
         "¦¦¦¦ ¦  ¦    ¦\t¦> ¦- ¦1. ¦2) ¦  - ¦- [ ] ¦> 3. ",
         "¦¦¦```¦```sh¦~~~¦---¦===¦# W¦| W | W |¦|---|--:|¦W | W | W¦<div>¦<!-- W¦-->¦<details>¦\
-         <summary>W</summary>¦[!NOTE]¦$$¦[ref]: /r?a&amp;b¦[^note]: W¦[__id__]: /__r__",
+         <summary>W</summary>¦[!NOTE]¦$$¦[ref]: /r?a&amp;b¦[^note]: W¦[__id__]: /__r__¦[W]: /W",
         "W¦W¦W¦ ¦ ¦*¦**¦_¦~~¦`¦\\¦[¦]¦{¦}¦|¦!¦-¦<¦>¦$¦\\(¦\\)¦：¦雪¦:D¦[ref]¦[^note]¦<br>¦www.a.b¦\
          [W](https://a.b/c_d)¦![W](https://a.b/i.png)¦[W][__id__]¦[W](C:\\W\\R&amp;D)¦[W](/W W/a)¦\
           ¤C:\\W\\.W¤ ¦ ¤/__W__.py¤ ¦ ¤~/W?{W}¤ ",

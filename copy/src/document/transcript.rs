@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
 use super::dialect::{self, Masked, SourceLine};
-use super::tree::{self, Block, Inline};
+use super::tree::{Block, Inline};
 use crate::call::{Call, CallResult, Kind};
 
 /// Of "User" and "Assistant".
@@ -14,40 +14,28 @@ pub const HEADING_LEVEL: usize = 2;
 
 /// A prompt is not Markdown. Only its fences count, and all else stands as it was typed.
 pub fn read_prompt(prompt: &str, write: &mut dyn FnMut(&Block)) {
-    let mut lines = prompt.lines();
-    let mut paragraph = Vec::new();
-    loop {
-        let line = lines.next();
-        let fence = line.and_then(opening_fence);
-        if let Some(line) = line.filter(|line| fence.is_none() && !line.trim().is_empty()) {
-            paragraph.push(line);
-            continue;
-        }
-        if !paragraph.is_empty() {
-            write(&Block::Paragraph(tree::literal(&std::mem::take(&mut paragraph).join("\n"))));
-        }
-        if let Some((fence, language)) = fence {
-            let closes = |line: &str| {
-                line.trim()
-                    .strip_prefix(fence)
-                    .is_some_and(|rest| rest.chars().all(|c| fence.contains(c)))
-            };
-            let body: Vec<_> = lines.by_ref().take_while(|line| !closes(line)).collect();
-            write(&Block::Code { language: language.into(), body: body.join("\n").into() });
-        } else if line.is_none() {
-            return;
+    let mut written = 0;
+    for block in dialect::fenced_blocks(prompt) {
+        // A marker before the fence, or anything but a language after it, must not be lost.
+        let is_bare = prompt[block.range.clone()].trim_start().starts_with(['`', '~']);
+        if is_bare && block.info.chars().all(|c| c.is_ascii_alphanumeric() || "+#-".contains(c)) {
+            read_typed(&prompt[written..block.range.start], write);
+            let body = &prompt[block.body];
+            let body = body.strip_suffix('\n').unwrap_or(body);
+            write(&Block::Code { language: block.info.into(), body: body.into() });
+            written = block.range.end;
         }
     }
+    read_typed(&prompt[written..], write);
 }
 
-/// The fence and the language. Anything but one word after a fence is text that must not be lost.
-fn opening_fence(line: &str) -> Option<(&str, &str)> {
-    let line = line.trim();
-    let marker = line.chars().next().filter(|c| matches!(c, '`' | '~'))?;
-    let (fence, language) = line.split_at(line.len() - line.trim_start_matches(marker).len());
-    let language = language.trim_start();
-    let is_name = language.chars().all(|c| c.is_ascii_alphanumeric() || "+#-".contains(c));
-    (fence.len() >= 3 && is_name).then_some((fence, language))
+/// Paragraphs in which nothing is markup.
+fn read_typed(text: &str, write: &mut dyn FnMut(&Block)) {
+    let lines: Vec<_> = text.lines().collect();
+    for paragraph in lines.split(|line| line.trim().is_empty()).filter(|it| !it.is_empty()) {
+        let content = paragraph.iter().flat_map(|&line| [Inline::Break, Inline::Text(line.into())]);
+        write(&Block::Paragraph(content.skip(1).collect()));
+    }
 }
 
 /// What a call shows within its caption, and the language and the code that stand below it.

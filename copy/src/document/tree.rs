@@ -100,9 +100,3 @@ impl Link<'_> {
         self.url.is_empty() || matches!(scheme, Some("" | "http://" | "mailto:"))
     }
 }
-
-/// `text` with its line breaks kept and nothing in it read as markup.
-pub fn literal(text: &str) -> Vec<Inline<'_>> {
-    let lines = text.lines().filter(|line| !line.trim().is_empty());
-    lines.flat_map(|line| [Inline::Break, Inline::Text(line.into())]).skip(1).collect()
-}

@@ -76,6 +76,15 @@ fn a_prompt_keeps_its_indentation() {
 }
 
 #[test]
+fn in_a_prompt_the_words_after_a_fenced_block_are_not_code() {
+    let parts = [Part::Plain("```ts title=a.ts\nrun()\n```\nWhy?\n  ~~~c\n  b\n  ~~~\nSo?".into())];
+    assert_eq!(
+        render(&parts, Format::Jira).text,
+        "```ts title=a.ts\nrun()\n```\nWhy?\n\n{code:c}\n  b\n{code}\n\nSo?"
+    );
+}
+
+#[test]
 fn a_prompt_is_not_markup_and_an_open_fence_swallows_no_later_part() {
     let parts = [answer("````\ncut"), Part::Heading("User"), Part::Plain("__init__\r\n# x".into())];
     assert_eq!(

@@ -164,12 +164,13 @@ fn a_session_that_has_just_begun_is_not_said_to_lack_a_file() {
 fn a_prompt_keeps_its_indentation_and_its_fenced_code() {
     let sandbox = Sandbox::default();
     let mut session = Session::start(&sandbox);
-    let prompt = "Why?\nif ok:\n    run()\n```md\n# a\n\n\t*b*\n```\n``` not a fence\n~~~\nopen";
+    let prompt =
+        "Why?\nif ok:\n    run()\n```md\n# a\n\n\t*b*\n```\n``` not a language\n```\n~~~\nopen";
     session.exchange(prompt, "So.");
     assert_eq!(session.copied("prompt"), prompt);
     assert_eq!(
         session.copied("prompt text"),
-        "Why?\nif ok:\n    run()\n\n# a\n\n\t*b*\n\n``` not a fence\n\nopen"
+        "Why?\nif ok:\n    run()\n\n# a\n\n\t*b*\n\n``` not a language\n```\n\nopen"
     );
     let jira = session.copied("all jira");
     assert!(jira.contains("\n{noformat}\n# a\n\n\t*b*\n{noformat}\n"), "{jira}");

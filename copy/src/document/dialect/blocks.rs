@@ -1,15 +1,15 @@
 //! Goes through the source line by line and applies every mask.
 
+use super::fences;
 use super::line::SourceLine;
 use super::spans::Spans;
 use super::table::OpenTable;
-use super::{definitions, fences};
 
 pub fn mask(source: &str, has_details: bool) -> Spans<'_> {
     let mut spans = Spans::new(source);
-    let code = fences::blocks(source);
+    let code = fences::fenced_blocks(source);
     let mut ahead = code.iter().map(|block| &block.range).peekable();
-    let (mut previous, mut table, mut definitions) = (SourceLine::default(), None, Vec::new());
+    let (mut previous, mut table) = (SourceLine::default(), None);
     for line in SourceLine::all_from(source, 0) {
         while ahead.next_if(|block| block.end <= line.start).is_some() {}
         let in_code = ahead.peek().is_some_and(|block| block.start <= line.start);
@@ -24,9 +24,6 @@ pub fn mask(source: &str, has_details: bool) -> Spans<'_> {
             if let Some(digits) = line.number.clone() {
                 spans.masked[digits.clone()].fill(b'0');
                 spans.masked[digits.end - 1] = b'1';
-            }
-            if text.starts_with('[') && text.len() > 3 && text.contains("]:") {
-                definitions.push(line.content..line.end);
             }
             let after_tag = line.content + wrapper_length(source, &line, has_details).unwrap_or(0);
             spans.masked[line.content..after_tag].fill(b'x');
@@ -47,9 +44,6 @@ pub fn mask(source: &str, has_details: bool) -> Spans<'_> {
     }
     for block in code {
         block.mask(&mut spans.masked);
-    }
-    if !definitions.is_empty() {
-        definitions::mask(source, &mut spans.masked, definitions);
     }
     spans
 }

@@ -1,36 +1,51 @@
 //! Link definitions. The parser drops those that nothing uses, but a model lists its sources so.
 
-use std::collections::HashSet;
-use std::ops::Range;
+use pulldown_cmark::{Event, Tag};
 
-use pulldown_cmark::{Event, Parser, Tag};
+use super::Masked;
+use super::line::SourceLine;
 
-use super::OPTIONS;
-
-/// `lines` are those that look like a definition. The parser is asked which of them are, and are used.
-pub fn mask(source: &str, masked: &mut [u8], lines: Vec<Range<usize>>) {
-    let text = String::from_utf8_lossy(masked).into_owned();
-    let mut events = Parser::new_ext(&text, OPTIONS).into_offset_iter();
-    // Where something starts that reaches the reader.
-    let mut kept = HashSet::new();
-    while let Some((event, range)) = events.next() {
-        kept.insert(range.start);
-        if let Event::Start(Tag::Link { id, .. } | Tag::Image { id, .. }) = event
-            && let Some(span) = events.reference_definitions().get(&id).map(|it| it.span.clone())
-            && kept.insert(span.start)
-        {
-            // The label stays masked, like the label in the link. The address must not be.
-            let address = span.start + text[span.clone()].find("]:").unwrap_or(0)..span.end;
-            masked[address.clone()].copy_from_slice(source[address].as_bytes());
+impl Masked<'_> {
+    /// Turns each unused definition into text. It takes a parse to learn which they are.
+    pub fn show_unused_definitions(&mut self) {
+        let mut masked = self.text.clone().into_bytes();
+        let mut is_read = vec![false; masked.len()];
+        let mut events = self.parser().into_offset_iter();
+        while let Some((event, range)) = events.next() {
+            match event {
+                Event::Start(Tag::Link { id, .. } | Tag::Image { id, .. }) => {
+                    is_read[range.start] = true;
+                    if let Some(definition) = events.reference_definitions().get(&id)
+                        && !is_read[definition.span.start]
+                    {
+                        let span = definition.span.clone();
+                        is_read[span.clone()].fill(true);
+                        // The label stays masked, like the label in the link. The address must not be.
+                        let at = span.start + self.text[span.clone()].find("]:").unwrap_or(0);
+                        masked[at..span.end].copy_from_slice(&self.source.as_bytes()[at..span.end]);
+                    }
+                }
+                Event::Start(_) | Event::End(_) => {}
+                _ => is_read[range].fill(true),
+            }
         }
+        drop(events);
+        for line in SourceLine::all_from(self.source, 0) {
+            let text = line.text(self.source);
+            if text.starts_with('[') && !is_read[line.content] && !is_comment_or_alert(text) {
+                // HTML is shown as written, and this kind ends with its line.
+                let html = format!("<!{}>", "x".repeat(text.len().saturating_sub(3)));
+                masked[line.content..line.end].copy_from_slice(&html.as_bytes()[..text.len()]);
+            }
+        }
+        self.text = String::from_utf8(masked).expect("masks cover whole characters");
     }
-    for line in lines {
-        let is_comment = ["]: #", "]: <>"].iter().any(|it| source[line.clone()].contains(it));
-        if !kept.contains(&line.start) && !is_comment {
-            // HTML is shown as written, and this kind ends with its line.
-            masked[line.clone()].fill(b'x');
-            masked[line.start..line.start + 2].copy_from_slice(b"<!");
-            masked[line.end - 1] = b'>';
-        }
+}
+
+/// Such as `[//]: # (comment)` or `[!NOTE]`.
+fn is_comment_or_alert(line: &str) -> bool {
+    match line.split_once("]:") {
+        Some((_, rest)) => matches!(rest.split_whitespace().next(), Some("#" | "<>")),
+        None => line.starts_with("[!"),
     }
 }

@@ -16,18 +16,19 @@ struct Fence<'a> {
 }
 
 /// A fenced block.
-pub struct Fenced {
+pub struct Fenced<'a> {
     /// With both fences.
     pub range: Range<usize>,
+    pub body: Range<usize>,
+    /// What follows the opening fence on its line.
+    pub info: &'a str,
     /// Where the fences within it start.
     inner: Vec<usize>,
     /// Its own fences and their lengths, if some of its lines fall out of the item that they are in.
     misplaced: Vec<(SourceLine, usize)>,
-    /// The body, if it is Markdown and at the left edge.
-    draft: Option<Range<usize>>,
 }
 
-impl Fenced {
+impl Fenced<'_> {
     /// Hides the fences within it, and moves misplaced ones to the left edge.
     pub fn mask(&self, masked: &mut [u8]) {
         for &fence in &self.inner {
@@ -56,13 +57,15 @@ pub fn is_markdown(language: &str) -> bool {
 pub fn split_at_draft(source: &str) -> Option<[&str; 3]> {
     let source = source.strip_prefix('\u{feff}').unwrap_or(source);
     let is_most = |block: &Fenced| block.range.len() > source.len() / 2;
-    let Fenced { range, draft, .. } = blocks(source).into_iter().find(is_most)?;
+    let Fenced { range, body, info, .. } = fenced_blocks(source).into_iter().find(is_most)?;
     let (before, after) = (&source[..range.start], &source[range.end..]);
-    let has_heading = before.lines().chain(after.lines()).any(|line| line.starts_with('#'));
-    (!has_heading).then_some([before, &source[draft?], after])
+    let is_draft = is_markdown(info)
+        && source[range].starts_with(['`', '~'])
+        && !before.lines().chain(after.lines()).any(|line| line.starts_with('#'));
+    is_draft.then_some([before, &source[body], after])
 }
 
-pub fn blocks(source: &str) -> Vec<Fenced> {
+pub fn fenced_blocks(source: &str) -> Vec<Fenced<'_>> {
     let fences = fences(source);
     let (mut blocks, mut rest) = (Vec::new(), &fences[..]);
     while let [open, later @ ..] = rest {
@@ -91,8 +94,8 @@ fn fences(source: &str) -> Vec<Fence<'_>> {
     found.into_iter().filter_map(fence).collect()
 }
 
-impl Fence<'_> {
-    fn block(&self, source: &str, later: &[Self]) -> Fenced {
+impl<'a> Fence<'a> {
+    fn block(&self, source: &str, later: &[Self]) -> Fenced<'a> {
         let column = self.line.column();
         let reach = if column == 0 { later.len() } else { later.len().min(MAX_LOOKAHEAD) };
         let peers = later[..reach].iter().filter(|fence| self.is_peer(fence));
@@ -102,9 +105,10 @@ impl Fence<'_> {
             close.map_or((source.len(), source.len()), |it| (it.line.next, it.line.start));
         let mut block = Fenced {
             range: self.line.start..end,
+            body: self.line.next..body_end,
+            info: self.info,
             inner: nested.iter().rev().skip(1).map(|fence| fence.line.content).collect(),
             misplaced: Vec::new(),
-            draft: (column == 0 && is_markdown(self.info)).then_some(self.line.next..body_end),
         };
         if column < 2 && self.line.quotes == 0 {
             return block;
@@ -132,13 +136,16 @@ impl Fence<'_> {
             {
                 block.misplaced = [self, close].map(|it| (it.line.clone(), it.marker.len())).into();
             }
-            _ => (block.range.end, block.inner) = (outside.start, Vec::new()),
+            _ => {
+                (block.range.end, block.body.end) = (outside.start, outside.start);
+                block.inner.clear();
+            }
         }
         block
     }
 
     /// If blocks with fences like its own stand within this one: their fences, then its closing one.
-    fn nested<'a>(&self, source: &str, later: &'a [Self]) -> Vec<&'a Self> {
+    fn nested<'f>(&self, source: &str, later: &'f [Self]) -> Vec<&'f Self> {
         let (mut depth, mut fences) = (0, Vec::new());
         for (index, fence) in later.iter().enumerate().take(MAX_LOOKAHEAD) {
             if !self.is_peer(fence) {

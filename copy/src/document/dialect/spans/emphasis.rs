@@ -109,15 +109,13 @@ impl Spans<'_> {
     /// Whether asterisks that could close the emphasis whose text starts at `start` are an operator or a glob.
     fn is_literal_within(&self, start: usize, run: Range<usize>) -> bool {
         let (before, after) = (self.before(run.start), self.after(run.end));
-        // The second asterisk in `*un*believable` is no product.
-        let is_product = || {
-            ends_operand(before)
-                && after.is_ascii_alphanumeric()
-                && (self.rest(run.end).contains('*') || self.source[start..run.start].contains(' '))
-        };
+        // Letters alone are a part of a word, as in `*un*believable`.
+        let is_product = ends_operand(before)
+            && after.is_ascii_alphanumeric()
+            && !self.source[start..run.start].chars().take(20).all(char::is_alphabetic);
         before == '/' && after == '/'
             || run.len() == 1
-                && (is_product() || self.is_extension(run.end) && !before.is_alphanumeric())
+                && (is_product || self.is_extension(run.end) && !before.is_alphanumeric())
     }
 
     fn is_extension(&self, at: usize) -> bool {
