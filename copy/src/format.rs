@@ -100,7 +100,7 @@ pub fn rich(parts: &[Part]) -> Rich {
         html.write(block);
         text.write(block);
     });
-    Rich { html: html.fragment(), text: text.finish() }
+    Rich { html: html.output, text: text.finish() }
 }
 
 /// Every part as it is, with a blank line between two. Only a transcript's headings change.

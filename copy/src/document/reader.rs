@@ -196,7 +196,7 @@ impl<'a> TreeBuilder<'a, '_> {
     }
 
     fn take_inlines(&mut self, start: usize) -> Vec<Inline<'a>> {
-        let content: Vec<_> = self.open.inlines.drain(start..).collect();
+        let content = self.open.inlines.split_off(start);
         let has_tag = || content.iter().any(|inline| !name_of_tag(inline).is_empty());
         if self.masked.has_details && has_tag() { without_details(content) } else { content }
     }

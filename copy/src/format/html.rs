@@ -11,21 +11,13 @@ const TABLE_START: &str =
 
 #[derive(Default)]
 pub struct Html {
-    output: String,
+    pub output: String,
     /// Pasted somewhere else, a relative address points nowhere.
-    links_relative: bool,
+    pub links_relative: bool,
     in_link: bool,
 }
 
 impl Html {
-    pub fn for_file() -> Self {
-        Self { links_relative: true, ..Self::default() }
-    }
-
-    pub fn fragment(self) -> String {
-        self.output
-    }
-
     pub fn write(&mut self, block: &Block) {
         let start = self.output.len();
         self.block(block);
@@ -38,25 +30,29 @@ impl Html {
 
     fn block(&mut self, block: &Block) {
         match block {
-            Block::Paragraph(content) => self.element("p", None, |html| html.inlines(content)),
+            Block::Paragraph(content) => self.element("p", content),
             Block::Heading(level, content) => {
-                let tag = ["h1", "h2", "h3", "h4", "h5", "h6"][level - 1];
-                self.element(tag, None, |html| html.inlines(content));
+                self.element(["h1", "h2", "h3", "h4", "h5", "h6"][level - 1], content);
             }
-            Block::Code { language, body } => self.element("pre", None, |html| {
-                // Highlighters read the class, and Jira Cloud's editor reads `data-language`.
-                let class = ["language-", language].concat();
-                let names = [("class", &*class), ("data-language", language)];
-                html.element("code", names.into_iter().filter(|_| !language.is_empty()), |html| {
-                    html.text(body);
-                });
-            }),
-            Block::Quote(content) => self.element("blockquote", None, |html| html.blocks(content)),
+            Block::Code { language, body } => {
+                self.push("<pre><code");
+                if !language.is_empty() {
+                    // Highlighters read the class, and Jira Cloud's editor reads `data-language`.
+                    self.attribute("class", &["language-", language].concat());
+                    self.attribute("data-language", language);
+                }
+                self.text_between(">", body, "</code></pre>");
+            }
+            Block::Quote(content) => {
+                self.push("<blockquote>");
+                self.blocks(content);
+                self.push("</blockquote>");
+            }
             Block::List(items) => self.list(items),
             Block::Table(table) => self.table(table),
-            Block::Rule => self.output.push_str("<hr>"),
+            Block::Rule => self.push("<hr>"),
         }
-        self.output.push('\n');
+        self.push("\n");
     }
 
     fn blocks(&mut self, blocks: &[Block]) {
@@ -69,38 +65,43 @@ impl Html {
     fn list(&mut self, items: &[Item]) {
         for run in items.chunk_by(|item, next| item.number.map(|number| number + 1) == next.number)
         {
-            let start = run[0].number.filter(|&start| start != 1).map(|start| start.to_string());
-            let tag = if run[0].number.is_some() { "ol" } else { "ul" };
-            self.element(tag, start.as_deref().map(|start| ("start", start)), |html| {
-                for item in run {
-                    html.output.extend(["\n<li>", item.task_box()]);
-                    match &item.blocks[..] {
-                        [Block::Paragraph(first), rest @ ..] => {
-                            html.inlines(first);
-                            html.blocks(rest);
-                        }
-                        all => html.blocks(all),
+            match run[0].number {
+                None => self.push("<ul>"),
+                Some(1) => self.push("<ol>"),
+                Some(start) => self.push(&format!("<ol start=\"{start}\">")),
+            }
+            for item in run {
+                self.push("\n<li>");
+                self.push(item.task_box());
+                match &item.blocks[..] {
+                    [Block::Paragraph(first), rest @ ..] => {
+                        self.inlines(first);
+                        self.blocks(rest);
                     }
-                    html.output.push_str("</li>");
+                    all => self.blocks(all),
                 }
-            });
+                self.push("</li>");
+            }
+            self.push(if run[0].number.is_some() { "</ol>" } else { "</ul>" });
         }
     }
 
     fn table(&mut self, table: &Table) {
-        self.output.push_str(TABLE_START);
+        self.push(TABLE_START);
         for (index, row) in table.rows().enumerate() {
-            self.output.push_str("<tr>");
-            for (cell, align) in row.iter().zip(&table.align) {
-                let side = ["", "left", "center", "right"][*align as usize];
-                let align = (*align != Align::None).then_some(("align", side));
-                self.element(if index == 0 { "th" } else { "td" }, align, |html| {
-                    html.inlines(cell);
-                });
+            self.push("<tr>");
+            for (cell, &align) in row.iter().zip(&table.align) {
+                self.push(if index == 0 { "<th" } else { "<td" });
+                if align != Align::None {
+                    self.attribute("align", ["", "left", "center", "right"][align as usize]);
+                }
+                self.push(">");
+                self.inlines(cell);
+                self.push(if index == 0 { "</th>" } else { "</td>" });
             }
-            self.output.push_str("</tr>\n");
+            self.push("</tr>\n");
         }
-        self.output.push_str("</table>");
+        self.push("</table>");
     }
 
     fn inlines(&mut self, content: &[Inline]) {
@@ -108,69 +109,69 @@ impl Html {
             match inline {
                 Inline::Text(text) => {
                     let (indentation, text) = text::split_indentation(&content[..index], text);
-                    self.output += &indentation;
+                    self.push(&indentation);
                     self.text(text);
                 }
                 // Jira Cloud's editor drops a link around `<code>`. A browser shows `<samp>` alike.
-                Inline::Code(code) => {
-                    let tag = if self.in_link { "samp" } else { "code" };
-                    self.element(tag, None, |html| html.text(code));
-                }
-                Inline::Styled(style, inner) => {
-                    let tag = match style {
-                        Style::Strong => "strong",
-                        Style::Emphasis => "em",
-                        Style::Strike => "del",
-                        Style::Superscript => "sup",
-                    };
-                    self.element(tag, None, |html| html.inlines(inner));
-                }
+                Inline::Code(code) if self.in_link => self.text_between("<samp>", code, "</samp>"),
+                Inline::Code(code) => self.text_between("<code>", code, "</code>"),
+                Inline::Styled(Style::Strong, inner) => self.element("strong", inner),
+                Inline::Styled(Style::Emphasis, inner) => self.element("em", inner),
+                Inline::Styled(Style::Strike, inner) => self.element("del", inner),
+                Inline::Styled(Style::Superscript, inner) => self.element("sup", inner),
                 Inline::Link(link) => self.link(link),
-                Inline::Break => self.output.push_str("<br>\n"),
+                Inline::Break => self.push("<br>\n"),
             }
         }
     }
 
     /// An image is written as a link to it.
     fn link(&mut self, link: &Link) {
-        let label = |html: &mut Self| match &link.label[..] {
-            [] => html.text(&link.url),
-            label => html.inlines(label),
-        };
         if self.in_link {
-            label(self);
+            self.label(link);
         } else if link.is_web() || self.links_relative && link.scheme().is_none() {
+            self.push("<a");
+            self.attribute("href", &link.url);
+            self.push(">");
             self.in_link = true;
-            self.element("a", Some(("href", &*link.url)), label);
+            self.label(link);
             self.in_link = false;
+            self.push("</a>");
         } else {
             self.inlines(&link.label);
             self.text(&text::address_after(link, &text::inlines(&link.label)));
         }
     }
 
-    fn element<'a>(
-        &mut self,
-        tag: &str,
-        attributes: impl IntoIterator<Item = (&'a str, &'a str)>,
-        content: impl FnOnce(&mut Self),
-    ) {
-        self.output.push('<');
-        self.output.push_str(tag);
-        for (name, value) in attributes {
-            self.output.extend([" ", name, "=\""]);
-            let _ = escape_html(&mut self.output, value);
-            self.output.push('"');
-        }
-        self.output.push('>');
-        content(self);
-        self.output.push_str("</");
-        self.output.push_str(tag);
-        self.output.push('>');
+    fn label(&mut self, link: &Link) {
+        if link.label.is_empty() { self.text(&link.url) } else { self.inlines(&link.label) }
     }
 
-    fn text(&mut self, text: &str) {
+    fn element(&mut self, tag: &str, content: &[Inline]) {
+        self.output.extend(["<", tag, ">"]);
+        self.inlines(content);
+        self.output.extend(["</", tag, ">"]);
+    }
+
+    fn attribute(&mut self, name: &str, value: &str) {
+        self.output.extend([" ", name, "=\""]);
+        // Writing to a string cannot fail.
+        let _ = escape_html(&mut self.output, value);
+        self.push("\"");
+    }
+
+    pub fn text_between(&mut self, open: &str, text: &str, close: &str) {
+        self.push(open);
+        self.text(text);
+        self.push(close);
+    }
+
+    pub fn text(&mut self, text: &str) {
         let _ = escape_html_body_text(&mut self.output, text);
+    }
+
+    pub fn push(&mut self, markup: &str) {
+        self.output.push_str(markup);
     }
 }
 

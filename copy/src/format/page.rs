@@ -7,7 +7,7 @@ use pulldown_cmark_escape::escape_html_body_text;
 
 use super::html::Html;
 use super::text;
-use crate::call::{CallResult, Kind};
+use crate::call::{Call, CallResult, Kind};
 use crate::conversation::Header;
 use crate::document::{self, Block, Part};
 use crate::session::locate::short_hash;
@@ -19,7 +19,8 @@ const MIN_PROMPTS_FOR_CONTENTS: usize = 4;
 
 #[derive(Default)]
 struct Page {
-    body: String,
+    body: Html,
+    in_transcript: bool,
     first_heading: Option<String>,
     /// For each prompt, an item of the table of contents.
     contents: Vec<String>,
@@ -28,15 +29,13 @@ struct Page {
 /// Only a conversation has a `header`, which also names the `project`.
 pub fn write(parts: &[Part], header: Option<&Header>, project: Option<&Path>) -> String {
     let mut page = Page::default();
+    page.body.links_relative = true;
     for speech in parts.chunk_by(|_, next| !matches!(next, Part::Heading(_))) {
+        page.in_transcript = matches!(speech[0], Part::Heading(_));
         match speech {
             [Part::Heading(speaker), prompt @ Part::Plain(_)] => page.prompt(speaker, prompt),
-            [Part::Heading(speaker), rest @ ..] => {
-                page.body.extend(["<section>\n<h2 class=\"speaker\">", speaker, "</h2>\n"]);
-                page.work_and_answer(rest, true);
-                page.body += "</section>\n";
-            }
-            _ => page.work_and_answer(speech, false),
+            [Part::Heading(speaker), rest @ ..] => page.section("<section>", speaker, rest),
+            _ => page.work_and_answer(speech),
         }
     }
     let opening = document::opening(parts);
@@ -45,12 +44,13 @@ pub fn write(parts: &[Part], header: Option<&Header>, project: Option<&Path>) ->
     let title = titles.into_iter().flatten().find(|title| !title.trim().is_empty());
     let title = short(title.unwrap_or("Answer"));
     let header = header.map(|header| page.header(&title, header, project)).unwrap_or_default();
-    format!(
+    let start = format!(
         "<!doctype html>\n<html>\n<head>\n<meta charset=\"utf-8\">\n\
          <meta name=\"viewport\" content=\"width=device-width\">\n<title>{title}</title>\n\
-         <style>\n{STYLE}</style>\n</head>\n<body>\n<article>\n{header}{}</article>\n</body>\n</html>\n",
-        page.body
-    )
+         <style>\n{STYLE}</style>\n</head>\n<body>\n<article>\n{header}"
+    );
+    page.body.output.insert_str(0, &start);
+    page.body.output + "</article>\n</body>\n</html>\n"
 }
 
 /// The `old` page, with the content of a `new` one of ours at the end of its body.
@@ -73,105 +73,90 @@ impl Page {
         });
         let facts: Vec<_> = project.into_iter().chain(date).chain(header.models.clone()).collect();
         let facts = escaped(&facts.join(" · "));
-        let mut html = format!("<header>\n<h1 dir=\"auto\">{title}</h1>\n<p>{facts}</p>\n");
-        if self.contents.len() >= MIN_PROMPTS_FOR_CONTENTS {
-            let (prompts, items) = (count(self.contents.len(), "prompt"), self.contents.concat());
-            html.extend([
-                "<details>\n<summary>",
-                &prompts,
-                "</summary>\n<ol>\n",
-                &items,
-                "</ol>\n</details>\n",
-            ]);
-        }
-        html + "</header>\n"
+        let (prompts, items) = (count(self.contents.len(), "prompt"), self.contents.concat());
+        let contents = if self.contents.len() >= MIN_PROMPTS_FOR_CONTENTS {
+            format!("<details>\n<summary>{prompts}</summary>\n<ol>\n{items}</ol>\n</details>\n")
+        } else {
+            String::new()
+        };
+        format!("<header>\n<h1 dir=\"auto\">{title}</h1>\n<p>{facts}</p>\n{contents}</header>\n")
     }
 
     fn prompt(&mut self, speaker: &str, prompt: &Part) {
+        let (number, text) = (self.contents.len().to_string(), prompt.text());
         // A mere number would be there twice after `--append`.
-        let id =
-            short_hash(&[self.contents.len().to_string().as_bytes(), prompt.text().as_bytes()]);
-        self.contents.push(format!(
-            "<li dir=\"auto\"><a href=\"#{id}\">{}</a></li>\n",
-            short(prompt.text())
-        ));
-        self.body.extend([
-            "<section class=\"prompt\" id=\"",
-            &id,
-            "\">\n<h2 class=\"speaker\">",
-            speaker,
-            "</h2>\n",
-        ]);
-        self.part(prompt, true);
-        self.body += "</section>\n";
+        let id = short_hash(&[number.as_bytes(), text.as_bytes()]);
+        self.contents
+            .push(format!("<li dir=\"auto\"><a href=\"#{id}\">{}</a></li>\n", short(text)));
+        let start_tag = format!("<section class=\"prompt\" id=\"{id}\">");
+        self.section(&start_tag, speaker, std::slice::from_ref(prompt));
+    }
+
+    fn section(&mut self, start_tag: &str, speaker: &str, parts: &[Part]) {
+        self.body.push(&format!("{start_tag}\n<h2 class=\"speaker\">{speaker}</h2>\n"));
+        self.work_and_answer(parts);
+        self.body.push("</section>\n");
     }
 
     /// The tool calls fold away, together with the narration between them.
-    fn work_and_answer(&mut self, parts: &[Part], in_transcript: bool) {
+    fn work_and_answer(&mut self, parts: &[Part]) {
         let last_call = parts.iter().rposition(|part| matches!(part, Part::Calls(_)));
         let (work, answer) = parts.split_at(last_call.map_or(0, |last| last + 1));
         if !work.is_empty() {
-            self.body.extend([
-                "<details class=\"work\">\n<summary>",
-                &summary(work),
-                "</summary>\n",
-            ]);
-            for part in work {
-                self.part(part, in_transcript);
-            }
-            self.body += "</details>\n";
+            let summary = summary(work);
+            self.body.push(&format!("<details class=\"work\">\n<summary>{summary}</summary>\n"));
+            self.parts(work);
+            self.body.push("</details>\n");
         }
-        for part in answer {
-            self.part(part, in_transcript);
+        self.parts(answer);
+    }
+
+    fn parts(&mut self, parts: &[Part]) {
+        for part in parts {
+            match part {
+                Part::Calls(calls) => calls.iter().for_each(|call| self.call(call)),
+                Part::Plain(_) => document::read_part(part, false, &mut |block| self.typed(block)),
+                _ => document::read_part(part, self.in_transcript, &mut |block| self.block(block)),
+            }
         }
     }
 
-    fn part(&mut self, part: &Part, in_transcript: bool) {
-        if let Part::Calls(calls) = part {
-            for call in calls {
-                let class = if call.has_failed() { "call failed" } else { "call" };
-                self.body.extend(["<div class=\"", class, "\">\n"]);
-                for block in document::call_blocks(call) {
-                    self.block(&block);
-                }
-                self.body += "</div>\n";
-            }
-            return;
+    fn call(&mut self, call: &Call) {
+        let class = if call.has_failed() { "call failed" } else { "call" };
+        self.body.push(&format!("<div class=\"{class}\">\n"));
+        for block in document::call_blocks(call) {
+            self.block(&block);
         }
-        document::read_part(part, in_transcript, &mut |block| match (part, block) {
-            // The style keeps its spaces, so they need not be no-break spaces, which break pasted code.
-            (Part::Plain(_), Block::Paragraph(content)) => {
-                let text = escaped(&text::inlines(content));
-                self.body.extend(["<p class=\"typed\" dir=\"auto\">", &text, "</p>\n"]);
-            }
-            _ => self.block(block),
-        });
+        self.body.push("</div>\n");
+    }
+
+    /// The style keeps a prompt's spaces, so it needs no no-break spaces, which break pasted code.
+    fn typed(&mut self, block: &Block) {
+        let Block::Paragraph(content) = block else { return self.block(block) };
+        let text = text::inlines(content);
+        self.body.text_between("<p class=\"typed\" dir=\"auto\">", &text, "</p>\n");
     }
 
     fn block(&mut self, block: &Block) {
-        match block {
-            Block::Code { language, body } if language == "diff" => return self.diff(body),
-            Block::Heading(_, content) => {
-                self.first_heading.get_or_insert_with(|| text::inlines(content));
-            }
-            _ => {}
+        if let Block::Heading(_, content) = block {
+            self.first_heading.get_or_insert_with(|| text::inlines(content));
         }
-        let mut html = Html::for_file();
-        html.write(block);
-        self.body += &html.fragment();
+        match block {
+            Block::Code { language, body } if language == "diff" => self.diff(body),
+            _ => self.body.write(block),
+        }
     }
 
     fn diff(&mut self, diff: &str) {
-        self.body += "<pre class=\"diff\"><code>";
+        self.body.push("<pre class=\"diff\"><code>");
         for line in diff.split_inclusive('\n') {
-            let (open, close) = match line.as_bytes()[0] {
-                b'+' => ("<ins>", "</ins>"),
-                b'-' => ("<del>", "</del>"),
-                _ => ("", ""),
-            };
-            self.body.extend([open, &escaped(line), close]);
+            match line.as_bytes()[0] {
+                b'+' => self.body.text_between("<ins>", line, "</ins>"),
+                b'-' => self.body.text_between("<del>", line, "</del>"),
+                _ => self.body.text(line),
+            }
         }
-        self.body += "</code></pre>\n";
+        self.body.push("</code></pre>\n");
     }
 }
 

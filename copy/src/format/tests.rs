@@ -20,9 +20,10 @@ pub fn convert(markdown: &str, format: Format) -> String {
 
 #[test]
 fn nothing_runs_in_html() {
-    let mut html = Html::for_file();
+    let mut html = Html::default();
+    html.links_relative = true;
     document::read(&[answer(SAMPLE)], |block| html.write(block));
-    insta::assert_snapshot!(html.fragment());
+    insta::assert_snapshot!(html.output);
 }
 
 #[test]
