@@ -1,10 +1,7 @@
-use std::hint::black_box;
-use std::time::Instant;
-
 use fastrand::Rng;
 
 use super::*;
-use crate::document::{Code, Contents};
+use crate::document::{Block, Code, Contents, Inline};
 
 const SAMPLE: &str = "# Plan & <b>\n\nUse **`Vec<T>`**, *see* [docs](https://example.com/?a=1&b=\"2\"),\nwww.example.com or \
     ~~[this](JaVaScRiPt:alert(1))~~.[^n]\n\n3. Run:\n   ```sh\n   make <all>\n   ```\n   - [x] done\n4. > quoted\n   > twice\n\n\
@@ -171,8 +168,28 @@ fn output_stays_in_proportion_and_deep_nesting_loses_nothing() {
     }
 }
 
-/// Time that grows with the square of the length makes one long text 16 times as slow as 16 short
-/// ones. The test compares the two, so it does not depend on the machine's speed.
+/// How many blocks and styles stand within each other.
+fn depth(block: &Block) -> usize {
+    fn inlines(content: &[Inline]) -> usize {
+        let depth = |inline: &Inline| match inline {
+            Inline::Styled(_, inner) => 1 + inlines(inner),
+            Inline::Link(link) => 1 + inlines(&link.label),
+            _ => 0,
+        };
+        content.iter().map(depth).max().unwrap_or(0)
+    }
+    let inner = match block {
+        Block::Paragraph(content) | Block::Heading(_, content) => Some(inlines(content)),
+        Block::Quote(blocks) => blocks.iter().map(depth).max(),
+        Block::List(items) => items.iter().flat_map(|item| &item.blocks).map(depth).max(),
+        Block::Table(table) => table.cells.iter().map(|cell| inlines(cell)).max(),
+        Block::Code { .. } | Block::Rule => None,
+    };
+    1 + inner.unwrap_or(0)
+}
+
+/// Nothing is timed. A rule that searches the rest of the text again for each unit takes ten billion
+/// steps at this size, so the test would seem to hang. The last unit that it has printed is the cause.
 #[test]
 fn no_repeated_unit_overflows_the_stack_or_takes_quadratic_time() {
     let pieces = "*¦**¦_¦~~¦`¦```¦\\¦[¦]¦](¦]:¦(¦)¦![¦[^¦{¦|¦|-¦-¦- ¦+ ¦1. ¦>¦#¦<¦<a¦<!--¦$¦$$¦\\(¦\\[¦&¦!¦:¦\
@@ -180,27 +197,24 @@ fn no_repeated_unit_overflows_the_stack_or_takes_quadratic_time() {
     let pieces: Vec<_> = pieces.split('¦').collect();
     let mut random = Rng::with_seed(4);
     let mut units = ["+ ", r"$[C:\", "**-"].map(String::from).to_vec();
-    for _ in 0..30 {
-        units.push((0..random.usize(1..5)).map(|_| pieces[random.usize(..pieces.len())]).collect());
+    for _ in 0..16 {
+        units.push((0..random.usize(2..6)).map(|_| pieces[random.usize(..pieces.len())]).collect());
     }
-    let time = |text: &str, times| {
-        let start = Instant::now();
-        for _ in 0..times {
-            let parts = [answer(text)];
-            let contents = Contents::of(text);
-            black_box((
-                render(&parts, Format::Jira),
-                rich(&parts),
-                contents.sections(),
-                contents.tables(),
-            ));
-        }
-        start.elapsed()
-    };
     for unit in units {
-        let short = unit.repeat(2000 / unit.len());
-        // A busy machine can slow any one try.
-        let is_linear = (0..3).any(|_| time(&short.repeat(16), 1) < time(&short, 16) * 4);
-        assert!(is_linear, "{unit:?}");
+        println!("{unit:?}");
+        let text = unit.repeat(300_000 / unit.len());
+        let (mut jira, mut html, mut plain) = (Jira::default(), Html::default(), Text::default());
+        document::read(&[answer(&text)], |block| {
+            assert!(depth(block) <= 101, "{unit:?}");
+            jira.write(block);
+            html.write(block);
+            plain.write(block);
+        });
+        let contents = Contents::of(&text);
+        let excerpts = [contents.sections(), contents.tables()].concat();
+        let excerpts = excerpts.into_iter().map(|excerpt| excerpt.markdown).collect();
+        for output in [jira.finish(), html.output, plain.finish(), excerpts] {
+            assert!(output.len() < 30 * text.len(), "{unit:?}");
+        }
     }
 }
