@@ -30,9 +30,9 @@ impl Html {
 
     fn block(&mut self, block: &Block) {
         match block {
-            Block::Paragraph(content) => self.element("p", content),
+            Block::Paragraph(content) => self.element("<p>", content, "</p>"),
             Block::Heading(level, content) => {
-                self.element(["h1", "h2", "h3", "h4", "h5", "h6"][level - 1], content);
+                self.element(&format!("<h{level}>"), content, &format!("</h{level}>"));
             }
             Block::Code { language, body } => {
                 self.push("<pre><code");
@@ -95,9 +95,7 @@ impl Html {
                 if align != Align::None {
                     self.attribute("align", ["", "left", "center", "right"][align as usize]);
                 }
-                self.push(">");
-                self.inlines(cell);
-                self.push(if index == 0 { "</th>" } else { "</td>" });
+                self.element(">", cell, if index == 0 { "</th>" } else { "</td>" });
             }
             self.push("</tr>\n");
         }
@@ -115,10 +113,12 @@ impl Html {
                 // Jira Cloud's editor drops a link around `<code>`. A browser shows `<samp>` alike.
                 Inline::Code(code) if self.in_link => self.text_between("<samp>", code, "</samp>"),
                 Inline::Code(code) => self.text_between("<code>", code, "</code>"),
-                Inline::Styled(Style::Strong, inner) => self.element("strong", inner),
-                Inline::Styled(Style::Emphasis, inner) => self.element("em", inner),
-                Inline::Styled(Style::Strike, inner) => self.element("del", inner),
-                Inline::Styled(Style::Superscript, inner) => self.element("sup", inner),
+                Inline::Styled(Style::Strong, inner) => {
+                    self.element("<strong>", inner, "</strong>")
+                }
+                Inline::Styled(Style::Emphasis, inner) => self.element("<em>", inner, "</em>"),
+                Inline::Styled(Style::Strike, inner) => self.element("<del>", inner, "</del>"),
+                Inline::Styled(Style::Superscript, inner) => self.element("<sup>", inner, "</sup>"),
                 Inline::Link(link) => self.link(link),
                 Inline::Break => self.push("<br>\n"),
             }
@@ -147,10 +147,10 @@ impl Html {
         if link.label.is_empty() { self.text(&link.url) } else { self.inlines(&link.label) }
     }
 
-    fn element(&mut self, tag: &str, content: &[Inline]) {
-        self.output.extend(["<", tag, ">"]);
+    fn element(&mut self, open: &str, content: &[Inline], close: &str) {
+        self.push(open);
         self.inlines(content);
-        self.output.extend(["</", tag, ">"]);
+        self.push(close);
     }
 
     fn attribute(&mut self, name: &str, value: &str) {
