@@ -54,7 +54,9 @@ pub fn finish_list(blocks: &mut Vec<Block>) {
             if let Some(first) = steps[0].number
                 && steps.iter().all(|step| step.number == Some(first))
             {
-                steps.iter_mut().zip(first..).for_each(|(step, number)| step.number = Some(number));
+                for (step, number) in steps.iter_mut().zip(first..) {
+                    step.number = Some(number);
+                }
             }
         }
         _ => {}

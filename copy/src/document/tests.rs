@@ -146,7 +146,7 @@ fn paths_names_globs_and_products_stay_as_written() {
         "*args and a[i]*b, COUNT(*) or COUNT(*), '*' or '*'",
         "<2*3*4>, a*b*c, (a+b)*(c+d)*e and x**2 + y**2",
         "src/**/*.ts, **/node_modules/**, *.test.*, a-*.log and b-*.log, src/*test*",
-        "/* a */ b /* c */ ~/.a:~/.b (____) or (____)",
+        "/* a */ b /* c */ ~/.a:~/.b",
     ]);
     check(&[
         (
@@ -277,6 +277,8 @@ fn a_definition_that_nothing_uses_stays_visible() {
         ("[1]: https://example.com", &format!("[1]: {link}https://example.com</a>")),
         ("[log]: /var/a\n\n[log]: /var/b", "<p>[log]: /var/a</p><p>[log]: /var/b</p>"),
         ("[INFO]: it is *up*", "[INFO]: it is <em>up</em>"),
+        ("[a]: b\n    c\n[d]: e", "<p>[a]: b</p><pre><code>c</code></pre><p>[d]: e</p>"),
+        ("[^]: a\n\n  [^b]: c", "<p>[^]: a</p><p>[b] c</p>"),
         ("[Fixes]: #123", "[Fixes]: #123"),
         ("[two\nlines]: /a", "<p>[two</p><p>lines]: /a</p>"),
         ("<!--\n```\n-->\n\n[log]: /a", "<p>&lt;!--<br>```<br>--&gt;</p><p>[log]: /a</p>"),

@@ -1,5 +1,7 @@
 //! Link definitions. The parser drops those that nothing uses, but a model lists its sources so.
 
+use std::collections::HashSet;
+
 use pulldown_cmark::{Event, Tag};
 
 use super::Masked;
@@ -10,13 +12,15 @@ impl Masked<'_> {
     pub fn show_unused_definitions(&mut self) {
         let mut masked = self.text.clone().into_bytes();
         let mut is_read = vec![false; masked.len()];
+        // Where footnotes and used definitions start.
+        let mut kept = HashSet::new();
         let mut events = self.parser().into_offset_iter();
         while let Some((event, range)) = events.next() {
             match event {
                 Event::Start(Tag::Link { id, .. } | Tag::Image { id, .. }) => {
                     is_read[range.start] = true;
                     if let Some(definition) = events.reference_definitions().get(&id)
-                        && !is_read[definition.span.start]
+                        && kept.insert(definition.span.start)
                     {
                         let span = definition.span.clone();
                         is_read[span.clone()].fill(true);
@@ -25,17 +29,26 @@ impl Masked<'_> {
                         masked[at..span.end].copy_from_slice(&self.source.as_bytes()[at..span.end]);
                     }
                 }
+                Event::Start(Tag::FootnoteDefinition(_)) => _ = kept.insert(range.start),
                 Event::Start(_) | Event::End(_) => {}
                 _ => is_read[range].fill(true),
             }
         }
         drop(events);
         for line in SourceLine::all_from(self.source, 0) {
-            let text = line.text(self.source);
-            if text.starts_with('[') && !is_read[line.content] && !is_comment_or_alert(text) {
+            // What looks like a footnote's label in the margin may be a link's.
+            let starts = |at: &usize| masked.get(*at) == Some(&b'[') && !kept.contains(at);
+            let Some(start) = (line.start..=line.content).find(starts) else { continue };
+            let text = &self.source[start..line.end];
+            if !is_read[start] && !is_comment_or_alert(text) {
                 // HTML is shown as written, and this kind ends with its line.
                 let html = format!("<!{}>", "x".repeat(text.len().saturating_sub(3)));
-                masked[line.content..line.end].copy_from_slice(&html.as_bytes()[..text.len()]);
+                masked[start..line.end].copy_from_slice(&html.as_bytes()[..text.len()]);
+            } else if is_read[start]
+                && let Some(at) = text.find("]:")
+            {
+                // Once the lines before it have changed, this could become a definition.
+                masked[start + at + 1] = b'%';
             }
         }
         self.text = String::from_utf8(masked).expect("masks cover whole characters");

@@ -114,16 +114,13 @@ impl<'a> Fence<'a> {
             return block;
         }
         let falls_out = |line: &SourceLine| {
+            let text = &source[line.start..line.end];
             let is_indented =
-                matches!(source.as_bytes()[line.start..], [b'\t', ..] | [b' ', b' ', ..]);
-            line.quotes < self.line.quotes
-                || self.line.quotes == 0 && !is_indented && line.start < line.end
+                text.starts_with('\t') || text.starts_with("  ") || text.trim().is_empty();
+            line.quotes < self.line.quotes || self.line.quotes == 0 && !is_indented
         };
-        let mut lines =
-            SourceLine::all_from(source, self.line.next).take_while(|line| line.start < end);
-        let Some(outside) =
-            lines.find(|line| falls_out(line) && source[line.start..line.end] != *" ")
-        else {
+        let lines = SourceLine::all_from(source, self.line.next);
+        let Some(outside) = lines.take_while(|line| line.start < end).find(falls_out) else {
             return block;
         };
         // It is one block all the same if the very next fence closes it, and leaves none unpaired.

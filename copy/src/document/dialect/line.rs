@@ -47,8 +47,7 @@ impl SourceLine {
                 _ => return line,
             };
             if line.content - start > MAX_MARGIN {
-                let is_rule = bytes[start..end].iter().all(|&it| it == rest[0] || it == b' ');
-                line.is_too_deep = !(is_rule && b"-*".contains(&rest[0]));
+                line.is_too_deep = true;
                 return line;
             }
             line.quotes += usize::from(rest[0] == b'>');

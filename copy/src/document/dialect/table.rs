@@ -1,6 +1,6 @@
 //! Rows with too many or too few cells. The parser would drop the surplus, or find no table at all.
 
-use super::line::{SourceLine, run};
+use super::line::SourceLine;
 
 /// The table whose rows are being masked.
 pub struct OpenTable {
@@ -19,10 +19,10 @@ impl OpenTable {
         previous: &SourceLine,
     ) -> Option<Self> {
         let text = line.text(source);
-        let starts_block = line.starts_item
-            || text.starts_with("```")
-            || text[run(text.as_bytes(), |it| it == b'#')..].starts_with(' ');
         let is_row = |table: &Self| {
+            let starts_block = line.starts_item
+                || text.starts_with("```")
+                || text.trim_start_matches('#').starts_with(' ');
             line.start == table.delimiter.start
                 || !line.is_blank() && !starts_block && line.quotes == previous.quotes
         };

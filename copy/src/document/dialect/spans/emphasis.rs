@@ -18,13 +18,7 @@ impl Spans<'_> {
         let is_capitalized = matches!(name.as_bytes(), [b'A'..=b'Z', b'a'..=b'z', ..]);
         let is_dunder = end - at == 2 && word.len() == name.len() + 4 && !is_capitalized;
         let is_file = before == '/' && !name.is_empty() && self.before(at - 1) != '_';
-        let is_blank_to_fill =
-            name.is_empty() && word.len() > 3 && at > self.line.start && before != ' ';
-        if is_dunder || is_file || is_blank_to_fill {
-            self.hide(at..at + word.len(), b'x')
-        } else {
-            end
-        }
+        if is_dunder || is_file { self.hide(at..at + word.len(), b'x') } else { end }
     }
 
     /// One tilde means "about" or the home folder.
