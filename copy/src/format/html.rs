@@ -114,7 +114,7 @@ impl Html {
                 Inline::Code(code) if self.in_link => self.text_between("<samp>", code, "</samp>"),
                 Inline::Code(code) => self.text_between("<code>", code, "</code>"),
                 Inline::Styled(Style::Strong, inner) => {
-                    self.element("<strong>", inner, "</strong>")
+                    self.element("<strong>", inner, "</strong>");
                 }
                 Inline::Styled(Style::Emphasis, inner) => self.element("<em>", inner, "</em>"),
                 Inline::Styled(Style::Strike, inner) => self.element("<del>", inner, "</del>"),
