@@ -40,8 +40,6 @@ pub enum Error {
     ForeignLink { link: PathBuf, reason: &'static str },
     #[error("nothing was shared: {0}")]
     CannotShare(String),
-    #[error("{0}")]
-    Busy(String),
     #[error("nothing was changed: {0}")]
     NoHistory(String),
     #[error(transparent)]

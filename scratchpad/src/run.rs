@@ -109,7 +109,7 @@ fn answer(
         }
         Request::Show(name) => return Ok(Answer::Shown(named(project.entries(store)?, name)?)),
         Request::Text(name) => {
-            return Ok(Answer::Text(named(project.entries(store)?, name)?.row.text));
+            return Ok(Answer::Text(named(project.entries(store)?, name)?.row.text.to_string()));
         }
         Request::Where => return Ok(Answer::Path(project.locate(store))),
         Request::Add(text) => add(store, text, Author::User)?,
@@ -152,7 +152,7 @@ fn find(entries: &[Entry], words: String) -> Answer {
 fn named(entries: Vec<Entry>, name: Name) -> Result<Entry, Error> {
     entries.into_iter().find(|entry| entry.name == name).ok_or(match name {
         Name::Number(number) => Error::NoSuchNote(number),
-        Name::Team(name) => Error::NoSuchTeamNote(name),
+        Name::Team(name) => Error::NoSuchTeamNote(name.to_string()),
     })
 }
 

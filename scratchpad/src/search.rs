@@ -5,6 +5,8 @@ mod fold;
 mod query;
 mod rank;
 mod term;
+#[cfg(test)]
+mod tests;
 mod words;
 
 use std::borrow::Cow;

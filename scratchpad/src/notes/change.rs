@@ -137,7 +137,7 @@ impl Edit {
     fn apply(&self, notebook: &mut Notebook) -> Result<Vec<Note>, Error> {
         let note = notebook.note_mut(self.number)?;
         let row = note.row();
-        if self.expected.as_ref().is_some_and(|expected| *expected != row.text) {
+        if self.expected.as_ref().is_some_and(|expected| row.text != *expected) {
             return Err(Error::ChangedElsewhere(self.number));
         }
         match (self.by, row.by) {

@@ -1,7 +1,8 @@
 //! A note as lists show it, whether it is the project's, a global one or the team's.
 
 use std::fmt;
-use std::rc::Rc;
+
+use arcstr::ArcStr;
 
 use super::row::{Author, Number, Row};
 use super::selection::parse_number;
@@ -18,7 +19,7 @@ pub enum Scope {
 pub enum Name {
     Number(Number),
     /// A team note goes by the name of its file.
-    Team(String),
+    Team(ArcStr),
 }
 
 impl From<&str> for Name {
@@ -43,7 +44,7 @@ pub struct Entry {
     pub scope: Scope,
     pub row: Row,
     /// How messages name the file that holds it.
-    pub file: Rc<str>,
+    pub file: ArcStr,
 }
 
 /// The parts of a list, in their order.

@@ -35,7 +35,8 @@ impl Notebook {
     /// Numbers up to `retired` may have belonged to removed notes, so a row that another program
     /// has appended without a number gets a higher one.
     pub fn parse(bytes: &[u8], retired: Number) -> Self {
-        let (mut notes, mut strays) = (Vec::new(), Vec::new());
+        let mut notes = Vec::with_capacity(memchr::memchr_iter(b'\n', bytes).count() + 1);
+        let mut strays = Vec::new();
         let mut start = 0;
         for (index, end) in memchr::memchr_iter(b'\n', bytes).chain([bytes.len()]).enumerate() {
             // Any line may start with a BOM, where files were joined.

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
+use arcstr::{ArcStr, Substr};
 use jiff::Timestamp;
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
@@ -43,12 +44,12 @@ pub enum Author {
     Model,
 }
 
-/// What a note says.
+/// What a note says. Its strings are parts of its line, unless they had escapes.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Row {
     /// Any text that the line holds there. Show [`Self::time`] instead.
-    pub at: Option<String>,
-    pub text: String,
+    pub at: Option<Substr>,
+    pub text: Substr,
     pub pinned: bool,
     pub done: bool,
     pub by: Author,
@@ -77,14 +78,14 @@ pub struct Note {
     /// The number in the line, which may be missing or belong to an earlier note.
     pub written_number: Option<Number>,
     row: Row,
-    line: String,
+    line: ArcStr,
 }
 
 impl Note {
     pub fn new(number: Number, text: &NoteText, by: Author) -> Self {
         let at = format!("{:.3}", Timestamp::now());
-        let line = format!(r#"{{"at":"{at}","text":"","number":{number}}}"#);
-        let row = Row { at: Some(at), ..Row::default() };
+        let line = format!(r#"{{"at":"{at}","text":"","number":{number}}}"#).into();
+        let row = Row { at: Some(at.into()), ..Row::default() };
         let mut note = Self { number, written_number: Some(number), row, line };
         note.set_text(text.as_str(), by);
         note
@@ -93,11 +94,17 @@ impl Note {
     /// `None` if the line is not a note. An optional field of another type counts as absent, and
     /// the last of two equal keys wins, as in JavaScript. Without a number in the line, it has 0.
     pub fn parse(line: &[u8]) -> Option<Self> {
-        let line = str::from_utf8(line).ok()?;
+        let line = ArcStr::from(str::from_utf8(line).ok()?);
+        let string = |json: &str| match json.strip_prefix('"')?.strip_suffix('"')? {
+            plain if memchr::memchr(b'\\', plain.as_bytes()).is_none() => {
+                Some(line.substr_from(plain))
+            }
+            _ => serde_json::from_str::<String>(json).ok().map(Substr::from),
+        };
         let (mut row, mut text, mut number) = (Row::default(), None, None);
-        for_each_field(line, |key, json| match key {
-            "text" => text = serde_json::from_str(json).ok(),
-            "at" => row.at = serde_json::from_str(json).ok(),
+        for_each_field(&line, |key, json| match key {
+            "text" => text = string(json),
+            "at" => row.at = string(json),
             // Other tools may have made `"5"` or `5.0` of it.
             "number" => number = json.trim_matches('"').trim_end_matches(".0").parse().ok(),
             "pinned" => row.pinned = json == "true",
@@ -108,7 +115,7 @@ impl Note {
         .ok()?;
         row.text = text?;
         let written_number = number.filter(|number| (1..=MAX_NUMBER).contains(number));
-        Some(Self { number: written_number.unwrap_or(0), written_number, row, line: line.into() })
+        Some(Self { number: written_number.unwrap_or(0), written_number, row, line })
     }
 
     pub fn row(&self) -> &Row {
@@ -147,7 +154,7 @@ impl Note {
 }
 
 /// A note's line with `key` set, or removed for `None`. All other values keep their exact bytes.
-fn with_field(line: &str, key: &str, mut value: Option<Value>) -> String {
+fn with_field(line: &str, key: &str, mut value: Option<Value>) -> ArcStr {
     let mut object = Vec::with_capacity(line.len() + 32);
     let mut push = |name: &str, json: &str| {
         object.push(if object.is_empty() { b'{' } else { b',' });
@@ -167,7 +174,7 @@ fn with_field(line: &str, key: &str, mut value: Option<Value>) -> String {
         push(key, &value.to_string());
     }
     object.push(b'}');
-    String::from_utf8(object).expect("every part is a string")
+    String::from_utf8(object).expect("every part is a string").into()
 }
 
 /// Calls `visit` with each key of a JSON object and the JSON text of its value.

@@ -153,7 +153,7 @@ impl Tally {
 
 #[cfg(test)]
 mod tests {
-    use super::super::fold::tests::{fold, random_text};
+    use super::super::tests::{fold, random_text};
     use super::*;
 
     fn rank(query: &str, texts: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<usize> {

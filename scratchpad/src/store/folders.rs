@@ -7,36 +7,14 @@ use std::path::Path;
 use extension_kit::disk::{self, Access, Draft, FileError, Lock, Replaced};
 use sha2::{Digest, Sha256};
 
-/// Why a folder could not be locked.
-pub enum LockError {
-    /// Another process holds the lock.
-    Busy(FileError),
-    Unwritable(FileError),
-}
-
-impl From<LockError> for FileError {
-    fn from((LockError::Busy(error) | LockError::Unwritable(error)): LockError) -> Self {
-        error
-    }
-}
-
 /// Readies a private folder that git ignores, and keeps other processes out of it.
-pub fn lock(folder: &Path) -> Result<Lock, LockError> {
+pub fn lock(folder: &Path) -> Result<Lock, FileError> {
     let lock_file = folder.join("lock");
-    remove_link(folder)
-        .and_then(|()| create_private(folder))
-        .and_then(|()| remove_link(&lock_file))
-        .map_err(LockError::Unwritable)?;
-    let lock = Lock::acquire(&lock_file).map_err(|cause| match cause.kind() {
-        ErrorKind::TimedOut => LockError::Busy(FileError::new("write", folder, cause)),
-        _ => LockError::Unwritable(FileError::new("write", folder, cause)),
-    })?;
-    tidy(folder).map_err(LockError::Unwritable)?;
-    Ok(lock)
-}
-
-/// Removes links and the drafts of killed writers, and hides the folder from git.
-fn tidy(folder: &Path) -> Result<(), FileError> {
+    remove_link(folder)?;
+    create_private(folder)?;
+    remove_link(&lock_file)?;
+    let lock = Lock::acquire(&lock_file).map_err(|cause| FileError::new("write", folder, cause))?;
+    // Drafts are what killed writers left behind.
     for entry in list(folder)? {
         if entry.file_type().is_ok_and(|kind| kind.is_symlink()) {
             remove_link(&entry.path())?;
@@ -48,7 +26,7 @@ fn tidy(folder: &Path) -> Result<(), FileError> {
     if !rules.metadata().is_ok_and(|rules| rules.len() > 0) {
         fs::write(&rules, "*\n").map_err(|cause| FileError::new("write", &rules, cause))?;
     }
-    Ok(())
+    Ok(lock)
 }
 
 /// We make no links. One that is here came with an archive, and could lead to any file.

@@ -9,13 +9,12 @@ use std::{io, mem};
 use extension_kit::disk::{FileError, Lock, Replaced};
 
 use super::counter::{Counter, Version};
-use super::folders::{self, LockError};
 use super::history::History;
 use super::location::{self, DOT_ZOT, FILE_NAME, Location};
 use super::notes_file::{self, Snapshot};
 use super::placement::Placement;
 use super::steps::Actor;
-use super::{Notice, git};
+use super::{Notice, folders, git};
 use crate::error::Error;
 use crate::notes::{
     Author, Change, Changed, Note, NoteText, Notebook, Number, Step, StepKind, restore,
@@ -46,8 +45,7 @@ enum Access {
     Locked {
         _lock: Lock,
     },
-    /// Another process holds the lock. This and the next hold the cause.
-    Busy(String),
+    /// Holds the cause, which may be that another process has held the lock for too long.
     Unwritable(String),
 }
 
@@ -58,8 +56,7 @@ impl Store {
         let access = if creates || location.is_used() {
             match folders::lock(&location.history.folder) {
                 Ok(lock) => Access::Locked { _lock: lock },
-                Err(LockError::Busy(error)) => Access::Busy(error.to_string()),
-                Err(LockError::Unwritable(error)) => Access::Unwritable(error.to_string()),
+                Err(error) => Access::Unwritable(error.to_string()),
             }
         } else {
             Access::Unused
@@ -159,7 +156,6 @@ impl Store {
     pub(super) fn begin(&mut self) -> Result<(), Error> {
         match &self.access {
             Access::Unused => return Ok(()),
-            Access::Busy(cause) => return Err(Error::Busy(cause.clone())),
             Access::Unwritable(cause) => self.no_safety_copy(&cause.clone()),
             Access::Locked { .. } => {}
         }
@@ -168,7 +164,7 @@ impl Store {
         }
         let folder = self.draft_folder();
         if self.write_lock.is_none() && !(self.is_locked() && folder == self.history().folder) {
-            self.write_lock = Some(folders::lock(&folder).map_err(FileError::from)?);
+            self.write_lock = Some(folders::lock(&folder)?);
         }
         if self.file.parent().is_some_and(|folder| folder.ends_with(DOT_ZOT)) {
             git::ignore_beside(&self.file, self.location.repository.is_none())?;
@@ -313,14 +309,13 @@ impl Store {
         // Taking the lock removes the drafts of killed writers.
         let folder = self.location.state_folder();
         if folder != self.history().folder && folder.join("lock").exists() && !self.has_moved() {
-            folders::lock(&folder).map_err(FileError::from)?;
+            folders::lock(&folder)?;
         }
         Ok(self.history().purge()?)
     }
 
     pub(super) fn require_history(&self) -> Result<(), Error> {
         match &self.access {
-            Access::Busy(cause) => Err(Error::Busy(cause.clone())),
             Access::Unwritable(cause) => Err(Error::NoHistory(cause.clone())),
             Access::Unused | Access::Locked { .. } => Ok(()),
         }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use arcstr::ArcStr;
 use extension_kit::disk::{FileError, Repository};
 
 use super::git::{self, Tracked};
@@ -12,7 +13,7 @@ use super::steps::Actor;
 use super::team::{self, Team};
 use super::{Notice, folders, upgrade};
 use crate::error::Error;
-use crate::notes::{Change, Changed, Entry, Name, Scope, Selection, StepKind};
+use crate::notes::{Change, Changed, Entry, Name, Note, Scope, Selection, StepKind};
 
 pub struct Project {
     kind: Kind,
@@ -149,13 +150,14 @@ impl Project {
             store.notices.push(Notice::Renumbered { from, to });
         }
         let scope = if matches!(self.kind, Kind::Global) { Scope::Global } else { Scope::Project };
-        let file: std::rc::Rc<str> = folders::relative(&store.file, &self.start).into();
-        entries.reserve(notebook.notes.len());
-        for note in notebook.notes {
+        let file = ArcStr::from(folders::relative(&store.file, &self.start));
+        let entry = |note: Note| {
             let name = Name::Number(note.number);
-            entries.push(Entry { name, scope, row: note.into_row(), file: file.clone() });
-        }
-        Ok(entries)
+            Entry { name, scope, row: note.into_row(), file: file.clone() }
+        };
+        let mut all: Vec<_> = notebook.notes.into_iter().map(entry).collect();
+        all.splice(..0, entries);
+        Ok(all)
     }
 
     /// The path of the notes file, with a notice of what can be recovered. Whoever asks may want to
@@ -350,7 +352,7 @@ fn cut_off_notes(repository: &Repository) -> Vec<History> {
 }
 
 fn join(store: &mut Store, history: &History) -> Result<(), Error> {
-    folders::lock(&history.folder).map_err(FileError::from)?;
+    folders::lock(&history.folder)?;
     let notes = history.all_notes()?;
     let count = notes.notes.len();
     if store.bring_in(notes)?.is_some() {

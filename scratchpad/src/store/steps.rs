@@ -13,7 +13,7 @@ use super::folders;
 use crate::notes::{Notebook, Step, StepKind};
 
 const MAX_STEPS: usize = 50;
-const PENDING: &str = "pending";
+const PENDING: &str = ".pending";
 const KINDS: [(StepKind, &str); 5] = [
     (StepKind::Edit, "edit"),
     (StepKind::Remove, "remove"),
@@ -88,19 +88,13 @@ impl StepFile {
     }
 
     fn name(&self) -> String {
-        let kind = KINDS.into_iter().find(|&(kind, _)| kind == self.kind);
+        let kind = KINDS.into_iter().find(|&(kind, _)| kind == self.kind).map_or("", |it| it.1);
         let actor = match self.actor {
-            Actor::Window(id) => Some(id.to_string()),
-            Actor::Shell => Some("shell".into()),
-            Actor::Unknown => None,
+            Actor::Window(id) => format!(".{id}"),
+            Actor::Shell => ".shell".into(),
+            Actor::Unknown => String::new(),
         };
-        let parts = [
-            Some(self.serial.to_string()),
-            kind.map(|(_, name)| name.into()),
-            actor,
-            self.is_pending.then(|| PENDING.into()),
-        ];
-        parts.into_iter().flatten().collect::<Vec<_>>().join(".")
+        format!("{}.{kind}{actor}{}", self.serial, if self.is_pending { PENDING } else { "" })
     }
 
     pub fn read(&self) -> Result<Step, FileError> {

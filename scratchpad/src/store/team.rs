@@ -51,7 +51,7 @@ impl Team {
                         stem.replace(|c: char| !c.is_alphanumeric() && !"_.".contains(c), "-");
                     entries.push(entry(
                         name.trim_matches('-').into(),
-                        Row { text, ..Row::default() },
+                        Row { text: text.into(), ..Row::default() },
                         &path,
                         start,
                     ));
@@ -145,5 +145,5 @@ fn entry(name: String, row: Row, file: &Path, start: &Path) -> Entry {
     // `show 7` means the user's own note.
     let name = if name.parse::<u64>().is_ok() { format!("team-{name}") } else { name };
     let file = folders::relative(file, start).into();
-    Entry { name: Name::Team(name), scope: Scope::Project, row, file }
+    Entry { name: Name::Team(name.into()), scope: Scope::Project, row, file }
 }

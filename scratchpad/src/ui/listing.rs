@@ -71,7 +71,8 @@ impl Layout {
 
 fn date(entry: &Entry) -> String {
     let local = entry.row.time().map(|time| TimeZone::system().to_datetime(time));
-    local.map(|local| local.strftime("%Y-%m-%d %H:%M").to_string()).unwrap_or_default()
+    // `2026-04-19T15:00:00`
+    local.map(|local| format!("{local:.0}")[..16].replace('T', " ")).unwrap_or_default()
 }
 
 /// At most three columns.

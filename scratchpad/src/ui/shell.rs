@@ -91,7 +91,7 @@ fn carry_out(Arguments { global, mut verb }: Arguments) -> Result<String, Failur
             return Err(listing::nothing_found(&listing.words).into());
         }
         Answer::Listed(listing) => listing::nothing_found(&listing.words),
-        Answer::Shown(entry) => entry.row.text,
+        Answer::Shown(entry) => entry.row.text.to_string(),
         Answer::Text(text) => text,
         Answer::Path(path) => path.display().to_string(),
         Answer::Receipt(_) => unreachable!("`ask` puts a receipt into words"),
@@ -118,7 +118,7 @@ fn edit(caller: &Caller, number: Number) -> Result<Answer, Failure> {
         unreachable!("`Show` is answered with the note")
     };
     let editor = Editor::open(&entry.row.text)?;
-    let old = Some(entry.row.text);
+    let old = Some(entry.row.text.to_string());
     let saved = editor.text().and_then(|new| ask(caller, verb::edit(number, &new, old)?));
     saved.map_err(|failure| editor.keep_after(&failure))
 }

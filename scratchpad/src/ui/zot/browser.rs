@@ -98,7 +98,7 @@ impl Browser {
             self.status
                 .push("that note was changed elsewhere; this is the list as it is now".into());
         } else if let Some(entry) = seen {
-            return self.act_on(entry, action);
+            return self.act_on(&entry, action);
         }
         Ok(None)
     }
@@ -194,9 +194,9 @@ impl Browser {
         }
     }
 
-    fn act_on(&mut self, entry: Entry, key: char) -> Result<Option<String>, Error> {
+    fn act_on(&mut self, entry: &Entry, key: char) -> Result<Option<String>, Error> {
         match (key, entry.number()) {
-            ('i', _) => return Ok(Some(entry.row.text)),
+            ('i', _) => return Ok(Some(entry.row.text.to_string())),
             (_, None) => {
                 self.status.push(format!("change a team note in its file, {}", entry.file));
             }
@@ -259,7 +259,7 @@ impl Browser {
     }
 
     fn read_selected(&mut self) {
-        let text = self.selected().map(|entry| entry.row.text.clone());
+        let text = self.selected().map(|entry| entry.row.text.to_string());
         self.mode = text.map_or(Mode::List, |text| Mode::Read(Pager::new(text)));
     }
 }
