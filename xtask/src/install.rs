@@ -1,15 +1,16 @@
 //! `cargo xtask install`.
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 use extension_kit::disk::{Manifest, state_dir};
+use fake_zot::Wire;
+use serde_json::json;
 
 use crate::bundle::Bundle;
-use crate::handshake::{Registered, registered_by};
 use crate::leaf::{Leaf, Target};
-use crate::workspace::shell_in;
 
 /// Build extensions and install or upgrade them for zot
 #[derive(clap::Args)]
@@ -67,15 +68,11 @@ fn install(leaf: Leaf, home: &Path, project: &Path) -> Result<()> {
     }
     Bundle::build(leaf, &Target::default())?.write_into(&folder)?;
     let manifest = Manifest::read(&folder)?;
-    let registered = registered_by(&shell_in(&folder)?, &program(&folder, &manifest), project)
+    let registered = registered_by(&folder, &manifest, project)
         .context("the installed binary does not answer")?;
     let state = if manifest.is_enabled() { "" } else { " (disabled, as it was)" };
-    println!(
-        "installed {leaf} {} in {}{state}\n  {}",
-        manifest.version,
-        folder.display(),
-        summary(&registered)
-    );
+    println!("installed {leaf} {} in {}{state}", manifest.version, folder.display());
+    println!("  {registered}");
     Ok(())
 }
 
@@ -99,16 +96,26 @@ pub fn program(folder: &Path, manifest: &Manifest) -> PathBuf {
     }
 }
 
-fn summary(registered: &Registered) -> String {
+/// Starts the extension in `folder` as a zot in `project` would, and names what it registers.
+fn registered_by(folder: &Path, manifest: &Manifest, project: &Path) -> Result<String> {
     const MAX_SHOWN: usize = 12;
-    let commands = registered.commands.iter().map(|name| format!("/{name}"));
-    let tools = registered.tools.iter().map(|name| format!("tool {name}"));
-    let mut names: Vec<_> = commands.chain(tools).collect();
+    let mut command = Command::new(program(folder, manifest));
+    let mut wire = Wire::spawn(command.args(&manifest.args).current_dir(folder))?;
+    let mut names = Vec::new();
+    for frame in
+        wire.shake_hands(&json!({"type": "hello_ack", "cwd": project.to_string_lossy()}))?
+    {
+        match (frame["type"].as_str(), frame["name"].as_str()) {
+            (Some("register_command"), Some(name)) => names.push(format!("/{name}")),
+            (Some("register_tool"), Some(name)) => names.push(format!("tool {name}")),
+            _ => {}
+        }
+    }
     if names.len() > MAX_SHOWN {
         let more = names.drain(MAX_SHOWN..).count();
         names.push(format!("and {more} more"));
     }
-    names.join(", ")
+    Ok(names.join(", "))
 }
 
 #[cfg(test)]

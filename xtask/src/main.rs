@@ -3,7 +3,6 @@
 mod bench;
 mod bundle;
 mod demo;
-mod handshake;
 mod install;
 mod leaf;
 mod manual;

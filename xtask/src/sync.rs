@@ -8,8 +8,7 @@ use anyhow::{Result, ensure};
 use extension_kit::disk::Manifest;
 
 use crate::bundle::pretty;
-use crate::handshake::registered_by;
-use crate::leaf::{Leaf, Target};
+use crate::leaf::Leaf;
 use crate::workspace::{self, files_below, shell_in, sources_of};
 
 /// The folder of links in each leaf.
@@ -21,8 +20,7 @@ pub struct Sync {}
 
 pub fn run() -> Result<()> {
     for &leaf in Leaf::all() {
-        let binary = leaf.build(&Target::default())?;
-        for (file, content) in generated(leaf, &commands_of(&binary)?)? {
+        for (file, content) in generated(leaf)? {
             fs::write(leaf.folder().join(file), content)?;
         }
         #[cfg(unix)]
@@ -37,13 +35,11 @@ pub fn run() -> Result<()> {
     Ok(())
 }
 
-/// Fails if `sync` would change anything but the launcher's commands, which take a build to know.
+/// Fails if `sync` would change anything.
 pub fn check(leaf: Leaf) -> Result<()> {
-    let read = |file| fs::read_to_string(leaf.folder().join(file)).unwrap_or_default();
-    let launch = read("launch");
-    let commands = launch.lines().find_map(|line| line.strip_prefix("commands="));
-    for (file, content) in generated(leaf, commands.unwrap_or_default().trim_matches('\''))? {
-        ensure!(read(file) == content, "{leaf}/{file} is out of date; run `cargo xtask sync`");
+    for (file, content) in generated(leaf)? {
+        let found = fs::read_to_string(leaf.folder().join(file)).unwrap_or_default();
+        ensure!(found == content, "{leaf}/{file} is out of date; run `cargo xtask sync`");
     }
     ensure!(
         has_current_links(&leaf.folder())?,
@@ -52,19 +48,15 @@ pub fn check(leaf: Leaf) -> Result<()> {
     Ok(())
 }
 
-/// What `binary` registers for a user who has no skills and no settings.
-fn commands_of(binary: &Path) -> Result<String> {
-    let empty = tempfile::tempdir()?;
-    let sh = shell_in(empty.path())?;
-    for variable in ["HOME", "USERPROFILE", "ZOT_HOME", "ZOT_AGENT_SKILLS"] {
-        sh.set_var(variable, empty.path());
-    }
-    Ok(registered_by(&sh, binary, empty.path())?.commands.join(" "))
-}
-
-fn generated(leaf: Leaf, commands: &str) -> Result<[(&'static str, String); 3]> {
+fn generated(leaf: Leaf) -> Result<[(&'static str, String); 3]> {
     const SCRIPT: &str = "xtask/launcher/stand-in.sh";
     let manifest = leaf.manifest()?;
+    // The launcher answers these while there is no binary. A test holds them to the binary's.
+    let commands = match leaf {
+        Leaf::Scratchpad => "notes note clear-notes",
+        Leaf::Copy => "copy",
+        Leaf::SkillCmds => "skill-cmds",
+    };
     // It is copied, not linked, so that it can explain itself in a clone without links.
     let launch = format!(
         "#!/bin/sh\n# Written by `cargo xtask sync`, from {SCRIPT}.\n\

@@ -1,7 +1,87 @@
 //! Commands that people type: their words, and input and output in a shell.
 
-mod shell;
-mod words;
+use std::fmt::Display;
+use std::io::{self, Read, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
 
-pub use self::shell::{current_folder, finish, log, print, print_json_array, read_input};
-pub use self::words::{first_word, unquote};
+use serde::Serialize;
+
+use crate::disk::{self, FileError};
+use crate::screen;
+
+/// The first word and the rest, whose inner spacing is kept.
+pub fn first_word(text: &str) -> (&str, &str) {
+    let text = text.trim();
+    text.split_once(char::is_whitespace)
+        .map_or((text, ""), |(word, rest)| (word, rest.trim_start()))
+}
+
+/// `text` without one matching pair of quotes around it.
+pub fn unquote(text: &str) -> &str {
+    ['"', '\'']
+        .into_iter()
+        .find_map(|quote| text.strip_prefix(quote)?.strip_suffix(quote))
+        .unwrap_or(text)
+}
+
+/// Writes to standard error: the terminal in a shell, and the extension's log under zot.
+pub fn log(text: impl Display) {
+    // There is nowhere to report a standard error that cannot be written.
+    let _ = writeln!(io::stderr(), "{}", screen::inert(&text.to_string()));
+}
+
+/// The project folder of a run from the shell.
+pub fn current_folder() -> Result<PathBuf, FileError> {
+    std::env::current_dir()
+        .map_err(|cause| FileError::new("find", "the current folder".as_ref(), cause))
+}
+
+/// Standard input as text, or `None` if it has more than `max_bytes`.
+pub fn read_input(max_bytes: usize) -> Result<Option<String>, FileError> {
+    let read = || {
+        let mut bytes = Vec::new();
+        if io::stdin().take(max_bytes as u64 + 1).read_to_end(&mut bytes)? > max_bytes {
+            return Ok(None);
+        }
+        bytes.drain(..bytes.len() - disk::without_bom(&bytes).len());
+        String::from_utf8(bytes).map(Some).map_err(io::Error::other)
+    };
+    read().map_err(|cause| FileError::new("read", "standard input".as_ref(), cause))
+}
+
+/// Streams to standard output. It is no error when a reader such as `head` leaves early.
+pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), FileError> {
+    let mut output = io::BufWriter::with_capacity(64 << 10, io::stdout().lock());
+    match write(&mut output).and_then(|()| output.flush()) {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            Err(FileError::new("write", "the output".as_ref(), cause))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// For `--json`: an array with one item on each line, so that `grep` works on it too.
+pub fn print_json_array(items: impl Iterator<Item = impl Serialize>) -> Result<(), FileError> {
+    print(|output| {
+        let mut line = Vec::new();
+        output.write_all(b"[")?;
+        for item in items {
+            serde_json::to_writer(&mut line, &item)?;
+            output.write_all(&line)?;
+            line.clear();
+            line.extend(b",\n ");
+        }
+        output.write_all(b"]\n")
+    })
+}
+
+/// Prints the text as it is and gives status 0, or prints the error and gives 1.
+pub fn finish(program: &str, outcome: Result<String, impl Display>) -> ExitCode {
+    match outcome.map(|text| print(|output| output.write_all(text.as_bytes()))) {
+        Ok(Ok(())) => return ExitCode::SUCCESS,
+        Ok(Err(failure)) => log(format_args!("{program}: {failure}")),
+        Err(failure) => log(format_args!("{program}: {failure}")),
+    }
+    ExitCode::FAILURE
+}

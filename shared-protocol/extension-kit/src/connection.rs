@@ -3,22 +3,18 @@
 mod dispatch;
 mod extension;
 mod host;
-mod inbox;
-mod layout;
 mod messages;
-mod outbox;
+mod pipe;
 mod presenter;
 mod project;
-mod reply;
 
 use std::io;
 use std::process::ExitCode;
 
 use self::dispatch::Connection;
 pub use self::extension::{Extension, Failure, Identity};
-pub use self::host::Host;
+pub use self::host::{Host, Reply};
 pub use self::project::NoProject;
-pub use self::reply::Reply;
 
 /// The manifest's one argument, which tells a start by zot from one in a shell.
 pub const SERVE_FLAG: &str = "--serve";

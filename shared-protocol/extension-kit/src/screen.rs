@@ -11,4 +11,5 @@ pub use self::list::{Cursor, FilteredList};
 pub use self::pager::Pager;
 pub use self::panel::{Line, Panel};
 pub use self::size::Size;
+pub(crate) use self::size::{Activity, editor_frame_rows};
 pub use self::text::{count, fit, fit_end, fit_ends, inert, one_line, width, wrap};

@@ -143,7 +143,7 @@ impl FakeHost {
         let registered = self.handshake.of("register_command");
         let names: Vec<_> = registered.filter_map(|frame| frame["name"].as_str()).collect();
         let line = format!("commands='{}'", names.join(" "));
-        assert!(launch.lines().any(|found| found == line), "run `cargo xtask sync`: {line}");
+        assert!(launch.lines().any(|found| found == line), "xtask/src/sync.rs must write {line}");
     }
 
     pub fn has_panel(&self) -> bool {

@@ -7,11 +7,10 @@ use std::sync::mpsc::RecvTimeoutError;
 use shared_protocol::{Action, Content, Event, EventKind, Incoming, Key, Level, Outgoing, Request};
 
 use super::extension::{Extension, Failure};
-use super::host::Host;
-use super::inbox::{self, Inbox};
+use super::host::{Host, Reply};
+use super::pipe::{self, Inbox};
 use super::presenter::Presenter;
 use super::project::Project;
-use super::reply::Reply;
 use crate::cli::log;
 use crate::screen::{self, Size};
 
@@ -39,7 +38,7 @@ impl<E: Extension> Connection<E> {
         });
         self.host.outbox.flush()?;
         if E::REGISTERS_PER_PROJECT {
-            let Some(hello_ack) = inbox::read_frame(&mut io::stdin().lock()) else { return Ok(()) };
+            let Some(hello_ack) = pipe::read_frame(&mut io::stdin().lock()) else { return Ok(()) };
             self.handle(hello_ack);
         }
         self.observe(E::register);

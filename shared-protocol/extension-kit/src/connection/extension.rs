@@ -3,8 +3,7 @@
 use serde_json::Value;
 use shared_protocol::{Event, Key, ToolResult};
 
-use super::host::Host;
-use super::reply::Reply;
+use super::host::{Host, Reply};
 use crate::screen::{Panel, Size};
 
 /// Any error; its `Display` is what the user or the model reads.

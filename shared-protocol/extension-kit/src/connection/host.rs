@@ -1,4 +1,4 @@
-//! zot, as a handler sees it.
+//! zot, as a handler sees it, and what a handler can show there.
 
 use std::path::{Path, PathBuf};
 
@@ -7,12 +7,20 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use shared_protocol::{FrameTooLarge, Level, Outgoing};
 
-use super::layout::{Activity, editor_frame_rows};
 use super::messages::Messages;
-use super::outbox::Outbox;
+use super::pipe::Outbox;
 use super::project::{NoProject, Project};
-use super::reply::Reply;
-use crate::screen::{self, Size};
+use crate::screen::{self, Activity, Size, editor_frame_rows};
+
+pub enum Reply {
+    Silent,
+    /// Any text: it is made inert and wrapped, and opens as a panel if the screen cannot hold it.
+    Message(Level, String),
+    /// Opens the panel that [`Extension::panel`](crate::Extension::panel) draws.
+    Panel,
+    /// Put into the editor, not submitted.
+    Insert(String),
+}
 
 /// Frames sent through it leave when the handler returns.
 #[derive(Default)]

@@ -17,7 +17,7 @@
 
 use shared_protocol::{Action, Level, Outgoing};
 
-use super::outbox::Outbox;
+use super::pipe::Outbox;
 use crate::screen::Size;
 
 /// A short reply always has room. zot's own rows can spare this many.

@@ -8,8 +8,7 @@ use std::{mem, thread};
 use shared_protocol::{Action, Key, Level, Outgoing, PanelSpec, PanelView};
 
 use super::extension::Extension;
-use super::host::Host;
-use super::reply::Reply;
+use super::host::{Host, Reply};
 use crate::screen::{self, Pager, Panel, Size};
 
 /// Some replies can only be the answer to a command. To give one at another time, we have zot run

@@ -1,10 +1,27 @@
-//! Reading files that anyone may have put in place.
+//! Reading files that anyone may have put in place, and the error that names a file.
 
+use std::error::Error;
 use std::fs::{self, File};
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::error::FileError;
+#[derive(Debug, thiserror::Error)]
+#[error("cannot {action} {}: {cause}", path.display())]
+pub struct FileError {
+    action: &'static str,
+    path: PathBuf,
+    cause: Box<dyn Error + Send + Sync>,
+}
+
+impl FileError {
+    pub fn new(
+        action: &'static str,
+        path: &Path,
+        cause: impl Into<Box<dyn Error + Send + Sync>>,
+    ) -> Self {
+        Self { action, path: path.into(), cause: cause.into() }
+    }
+}
 
 const MAX_SMALL_BYTES: u64 = 4 << 20;
 

@@ -1,8 +1,14 @@
-//! The terminal's size, and what zot leaves of it.
+//! The terminal's size, and what zot leaves of it. zot draws from the bottom up, so a panel that
+//! takes too many rows loses its title.
 
 use std::fs::File;
+use std::path::Path;
 
+use serde_json::Value;
+use shared_protocol::{EventKind, Stop};
 use terminal_size::{Height, Width, terminal_size_of};
+
+use crate::disk::settings;
 
 /// zot's status lines and editor, with the blank rows around them.
 const ZOT_ROWS: usize = 6;
@@ -56,5 +62,36 @@ impl Size {
             width: self.width.saturating_sub(columns).max(10),
             height: self.height.saturating_sub(rows).max(1),
         }
+    }
+}
+
+/// The rows above and below the editor, in the style that the user chose in zot's settings.
+pub(crate) fn editor_frame_rows(state_dir: &Path) -> usize {
+    let config: Value = settings::load(&state_dir.join("config.json")).unwrap_or_default();
+    let style = config["tui_input_style"].as_str().unwrap_or_default();
+    if ["", "plain"].contains(&style) { 0 } else { 2 }
+}
+
+/// Whether the model is working, and what waits for it.
+#[derive(Default)]
+pub(crate) struct Activity {
+    is_busy: bool,
+    queued_prompts: usize,
+}
+
+impl Activity {
+    pub fn follow(&mut self, event: &EventKind) {
+        match event {
+            EventKind::TurnStart { .. } => *self = Self { is_busy: true, queued_prompts: 0 },
+            EventKind::UserPromptSubmit { queued: true, .. } => self.queued_prompts += 1,
+            EventKind::TurnEnd { stop } if *stop != Stop::ToolUse => self.is_busy = false,
+            _ => {}
+        }
+    }
+
+    /// The spinner takes up to two rows, and the queue has a blank row above it and a hint below.
+    /// Not every zot tells of a queued prompt, so there is always room for one.
+    pub fn rows(&self) -> usize {
+        if self.is_busy { 2 + self.queued_prompts.max(1) + 2 } else { 0 }
     }
 }

@@ -29,17 +29,7 @@ pub fn width(text: &str) -> usize {
 
 /// `text` with every control character, newlines too, replaced by a visible one.
 pub fn one_line(text: &str) -> String {
-    let (plain, rest) = text.split_at(plain_prefix(text, usize::MAX));
-    let mut line = String::with_capacity(text.len());
-    line.push_str(plain);
-    line.extend(rest.chars().map(shown));
-    line
-}
-
-/// How much of `text`, up to `max` bytes, is printable ASCII. That needs no check:
-/// each byte is safe and takes one column.
-fn plain_prefix(text: &str, max: usize) -> usize {
-    text.bytes().take(max).take_while(|byte| (b' '..=b'~').contains(byte)).count()
+    text.chars().map(shown).collect()
 }
 
 /// As [`one_line`], but line breaks and tabs stay.
@@ -61,24 +51,17 @@ fn fitting_bytes(chars: impl Iterator<Item = char>, width: usize) -> usize {
         .sum()
 }
 
-/// How many bytes at the start of `text` fit into `width` columns.
-fn fitting_start(text: &str, width: usize) -> usize {
-    // The last column is left to the general rule, which knows what may join its character.
-    let plain = plain_prefix(text, width.saturating_sub(1));
-    plain + fitting_bytes(text[plain..].chars(), width - plain)
-}
-
 /// [`one_line`] of the start of `text`, within `width` columns. The rest is not read.
 pub fn fit(text: &str, width: usize) -> String {
-    if fitting_start(text, width) == text.len() {
+    if fitting_bytes(text.chars(), width) == text.len() {
         return one_line(text);
     }
-    one_line(&text[..fitting_start(text, width.saturating_sub(1))]) + "…"
+    one_line(&text[..fitting_bytes(text.chars(), width.saturating_sub(1))]) + "…"
 }
 
 /// As [`fit`], but keeps the end, which is what matters in a path.
 pub fn fit_end(text: &str, width: usize) -> String {
-    if fitting_start(text, width) == text.len() {
+    if fitting_bytes(text.chars(), width) == text.len() {
         return one_line(text);
     }
     let kept = fitting_bytes(text.chars().rev(), width.saturating_sub(1));
@@ -93,7 +76,7 @@ pub fn wrap(text: &str, width: usize) -> impl Iterator<Item = String> {
         let mut rest = Some(line);
         std::iter::from_fn(move || {
             let line = rest.take()?;
-            let mut end = fitting_start(line, width);
+            let mut end = fitting_bytes(line.chars(), width);
             if end < line.len() {
                 let space =
                     if line[end..].starts_with(' ') { Some(end) } else { line[..end].rfind(' ') };
@@ -109,7 +92,7 @@ pub fn wrap(text: &str, width: usize) -> impl Iterator<Item = String> {
 
 /// As [`fit`], but drops the middle: an error starts with the action and ends with the cause.
 pub fn fit_ends(text: &str, width: usize) -> String {
-    let (head, tail) = text.split_at(fitting_start(text, width / 2));
+    let (head, tail) = text.split_at(fitting_bytes(text.chars(), width / 2));
     one_line(head) + &fit_end(tail, width - width / 2)
 }
 

@@ -1,14 +1,16 @@
-//! Reads zot's frames on a thread of its own: zot closes a pipe that is not drained, and must be
-//! able to end the process while a handler is stuck.
+//! Standard input and output, which carry the frames.
+//!
+//! zot's frames are read on a thread of their own: zot closes a pipe that is not drained, and must
+//! be able to end the process while a handler is stuck.
 
-use std::io::{self, BufRead, Read};
+use std::io::{self, BufRead, Read, Write};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 use std::{process, thread};
 
-use shared_protocol::Incoming;
+use shared_protocol::{FrameTooLarge, Incoming, Outgoing};
 
 use crate::cli::log;
 
@@ -78,6 +80,26 @@ pub(super) fn read_frame(input: &mut impl BufRead) -> Option<Incoming> {
                 Err(cause) => log(format_args!("skipped a bad line: {cause}")),
             }
         }
+    }
+}
+
+/// Frames that wait for the handler to return, so that they leave in one write.
+#[derive(Default)]
+pub(super) struct Outbox(Vec<u8>);
+
+impl Outbox {
+    pub fn try_send(&mut self, frame: &Outgoing) -> Result<(), FrameTooLarge> {
+        frame.append_to(&mut self.0)
+    }
+
+    pub fn send(&mut self, frame: &Outgoing) {
+        self.try_send(frame).unwrap_or_else(log);
+    }
+
+    pub fn flush(&mut self) -> io::Result<()> {
+        let mut output = io::stdout().lock();
+        output.write_all(&std::mem::take(&mut self.0))?;
+        output.flush()
     }
 }
 

@@ -1,0 +1,1 @@
+../../../../../../shared-protocol/extension-kit/src/disk/zot.rs
