@@ -140,7 +140,7 @@ pub fn prompt_section(entries: &[Entry]) -> String {
 
 /// How many notes there are, and a line each for the open `#todo` notes and then the newest.
 fn index(entries: &[Entry]) -> String {
-    const KEY: &str = "\nOpen #todo notes come first here, then the newest; … ends a cut one.\n";
+    const KEY: &str = "\nHere are the open #todo notes and then the newest, cut to one line.\n";
     let (team, own): (Vec<_>, Vec<_>) = entries
         .iter()
         .filter(|entry| !entry.row.done)

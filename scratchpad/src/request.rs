@@ -11,9 +11,8 @@ use crate::store::{Actor, Notice};
 pub enum Request {
     Add(NoteText),
     /// The notes that hold these words, or else the nearest ones. Without words, all open notes.
+    /// A `#tag` at the very end counts as still being typed.
     Find(String),
-    /// The notes that hold these words, of which the last is still being typed.
-    Filter(String),
     Show(Name),
     /// A note's bare text, for an editor.
     Text(Name),
@@ -32,6 +31,13 @@ pub enum Request {
     },
     MarkNoteDone(Number),
     PromptSection,
+}
+
+impl Request {
+    /// For words that are complete.
+    pub fn find(words: &str) -> Self {
+        Self::Find(format!("{words} "))
+    }
 }
 
 /// A request that fails has notices too: "no such note" is often explained by a loss.

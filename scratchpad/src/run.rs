@@ -102,11 +102,6 @@ fn answer(
 ) -> Result<Answer, Error> {
     let receipt = match request {
         Request::Find(words) => return Ok(find(&project.entries(store)?, words)),
-        Request::Filter(words) => {
-            let entries = project.entries(store)?;
-            let found = search::holding(&entries, &words).into_iter().cloned().collect();
-            return Ok(Answer::Listed(Listing { words, found, nearest: Vec::new() }));
-        }
         Request::Show(name) => return Ok(Answer::Shown(named(project.entries(store)?, name)?)),
         Request::Text(name) => {
             return Ok(Answer::Text(named(project.entries(store)?, name)?.row.text.to_string()));
@@ -139,9 +134,7 @@ fn changed(changed: Changed) -> Receipt {
 }
 
 fn find(entries: &[Entry], words: String) -> Answer {
-    // The space marks a last `#tag` as whole.
-    let found: Vec<_> =
-        search::holding(entries, &format!("{words} ")).into_iter().cloned().collect();
+    let found: Vec<_> = search::holding(entries, &words).into_iter().cloned().collect();
     let mut nearest = Vec::new();
     if found.is_empty() {
         nearest.extend(search::best(entries, &words).into_iter().take(MAX_NEAREST).cloned());

@@ -1,8 +1,8 @@
 //! The highest number given out, and the version of the notes file that scratchpad last saw.
 //! While that version is current, adding a note need not read the others.
 
-use std::fs::{self, File, Metadata};
-use std::io::{self, Write};
+use std::fs::{self, Metadata};
+use std::io;
 use std::path::Path;
 use std::time::UNIX_EPOCH;
 
@@ -81,13 +81,9 @@ impl Counter {
         Some(Self { seen, retired: number(retired)?, highest: number(highest)? })
     }
 
-    pub fn save(self, path: &Path) -> io::Result<()> {
+    /// Its fields have fixed widths, so that it can be overwritten in place.
+    pub fn to_line(self) -> String {
         let Self { seen: Version { size, modified, changed, inode }, retired, highest } = self;
-        // Fixed widths let it be overwritten in place; truncating would cost a flush on ext4.
-        let line = format!(
-            "{size:020} {modified:030} {changed:030} {inode:020} {retired:020} {highest:020}\n"
-        );
-        let mut file = File::options().write(true).create(true).truncate(false).open(path)?;
-        file.write_all(line.as_bytes())
+        format!("{size:020} {modified:030} {changed:030} {inode:020} {retired:020} {highest:020}\n")
     }
 }

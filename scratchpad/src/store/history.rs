@@ -21,6 +21,8 @@ const COPY: &str = "copy.jsonl";
 const LOST: &str = "all.loss";
 /// Exists while the user has not been told of a loss.
 const UNTOLD: &str = "untold";
+/// Exists while they have not been told that the notes have left the work tree.
+const UNTOLD_MOVE: &str = "untold-move";
 const COUNTER: &str = "counter";
 /// Names the notes file that the history belongs to.
 const ORIGIN: &str = "origin";
@@ -52,8 +54,7 @@ impl History {
     }
 
     pub fn save_counter(&self, counter: Counter) -> Result<(), FileError> {
-        let path = self.folder.join(COUNTER);
-        counter.save(&path).map_err(|cause| FileError::new("write", &path, cause))
+        folders::overwrite(&self.folder.join(COUNTER), &counter.to_line())
     }
 
     pub fn origin(&self) -> Option<String> {
@@ -70,10 +71,8 @@ impl History {
     }
 
     pub fn set_ignored_at(&self, stamp: &str) {
-        // Without it, git is asked again. It is written in place, since every stamp is as long.
-        let mut options = File::options();
-        let file = options.write(true).create(true).truncate(false).open(self.folder.join(IGNORED));
-        let _ = file.and_then(|mut file| file.write_all(stamp.as_bytes()));
+        // Without it, git is asked again.
+        let _ = folders::overwrite(&self.folder.join(IGNORED), stamp);
     }
 
     pub fn has_copy(&self) -> bool {
@@ -178,6 +177,10 @@ impl History {
     pub fn set_told(&self) {
         // At worst they are told again.
         let _ = folders::remove_file(&self.folder.join(UNTOLD));
+    }
+
+    pub fn untold_move(&self) -> PathBuf {
+        self.folder.join(UNTOLD_MOVE)
     }
 
     /// What the user has removed or replaced, as far as undo reaches.

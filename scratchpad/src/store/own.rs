@@ -78,15 +78,10 @@ impl Store {
             if !placement.is_in_work_tree() {
                 store.file = store.history().notes_file();
             }
-            if store.is_locked() {
-                match placement.carry_out(&store.location, home) {
-                    Ok(false) => {}
-                    Ok(true) => {
-                        let file = folders::relative(&store.location.file, start);
-                        store.notices.push(Notice::MovedOutOf(file));
-                    }
-                    Err(failure) => store.access = Access::Unwritable(failure.to_string()),
-                }
+            if store.is_locked()
+                && let Err(failure) = placement.carry_out(&store.location, home)
+            {
+                store.access = Access::Unwritable(failure.to_string());
             }
         }
         store.is_copied = store.is_locked();
@@ -321,16 +316,20 @@ impl Store {
         }
     }
 
-    /// What the request had to report. A loss is told to the user only once.
+    /// What the request had to report. The user is told only once of a loss or a move.
     pub fn into_notices(mut self, tells_user: bool) -> Vec<Notice> {
         let mut notices = mem::take(&mut self.notices);
+        if self.history().untold_move().exists() {
+            notices.push(Notice::MovedOutOf(folders::relative(&self.location.file, &self.start)));
+        }
         let untold = self.history().untold();
         if untold > 0 {
             notices.retain(|notice| !matches!(notice, Notice::Lost(_)));
             notices.insert(0, Notice::Lost(untold));
-            if tells_user && self.is_locked() {
-                self.history().set_told();
-            }
+        }
+        if tells_user && self.is_locked() && !notices.is_empty() {
+            self.history().set_told();
+            let _ = folders::remove_file(&self.history().untold_move());
         }
         notices
     }

@@ -61,11 +61,10 @@ impl Placement {
     }
 
     /// Takes over any earlier history, and moves the notes if they must go. Needs the history's lock.
-    /// Gives whether the user had notes in the file that they have left.
-    pub fn carry_out(&self, location: &Location, home: &Path) -> Result<bool, FileError> {
+    pub fn carry_out(&self, location: &Location, home: &Path) -> Result<(), FileError> {
         let Location { file, history, repository } = location;
         if matches!(self, Self::Moved | Self::StillIgnored) {
-            return Ok(false);
+            return Ok(());
         }
         if let Some(repository) = repository {
             history.set_origin(&folders::relative(file, &repository.main))?;
@@ -81,15 +80,18 @@ impl Placement {
             (Self::Unignored | Self::Tracked(_), _) => history.copy()?,
             (Self::Ignored { stamp }, _) => {
                 history.set_ignored_at(stamp);
-                return Ok(false);
+                return Ok(());
             }
-            _ => return Ok(false),
+            _ => return Ok(()),
         };
+        if was_in_use || !bytes.is_empty() {
+            folders::write_unsynced(&history.untold_move(), b"")?;
+        }
         folders::write_synced(&history.notes_file(), &bytes)?;
         if matches!(self, Self::Unignored) {
             folders::remove_file(file)?;
         }
-        Ok(was_in_use || !bytes.is_empty())
+        Ok(())
     }
 
     /// Gives whether scratchpad has used the notes file before it had this history.

@@ -70,7 +70,7 @@ impl Wording {
                 self.with_hints(summary(changed, *made_by), changed, notices)
             }
             Receipt::Shared { changed, pathspec } => format!(
-                "{}\nto give it to all who can read the repository, commit after:\ngit add -f {pathspec}",
+                "{}\nto show it to all who can read the repository, run this and commit:\ngit add -f {pathspec}",
                 self.with_hints(changed.summary.clone(), changed, notices),
             ),
             Receipt::Purged { undo_steps, lost_notes } => {
@@ -141,7 +141,7 @@ impl Wording {
             Notice::Elsewhere(project) => format!("in the scratchpad of {}", project.display()),
             Notice::MovedOutOf(file) => format!(
                 "git does not ignore {file}, so your own notes are in the git folder from now on, \
-                 and that file's show as [team]"
+                 and those in that file show as [team]"
             ),
             Notice::CutOff(work_tree) => format!(
                 "git has lost the repository of {}, so its other notes are out of reach; \

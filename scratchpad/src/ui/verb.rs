@@ -88,13 +88,13 @@ impl Verb {
         let all = Selection::from_iter;
         Ok(match self {
             Self::Add { text } => Request::Add(NoteText::new(&text.join(" "))?),
-            Self::List { .. } => Request::Find(String::new()),
-            Self::Find { words, .. } => Request::Find(words.join(" ")),
+            Self::List { .. } => Request::find(""),
+            Self::Find { words, .. } => Request::find(&words.join(" ")),
             Self::Show { note } => Request::Show(note.as_str().into()),
             Self::Edit { number, text } if text.is_empty() => Request::Text(Name::Number(number)),
             Self::Edit { number, text } => edit(number, &text.join(" "), None)?,
             Self::Rm { numbers } => Request::Change(Change::Remove(all(numbers))),
-            Self::Done { numbers, .. } if numbers.is_empty() => Request::Find("[done]".into()),
+            Self::Done { numbers, .. } if numbers.is_empty() => Request::find("[done]"),
             Self::Done { numbers, .. } => Request::Change(Change::Done(all(numbers), true)),
             Self::Reopen { numbers } => Request::Change(Change::Done(all(numbers), false)),
             Self::Pin { numbers } => Request::Change(Change::Pin(all(numbers), true)),

@@ -119,8 +119,13 @@ fn a_pulled_notes_file_is_the_teams_and_takes_none_of_the_users_notes() {
     sandbox.write("clone/.zot/scratchpad-notes.jsonl", "{\"text\":\"theirs\",\"pinned\":true}\n");
     sandbox.write("clone/.zot/scratchpad-notes.jsonl.state/counter", "");
     sandbox.write("clone/.zot/scratchpad-notes.jsonl.state/1.remove", "{\"text\":\"forged\"}\n");
+    sandbox.write("clone/.zot/scratchpad-cut-off/notes.jsonl", "{\"text\":\"forged\"}\n");
     git(&sandbox, "clone", "add -f .zot; commit -m share");
     git(&sandbox, "project", "pull ../clone main; worktree add ../tree");
+    // The system prompt is often the first to look, and the user does not read that.
+    let mut program = sandbox.extension(PROGRAM);
+    let mut zot = FakeHost::start_with(program.env("PATH", env!("PATH")), &sandbox.hello_ack(&[]));
+    assert!(!system_prompt(&mut zot).contains("theirs"));
     let reply = say(&sandbox, "add token");
     assert!(reply.starts_with("git does not ignore .zot/") && !reply.contains("gone"), "{reply}");
     assert_eq!(say(&sandbox, "undo"), "zot-scratchpad: nothing to undo");
@@ -128,9 +133,6 @@ fn a_pulled_notes_file_is_the_teams_and_takes_none_of_the_users_notes() {
     for folder in ["project", "tree"] {
         assert_eq!(summary_in(&sandbox, folder), ["1 mine", "2 token", "team theirs"]);
     }
-    let mut program = sandbox.extension(PROGRAM);
-    let mut zot = FakeHost::start_with(program.env("PATH", env!("PATH")), &sandbox.hello_ack(&[]));
-    assert!(!system_prompt(&mut zot).contains("theirs"));
     assert!(zot.tool("read_notes", &json!({})).text().ends_with("- [team] shared-1: theirs"));
     git(&sandbox, "project", "checkout HEAD~1");
     assert_eq!(say(&sandbox, "show 2"), "token");

@@ -218,7 +218,7 @@ impl Browser {
 
     /// The cursor stays on its note, or else at its place.
     fn refresh(&mut self) -> Result<(), Error> {
-        let Outcome { answer, notices } = run(&self.caller, Request::Filter(self.filter.clone()));
+        let Outcome { answer, notices } = run(&self.caller, Request::Find(self.filter.clone()));
         self.tell(&notices);
         if let Answer::Listed(listing) = answer? {
             let name = self.selected().map(|entry| &entry.name);

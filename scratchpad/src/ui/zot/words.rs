@@ -76,7 +76,7 @@ fn notes(args: &str) -> Result<Command, Error> {
         (_, "") if parse_number(&verb).is_ok() => return run(Verb::Show { note: verb }),
         ("share", "") => return Err(Error::Usage(SHARE_USAGE.into())),
         _ if !Verb::has_subcommand(&verb) => {
-            return Ok(Command::Run(Request::Find(args.trim().into())));
+            return Ok(Command::Run(Request::find(args.trim())));
         }
         ("add" | "find", _) => vec![rest],
         ("edit", _) => <[_; 2]>::from(first_word(rest)).into(),

@@ -81,37 +81,18 @@ impl FilteredList {
         &self.filter
     }
 
-    /// Starts over with `len` items and this filter. The cursor keeps its place on the screen.
-    pub fn reset<M>(&mut self, len: usize, filter: String, matcher: impl FnOnce(&str) -> M)
-    where
-        M: FnMut(usize) -> bool,
-    {
-        let mut matches = matcher(&filter);
-        self.matching = (0..len).filter(|&item| matches(item)).collect();
-        (self.len, self.filter) = (len, filter);
-    }
-
     /// Takes a character or Backspace into the filter, and gives whether that changed it.
-    /// An ASCII character must never make more items match: only those still shown are tested.
     pub fn type_key<M>(&mut self, key: &Key, matcher: impl FnOnce(&str) -> M) -> bool
     where
         M: FnMut(usize) -> bool,
     {
         match key {
-            // It may be an accent that joins the character before it, and so match other items.
-            Key::Rune { text } if !text.is_ascii() => {
-                self.reset(self.len, format!("{}{text}", self.filter), matcher);
-            }
-            Key::Rune { text } => {
-                self.filter.push(*text);
-                let mut matches = matcher(&self.filter);
-                self.matching.retain(|&item| matches(item));
-            }
-            Key::Backspace if self.filter.pop().is_some() => {
-                self.reset(self.len, self.filter.clone(), matcher);
-            }
+            Key::Rune { text } => self.filter.push(*text),
+            Key::Backspace if self.filter.pop().is_some() => {}
             _ => return false,
         }
+        let mut matches = matcher(&self.filter);
+        self.matching = (0..self.len).filter(|&item| matches(item)).collect();
         self.cursor.select(0);
         true
     }
@@ -122,13 +103,6 @@ impl FilteredList {
 
     pub fn selected(&self) -> Option<usize> {
         self.cursor.selected(self.matching.len()).map(|place| self.matching[place])
-    }
-
-    /// Moves the cursor to `item`, if that is shown.
-    pub fn select(&mut self, item: usize) {
-        if let Ok(place) = self.matching.binary_search(&item) {
-            self.cursor.select(place);
-        }
     }
 
     pub fn lines(&mut self, height: usize, mut text: impl FnMut(usize) -> String) -> Vec<Line> {
@@ -177,19 +151,6 @@ mod tests {
     }
 
     #[test]
-    fn a_combining_mark_can_bring_an_item_back() {
-        let matcher = |filter: &str| {
-            let is_voiced = filter == "か\u{3099}";
-            move |item: usize| (item == 1) == is_voiced
-        };
-        let mut list = FilteredList::new(["か", "が"].len());
-        for (text, item) in [('か', 0), ('\u{3099}', 1)] {
-            list.type_key(&Key::Rune { text }, matcher);
-            assert_eq!(list.selected(), Some(item));
-        }
-    }
-
-    #[test]
     fn typing_narrows_the_list_and_backspace_widens_it() {
         let items = ["ab", "b", "ac"];
         let matcher = |filter: &str| {
@@ -209,7 +170,7 @@ mod tests {
             assert!(list.type_key(&key, matcher));
             assert_eq!((list.selected(), list.title("item", true)), (selected, title.into()));
         }
-        list.select(2);
+        list.navigate(&Key::Down);
         assert_eq!(list.title("item", false), "2 of 2 items · /a");
     }
 }

@@ -56,3 +56,22 @@ fn every_layout_that_git_makes_has_its_main_folder() {
         assert_eq!(roots(&sandbox, &format!("{work_tree}/below")), Some(expected));
     }
 }
+
+#[test]
+fn a_worktree_knows_the_shared_git_folder_until_that_is_gone() -> std::io::Result<()> {
+    let sandbox = Sandbox::default();
+    sandbox.write("project/.git/HEAD", "");
+    sandbox.write("project/.git/worktrees/tree/commondir", "../..\n");
+    sandbox.write("project/.git/worktrees/tree/gitdir", "../../../tree/.git\n");
+    sandbox.write("project/tree/.git", "gitdir: ../.git/worktrees/tree\n");
+    let tree = sandbox.path("project/tree");
+    let repository = Repository::around(&tree).expect("a repository");
+    assert_eq!(repository.common_dir, sandbox.path("project/.git"));
+    assert_eq!(repository.linked_work_trees().collect::<Vec<_>>(), std::slice::from_ref(&tree));
+    assert_eq!(Repository::cut_off_work_tree(&tree), None);
+    std::fs::remove_dir_all(sandbox.path("project/.git/worktrees"))?;
+    // The repository further up is not taken for its own.
+    assert_eq!(Repository::around(&tree), None);
+    assert_eq!(Repository::cut_off_work_tree(&tree), Some(tree));
+    Ok(())
+}
