@@ -5,7 +5,8 @@ use std::thread;
 use fake_zot::Sandbox;
 use fake_zot::faults::{EINVAL, EIO, SYNCS, failing};
 
-use crate::{NOTES, PROGRAM, clean, numbered, say, start, summary};
+use crate::upgrade::write_format_2;
+use crate::{NOTES, PROGRAM, clean, empty, numbered, say, start, summary};
 
 /// Every folder and file that a write needs exists, so only the notes' own syncs remain.
 fn prepared() -> Sandbox {
@@ -133,4 +134,28 @@ fn failing_or_dying_at_each_write_sync_and_rename_loses_nothing() {
             scope.spawn(move || check(line, after));
         }
     });
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn failing_or_dying_while_a_backup_of_format_2_is_taken_over_loses_nothing() {
+    let mut cases = 0;
+    for calls in ["write", "fsync", "/^rename", "/^unlink"] {
+        for fault in ["error=EIO", "signal=KILL"] {
+            for nth in 1.. {
+                let sandbox = empty();
+                write_format_2(&sandbox, "project", NOTES);
+                let Some(_) = inject(&sandbox, "list", calls, fault, nth) else { break };
+                say(&sandbox, "recover");
+                while !say(&sandbox, "undo").ends_with("nothing to undo") {}
+                let found = summary(&sandbox);
+                let mut texts: Vec<_> = found.iter().map(|note| &note[2..]).collect();
+                texts.sort_unstable();
+                let all = ["before the edit", "cleared one", "kept", "lost", "newest", "removed"];
+                assert_eq!(texts, all, "{fault} at {calls} {nth}");
+                cases += 1;
+            }
+        }
+    }
+    assert!(cases >= 40, "only {cases} faults were met");
 }

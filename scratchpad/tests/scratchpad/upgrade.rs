@@ -28,7 +28,7 @@ fn write_format_1(sandbox: &Sandbox) {
 }
 
 /// `file` holds the notes of the folder `root`.
-fn write_format_2(sandbox: &Sandbox, root: &str, file: &str) {
+pub fn write_format_2(sandbox: &Sandbox, root: &str, file: &str) {
     sandbox.write(file, include_str!("format-2/scratchpad-notes.jsonl"));
     sandbox.write(&format!("{file}.state/lock"), "");
     sandbox.write(&format!("{file}.state/.gitignore"), "*\n");
