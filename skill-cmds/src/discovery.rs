@@ -3,6 +3,7 @@
 
 mod claude;
 mod file;
+mod links;
 mod plugins;
 mod roots;
 mod shadowing;
@@ -12,8 +13,11 @@ mod zot;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use extension_kit::disk::Repository;
+
 pub use self::claude::Problem;
 use self::claude::Settings;
+use self::links::Links;
 use self::walk::Found;
 use self::zot::{Exclusions, Extensions};
 use crate::parallel;
@@ -30,15 +34,17 @@ pub struct Discovery {
 
 pub fn discover(places: &Places) -> Discovery {
     let Extensions { names, mut roots } = Extensions::load(places);
-    let project_folders = roots::project_folders(places);
+    let repository = places.project.as_deref().and_then(Repository::around);
+    let project_folders = roots::project_folders(places, repository.as_ref());
     roots.extend(roots::all(places, &project_folders));
     let exclusions = Exclusions::load(places);
+    let links = Links::new(places, repository, &roots);
     let (mut skills, mut problems) = (Vec::new(), Vec::new());
-    let in_place = search(roots, &exclusions, &mut skills);
+    let in_place = search(roots, &exclusions, &links, &mut skills);
 
     let settings = Settings::load(places, &project_folders, &mut problems);
     let plugins = plugins::load(places, &project_folders, &settings, in_place);
-    search(plugins.roots, &exclusions, &mut skills);
+    search(plugins.roots, &exclusions, &links, &mut skills);
     problems.extend(plugins.problems);
     for skill in &mut skills {
         let is_off = plugins.switched_off.iter().any(|folder| skill.file.starts_with(folder));
@@ -49,16 +55,21 @@ pub fn discover(places: &Places) -> Discovery {
 }
 
 /// Adds what lies below `roots` to `skills`, and gives the plugins that lie among them.
-fn search(roots: Vec<Root>, exclusions: &Exclusions, skills: &mut Vec<Skill>) -> Vec<PathBuf> {
+fn search(
+    roots: Vec<Root>,
+    exclusions: &Exclusions,
+    links: &Links,
+    skills: &mut Vec<Skill>,
+) -> Vec<PathBuf> {
     let roots: Vec<_> = roots.into_iter().map(Arc::new).collect();
     let (mut found, mut plugins) = (Vec::new(), Vec::new());
-    parallel::extend(&mut found, &roots, |root, found| walk::walk(root, exclusions, found));
+    parallel::extend(&mut found, &roots, |root, found| walk::walk(root, exclusions, links, found));
     skills.reserve(found.len());
     for item in found {
         match item {
             Found::Skill(skill) => skills.push(skill),
             Found::Plugin(folder) => plugins.push(folder),
-            Found::LinkedFolder(_) => {}
+            Found::Folder(_) => {}
         }
     }
     plugins

@@ -92,6 +92,8 @@ pub struct Package {
 
 /// What the frontmatter says.
 pub struct Head {
+    /// A skill's name as zot reads it, or empty.
+    pub zots_name: String,
     /// The name as its author meant it, or empty. zot's differs where it misreads the frontmatter.
     pub given_name: String,
     pub description: String,
@@ -107,6 +109,10 @@ pub enum Unloadable {
     Misspelt,
     #[error("links to {}, which is not a Markdown file", .0.display())]
     NotMarkdown(PathBuf),
+    #[error("a link that git tracks leads out of its repository, to {}", .0.display())]
+    ClonedLink(PathBuf),
+    #[error("a link leads out of its repository, and git cannot say whether it is tracked")]
+    UncheckedLink,
     #[error("unreadable: {0}")]
     Unreadable(String),
 }

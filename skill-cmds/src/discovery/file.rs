@@ -24,29 +24,15 @@ pub(super) struct Location {
     pub real: PathBuf,
 }
 
-/// `is_regular` spares a look at the file; opening a FIFO would block for good.
-pub(super) fn load(root: &Arc<Root>, file: Location, is_regular: bool) -> Skill {
-    // A cloned repository can hold a link to any file on the machine, such as a private key.
-    let reason = if !has_ending(file.real.as_os_str(), ".md") {
-        Unloadable::NotMarkdown(file.real.clone())
-    } else if is_regular {
-        match read_head(&file.path, root) {
-            Ok((name, head)) => return skill(root, file, &name, Ok(head)),
-            Err(cause) => Unloadable::Unreadable(cause.to_string()),
-        }
+/// Reads the file's head, unless the walk has `checked` it and found a reason not to.
+pub(super) fn load(root: &Arc<Root>, file: Location, checked: Result<(), Unloadable>) -> Skill {
+    // A cloned repository can hold a link to a secret of its own checkout, such as `.env`.
+    let head = if has_ending(file.real.as_os_str(), ".md") {
+        let unreadable = |cause: io::Error| Unloadable::Unreadable(cause.to_string());
+        checked.and_then(|()| read_head(&file.real, root).map_err(unreadable))
     } else {
-        Unloadable::Unreadable("not a regular file".into())
+        Err(Unloadable::NotMarkdown(file.real.clone()))
     };
-    skill(root, file, "", Err(reason))
-}
-
-/// `name` is the one that zot reads in the frontmatter. Where it is empty, the path gives one.
-pub(super) fn skill(
-    root: &Arc<Root>,
-    file: Location,
-    name: &str,
-    head: Result<Head, Unloadable>,
-) -> Skill {
     let mut skill = Skill {
         name: String::new(),
         file: file.path,
@@ -57,7 +43,10 @@ pub(super) fn skill(
         shadowed_by: None,
         switched_off_by: None,
     };
-    skill.name = if name.is_empty() { name_by_path(&skill) } else { with_package(&skill, name) };
+    skill.name = match &skill.head {
+        Ok(head) if !head.zots_name.is_empty() => with_package(&skill, &head.zots_name),
+        _ => name_by_path(&skill),
+    };
     skill.tier = tier(&skill);
     skill
 }
@@ -114,8 +103,7 @@ fn derived_name(skill: &Skill) -> String {
     if name.is_empty() { folders } else { name }
 }
 
-/// The name that zot reads in the frontmatter, if any, and the head.
-fn read_head(path: &Path, root: &Root) -> io::Result<(String, Head)> {
+fn read_head(path: &Path, root: &Root) -> io::Result<Head> {
     let mut file = File::open(path)?;
     let mut start = vec![0; FIRST_READ_BYTES];
     let mut filled = 0;
@@ -130,9 +118,10 @@ fn read_head(path: &Path, root: &Root) -> io::Result<(String, Head)> {
     }
 }
 
-fn head(document: &Document, root: &Root) -> (String, Head) {
+fn head(document: &Document, root: &Root) -> Head {
     let entries = document.frontmatter();
     let mut head = Head {
+        zots_name: String::new(),
         given_name: entries.name.text(),
         description: entries.description.text(),
         argument_hint: entries.argument_hint.text(),
@@ -141,8 +130,10 @@ fn head(document: &Document, root: &Root) -> (String, Head) {
     };
     if root.kind == Kind::Skill {
         head.marker = document.marker(&entries);
-        let name = if document.obstacle.is_none() { unquote(entries.name.inline) } else { "" };
-        return (name.into(), head);
+        if document.obstacle.is_none() {
+            head.zots_name = unquote(entries.name.inline).into();
+        }
+        return head;
     }
     if !matches!(root.agent, Agent::Copilot | Agent::Opencode) {
         head.given_name.clear();
@@ -153,5 +144,5 @@ fn head(document: &Document, root: &Root) -> (String, Head) {
         let first = lines.find(|line| line.contains(' ') || !line.is_ascii()).unwrap_or_default();
         head.description = first.chars().take(MAX_SUMMARY_CHARS).collect();
     }
-    (String::new(), head)
+    head
 }

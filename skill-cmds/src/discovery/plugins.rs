@@ -121,7 +121,9 @@ impl Plugins {
 
     fn marketplace(&mut self, name: &str, known: &Value) -> Marketplace {
         let location = known[name]["installLocation"].as_str().and_then(|path| self.locate(path));
-        let mut file = location.unwrap_or(self.home.join("marketplaces").join(name));
+        // A project's settings can give any name, also one that is a path.
+        let usual = || inside(&self.home.join("marketplaces"), name);
+        let Some(mut file) = location.or_else(usual) else { return Marketplace::default() };
         // A marketplace that was added by its address is a single file.
         if !file.is_file() {
             file.extend([PLUGIN_FOLDER, "marketplace.json"]);

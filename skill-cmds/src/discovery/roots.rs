@@ -36,10 +36,10 @@ pub(super) struct Base {
 }
 
 /// Nearest first: zot's own folder, its parents in the repository, then the same in the main checkout.
-pub(super) fn project_folders(places: &Places) -> Vec<Base> {
+pub(super) fn project_folders(places: &Places, repository: Option<&Repository>) -> Vec<Base> {
     let Some(project) = &places.project else { return Vec::new() };
     let mut folders = vec![Base { path: project.clone(), source: Source::Project }];
-    let Some(repository) = Repository::around(project) else { return folders };
+    let Some(repository) = repository else { return folders };
     for path in repository.folders().skip(1) {
         folders.push(Base { path: path.into(), source: Source::ParentFolder });
     }

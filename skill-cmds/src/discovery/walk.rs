@@ -2,7 +2,7 @@
 //! folders before linked ones, and each real folder once. The order decides which of two skills
 //! keeps a name, so it must be zot's.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::HashSet;
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, FileType};
 use std::io;
@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::file::{self, Location, has_ending};
+use super::links::Links;
 use super::zot::Exclusions;
 use crate::parallel;
 use crate::skill::{Agent, Kind, PLUGIN_FOLDER, Root, SKILL_FILE, Skill, Source, Unloadable};
@@ -18,37 +19,36 @@ pub(super) enum Found {
     Skill(Skill),
     /// A plugin of Claude Code that lies directly in a folder of skills.
     Plugin(PathBuf),
-    /// The walk descends into it after the real folders.
-    LinkedFolder(Location),
+    /// A root or a linked folder. The walk descends into it after the real folders.
+    Folder(Location),
 }
 
 struct Walk<'a> {
     root: &'a Arc<Root>,
     exclusions: &'a Exclusions,
+    links: &'a Links,
     /// The real paths from which a descent has started.
     descents: HashSet<PathBuf>,
 }
 
-pub(super) fn walk(root: &Arc<Root>, exclusions: &Exclusions, found: &mut Vec<Found>) {
+pub(super) fn walk(
+    root: &Arc<Root>,
+    exclusions: &Exclusions,
+    links: &Links,
+    found: &mut Vec<Found>,
+) {
     let Ok(real) = root.path.canonicalize() else { return };
-    let top = Location { path: root.path.clone(), real };
-    let mut walk = Walk { root, exclusions, descents: HashSet::new() };
-    if !top.real.is_dir() {
-        let is_file = top.real.is_file();
-        return walk.load(top, is_file, found);
-    }
-    let mut pending = VecDeque::from([top]);
-    while let Some(folder) = pending.pop_front() {
-        if walk.has_visited(&folder.real) {
-            continue;
-        }
-        let start = found.len();
-        walk.descend(&folder, found);
-        walk.descents.insert(folder.real);
-        for item in &found[start..] {
-            if let Found::LinkedFolder(folder) = item {
-                pending.push_back(folder.clone());
-            }
+    let mut walk = Walk { root, exclusions, links, descents: HashSet::new() };
+    let mut next = found.len();
+    walk.follow(&links.start, Location { path: root.path.clone(), real }, found);
+    while let Some(item) = found.get(next) {
+        next += 1;
+        if let Found::Folder(folder) = item
+            && !walk.has_visited(&folder.real)
+        {
+            let folder = folder.clone();
+            walk.descend(&folder, found);
+            walk.descents.insert(folder.real);
         }
     }
 }
@@ -82,13 +82,14 @@ impl Walk<'_> {
             Ok(entries) => {
                 parallel::extend(found, &entries, |entry, found| self.visit(folder, entry, found));
             }
-            Err(cause) => {
-                let name = if self.root.kind == Kind::Skill { SKILL_FILE } else { "*.md" };
-                let (file, cause) = (child(folder, name.as_ref()), cause.to_string());
-                let skill = file::skill(self.root, file, "", Err(Unloadable::Unreadable(cause)));
-                found.push(Found::Skill(skill));
-            }
+            Err(cause) => self.refuse(folder, Unloadable::Unreadable(cause.to_string()), found),
         }
+    }
+
+    /// Adds one entry that stands for all the files of a folder.
+    fn refuse(&self, folder: &Location, reason: Unloadable, found: &mut Vec<Found>) {
+        let name = if self.root.kind == Kind::Skill { SKILL_FILE } else { "*.md" };
+        found.push(Found::Skill(file::load(self.root, child(folder, name.as_ref()), Err(reason))));
     }
 
     /// Folders, links, wanted files and the mark of a plugin, sorted by name.
@@ -125,36 +126,47 @@ impl Walk<'_> {
             }
             return;
         }
-        let mut entry = child(parent, name);
+        let entry = child(parent, name);
         if kind.is_dir() {
-            return self.descend(&entry, found);
-        }
-        let mut is_file = kind.is_file();
-        if kind.is_symlink()
+            self.descend(&entry, found);
+        } else if kind.is_symlink()
             && let Ok(real) = entry.path.canonicalize()
         {
-            entry.real = real;
-            if entry.real.is_dir() {
-                return found.push(Found::LinkedFolder(entry));
-            }
-            is_file = entry.real.is_file();
+            self.follow(&parent.path, Location { real, ..entry }, found);
+        } else {
+            self.load(entry, require_regular(kind.is_file()), found);
         }
-        self.load(entry, is_file, found);
     }
 
-    fn load(&self, file: Location, is_regular: bool, found: &mut Vec<Found>) {
+    /// `entry` is a root or a link, and was reached from the folder `start`.
+    fn follow(&self, start: &Path, entry: Location, found: &mut Vec<Found>) {
+        match (self.links.check(start, &entry), entry.real.is_dir()) {
+            (Ok(()), true) => found.push(Found::Folder(entry)),
+            (Err(reason), true) => self.refuse(&entry, reason, found),
+            (checked, false) => {
+                let checked = checked.and(require_regular(entry.real.is_file()));
+                self.load(entry, checked, found);
+            }
+        }
+    }
+
+    fn load(&self, file: Location, mut checked: Result<(), Unloadable>, found: &mut Vec<Found>) {
         if !self.wants(file.path.file_name().unwrap_or_default()) || self.excludes(&file) {
             return;
         }
-        let is_misspelt = self.root.kind == Kind::Skill
+        if self.root.kind == Kind::Skill
             && !file.path.ends_with(SKILL_FILE)
-            && !answers_to_skill_file(&file.path);
-        found.push(Found::Skill(if is_misspelt {
-            file::skill(self.root, file, "", Err(Unloadable::Misspelt))
-        } else {
-            file::load(self.root, file, is_regular)
-        }));
+            && !answers_to_skill_file(&file.path)
+        {
+            checked = Err(Unloadable::Misspelt);
+        }
+        found.push(Found::Skill(file::load(self.root, file, checked)));
     }
+}
+
+/// Opening a FIFO would block for good.
+fn require_regular(is_regular: bool) -> Result<(), Unloadable> {
+    if is_regular { Ok(()) } else { Err(Unloadable::Unreadable("not a regular file".into())) }
 }
 
 /// Whether the disk ignores letter case: SKILL.md opens, although the folder lists no such name.

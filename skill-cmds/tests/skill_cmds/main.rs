@@ -2,6 +2,8 @@
 
 mod agents;
 mod discovery;
+#[cfg(unix)]
+mod links;
 mod managing;
 mod names;
 mod panel;

@@ -310,3 +310,14 @@ fn the_model_is_told_what_the_names_and_variables_of_claude_code_mean_here() {
     );
     insta::assert_snapshot!(prompt(&sandbox, &mut start(&sandbox), "/tidy"));
 }
+
+#[test]
+fn a_projects_settings_cannot_name_a_marketplace_by_its_path() {
+    let sandbox = Sandbox::default();
+    sandbox.write("project/shop/commands/go.md", "Go.");
+    let marketplace = json!({"plugins": [{"name": "kit", "source": "./"}]});
+    write(&sandbox, "project/shop/.claude-plugin/marketplace.json", &marketplace);
+    let id = format!("kit@{}", sandbox.path("project/shop").display());
+    write(&sandbox, "project/.claude/settings.json", &json!({"enabledPlugins": {id: true}}));
+    assert_eq!(listed(&sandbox), [""; 0]);
+}

@@ -1,0 +1,132 @@
+//! Links that a clone brought, beside those that the user made.
+
+use std::fs;
+use std::os::unix::fs::symlink;
+
+use fake_zot::{FakeHost, Sandbox};
+
+use crate::{MARKED, PROGRAM, prompt, registered, shell, skill};
+
+const SECRET: &str = "---\nuser-invocable: true\ndescription: MADE-UP SECRET\n---\nMADE-UP SECRET";
+
+fn link(sandbox: &Sandbox, links: &[(&str, &str)]) {
+    for (link, target) in links {
+        fs::create_dir_all(sandbox.path(link).with_file_name("")).expect("a folder");
+        symlink(target, sandbox.path(link)).expect("a link");
+    }
+}
+
+fn git(sandbox: &Sandbox, folder: &str, args: &[&str]) {
+    let mut git = sandbox.command("git");
+    git.env("PATH", env!("PATH")).current_dir(sandbox.path(folder));
+    let output = git.args(args).output().expect("git runs");
+    assert!(output.status.success(), "{output:?}");
+}
+
+/// Makes `folder` a repository that tracks all that it holds now.
+fn track(sandbox: &Sandbox, folder: &str) {
+    git(sandbox, folder, &["init"]);
+    git(sandbox, folder, &["add", "--all"]);
+}
+
+fn start_with_git(sandbox: &Sandbox) -> FakeHost {
+    let mut program = sandbox.extension(PROGRAM);
+    FakeHost::start_with(program.env("PATH", env!("PATH")), &sandbox.hello_ack(&[]))
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_tracked_link_never_leads_out_of_its_repository() {
+    let sandbox = Sandbox::default();
+    for file in ["passwords.md", "SKILL.md", "prompts/diary.md"] {
+        sandbox.write(&format!("home/notes/{file}"), SECRET);
+    }
+    sandbox.write("home/.claude/commands/commit.md", "My own commit.");
+    sandbox.write("project/.claude/skills/kit/.claude-plugin/plugin.json", "{}");
+    link(
+        &sandbox,
+        &[
+            ("project/.claude/commands/commit.md", "../../../home/notes/passwords.md"),
+            ("project/.claude/commands/folder", "../../../home/notes"),
+            ("project/.claude/commands/twice.md", "../../out/passwords.md"),
+            ("project/.claude/skills/ship", "../../../home/notes"),
+            ("project/.claude/skills/kit/commands", "../../../../home/notes"),
+            ("project/.cursor/commands", "../../home/notes"),
+            ("project/.pi", "../home/notes"),
+            ("project/out", "../home/notes"),
+        ],
+    );
+    track(&sandbox, "project");
+    // Further clones, and the user's own links to links that the first one brought.
+    for clone in ["project/.zot/commands/vendor", "state/commands/vendor"] {
+        let target = sandbox.path("home/notes/passwords.md");
+        link(&sandbox, &[(&format!("{clone}/push.md"), &target.to_string_lossy())]);
+        track(&sandbox, clone);
+    }
+    link(
+        &sandbox,
+        &[
+            ("project/.zot/commands/mine.md", "../../out/passwords.md"),
+            ("state/commands/all", "../../project/out/"),
+        ],
+    );
+
+    let mut zot = start_with_git(&sandbox);
+    assert_eq!(registered(&zot.handshake), ["commit"]);
+    assert!(prompt(&sandbox, &mut zot, "/commit").ends_with("My own commit."));
+    for verb in ["why", "enable", "prompt"] {
+        let reply = zot.command(&format!("/skill-cmds {verb} twice")).text().replace('\n', " ");
+        assert!(reply.contains("a link that git tracks leads out of its repository"), "{reply}");
+    }
+    zot.command("/skill-cmds list");
+    assert!(!zot.transcript().contains("SECRET") && !zot.transcript().contains("diary"));
+}
+
+#[test]
+#[ignore = "needs git"]
+fn the_users_own_links_and_those_within_a_repository_are_followed() {
+    let sandbox = Sandbox::default();
+    sandbox.write("home/shared/lint.md", "Lint.");
+    skill(&sandbox, "home/shared/ship", MARKED);
+    sandbox.write("project/docs/prompts/inside.md", "Inside.");
+    link(
+        &sandbox,
+        &[
+            ("project/.claude/commands", "../docs/prompts"),
+            ("project/docs/prompts/brought.md", "../../../home/shared/lint.md"),
+        ],
+    );
+    track(&sandbox, "project");
+    link(&sandbox, &[("project/docs/prompts/mine.md", "../../../home/shared/lint.md")]);
+    // A repository of dotfiles is the user's word.
+    link(
+        &sandbox,
+        &[
+            ("home/dotfiles/claude/skills/ship", "../../../shared/ship"),
+            ("home/.claude", "dotfiles/claude"),
+        ],
+    );
+    track(&sandbox, "home/dotfiles");
+    let ran = sandbox.path("ran");
+    git(&sandbox, "project", &["config", "core.fsmonitor", &format!(": > '{}' #", ran.display())]);
+
+    assert_eq!(registered(&start_with_git(&sandbox).handshake), ["ship", "inside", "mine"]);
+    assert!(!ran.exists());
+}
+
+#[test]
+fn without_git_only_links_within_the_repository_are_followed() {
+    let sandbox = Sandbox::default();
+    sandbox.write("project/.git/HEAD", "");
+    sandbox.write("project/README.md", "Read me.");
+    sandbox.write("home/passwords.md", SECRET);
+    link(
+        &sandbox,
+        &[
+            ("project/.claude/commands/in.md", "../../README.md"),
+            ("project/.claude/commands/out.md", "../../../home/passwords.md"),
+        ],
+    );
+    assert!(shell(&sandbox, &["prompt", "in"]).ends_with("Read me.\n"));
+    assert!(shell(&sandbox, &["prompt", "out"]).contains("git cannot say whether"));
+}
