@@ -1,7 +1,5 @@
 //! From names to the entries that they mean, and the user's choices about those entries.
 
-use std::collections::BTreeSet;
-
 use extension_kit::cli::unquote;
 
 use crate::catalog::{Catalog, Closeness, Entry, NoCommand};
@@ -15,16 +13,33 @@ pub enum Error {
     Unknown(String),
     #[error("\"{word}\" could mean {}; name one of them", .names.join(" or "))]
     Ambiguous { word: String, names: Vec<String> },
+    #[error("/{command} no longer applies ({now}); /reload-ext takes it off the menu")]
+    Retired { command: String, now: String },
     #[error("cannot {action} {name}: {reason}{}", reason.remedy(name))]
     Refused { action: &'static str, name: String, reason: NoCommand },
 }
 
+/// The entry that has `command`. zot's menu keeps a command after its file has lost it.
+pub fn owner<'a>(catalog: &'a Catalog, command: &str) -> Result<Entry<'a>, Error> {
+    let wanted = command.to_ascii_lowercase();
+    if let Some(entry) = catalog.entries().find(|entry| entry.command == Ok(&wanted)) {
+        return Ok(entry);
+    }
+    let now = match catalog.named(command).first().map(|(_, e)| (e.skill.label(), e.command)) {
+        Some((name, Ok(alias))) => format!("{name} is now /{alias}"),
+        Some((name, Err(reason))) => format!("{name}: {reason}"),
+        None => "no skill here has it".into(),
+    };
+    Err(Error::Retired { command: command.into(), now })
+}
+
 /// Every entry that `word` could mean, and all that a package of that name has.
-pub fn all_named(catalog: &Catalog, word: &str) -> Result<BTreeSet<usize>, Error> {
+pub fn all_named<'a>(catalog: &'a Catalog, word: &str) -> Result<Vec<Entry<'a>>, Error> {
     let word = unquote(word);
-    let named = catalog.named(word).into_iter().map(|(_, entry)| entry);
-    let all: BTreeSet<_> =
-        named.chain(of_package(catalog, word)).map(|entry| entry.index).collect();
+    let mut all = of_package(catalog, word);
+    all.extend(catalog.named(word).into_iter().map(|(_, entry)| entry));
+    all.sort_by_key(|entry| entry.index);
+    all.dedup_by_key(|entry| entry.index);
     if all.is_empty() { Err(Error::Unknown(word.into())) } else { Ok(all) }
 }
 

@@ -11,10 +11,10 @@ mod parallel;
 mod places;
 mod prompt;
 mod report;
-mod request;
 mod run;
 mod shell;
 mod skill;
+mod verb;
 mod words;
 mod zot;
 

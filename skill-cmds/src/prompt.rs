@@ -20,14 +20,12 @@ const OPENING: &str = "Use the following skill for this request. Follow its inst
 const RULE: &str = "---";
 
 #[derive(Debug, thiserror::Error)]
+#[error("cannot make the prompt: {0}")]
 pub enum Error {
-    #[error(transparent)]
     Unloadable(#[from] Unloadable),
-    #[error(transparent)]
     File(#[from] FileError),
-    #[error(transparent)]
     TooLarge(#[from] TooLarge),
-    #[error("{} holds no instructions", .0.display())]
+    #[error("cannot make the prompt: {} holds no instructions", .0.display())]
     Empty(PathBuf),
 }
 

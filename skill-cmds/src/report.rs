@@ -6,41 +6,42 @@ use extension_kit::screen::{self, count, one_line};
 
 use crate::catalog::{Catalog, Entry};
 use crate::config::{self, Change};
-use crate::run::Answer;
 use crate::skill::{Skill, Source};
 
 /// A longer name does not push the other rows apart.
 const MAX_COLUMN_WIDTH: usize = 32;
 
-pub fn text(catalog: &Catalog, answer: &Answer) -> String {
-    let commands = || count(catalog.commands().count(), "command");
-    let row = |entry: Entry| (one_line(&entry.skill.label()), command_or_reason(entry));
-    match answer {
-        Answer::Summary => summary(catalog),
-        Answer::List(filter) => match &catalog.search(filter, |entry| &entry.skill.name)[..] {
-            [] if filter.is_empty() => "(no skills or commands found)".into(),
-            [] => "(nothing matches)".into(),
-            entries => table(&entries.iter().copied().map(row).collect::<Vec<_>>()),
-        },
-        Answer::Why(entries) => {
-            entries.iter().map(|&index| why(catalog.entry(index))).collect::<Vec<_>>().join("\n")
-        }
-        Answer::Chosen(changes) => {
-            let line = |Change { kind, name, .. }: &Change| match catalog.find(*kind, name).map(row)
-            {
-                Some((name, command)) => format!("{name}: {command}"),
-                None => format!("{}: forgotten", one_line(name)),
-            };
-            changes.iter().map(line).collect::<Vec<_>>().join("\n")
-        }
-        Answer::Switched(setting, on) => format!("{setting} is {}: {}", on_or_off(*on), commands()),
-        Answer::Reloaded => format!("reloaded: {}", commands()),
-        Answer::Preview(prompt) | Answer::Submit(_, prompt) => prompt.clone(),
+pub fn list(catalog: &Catalog, filter: &str) -> String {
+    match &catalog.search(filter, |entry| &entry.skill.name)[..] {
+        [] if filter.is_empty() => "(no skills or commands found)".into(),
+        [] => "(nothing matches)".into(),
+        entries => table(&entries.iter().copied().map(row).collect::<Vec<_>>()),
     }
 }
 
+pub fn chosen(catalog: &Catalog, change: &Change) -> String {
+    match catalog.find(change.kind, &change.name).map(row) {
+        Some((name, command)) => format!("{name}: {command}"),
+        None => format!("{}: forgotten", one_line(&change.name)),
+    }
+}
+
+pub fn switched(catalog: &Catalog, setting: &str, on: bool) -> String {
+    format!("{setting} is {}: {}", on_or_off(on), commands(catalog))
+}
+
+/// What could not be read, if anything.
+pub fn warnings(catalog: &Catalog) -> Option<String> {
+    let lines: Vec<_> = catalog.warnings.iter().map(ToString::to_string).collect();
+    (!lines.is_empty()).then(|| lines.join("\n"))
+}
+
+pub fn commands(catalog: &Catalog) -> String {
+    count(catalog.commands().count(), "command")
+}
+
 /// What was found and where. The numbers in the sentences below that add up to the total.
-fn summary(catalog: &Catalog) -> String {
+pub fn summary(catalog: &Catalog) -> String {
     let entries: Vec<_> = catalog.entries().filter(|entry| !entry.skill.is_duplicate()).collect();
     let (total, ready) = (entries.len(), catalog.commands().count());
     let mut config = catalog.config.clone();
@@ -105,9 +106,9 @@ pub fn menu_text(skill: &Skill) -> String {
 
 /// The entry's command, or the reason that it has none and the remedy.
 pub fn verdict(entry: Entry) -> String {
-    let name = one_line(&entry.skill.label());
+    let (name, command) = row(entry);
     let remedy = entry.command.err().map(|reason| reason.remedy(&name)).unwrap_or_default();
-    format!("{name}: {}{remedy}", command_or_reason(entry))
+    format!("{name}: {command}{remedy}")
 }
 
 /// `text`, then spaces up to `width` columns.
@@ -115,7 +116,7 @@ pub fn padded(text: &str, width: usize) -> String {
     format!("{text}{:1$}", "", width.saturating_sub(screen::width(text)))
 }
 
-fn why(entry: Entry) -> String {
+pub fn why(entry: Entry) -> String {
     let text = format!("{}\n{}", verdict(entry), one_line(&entry.skill.file.to_string_lossy()));
     match entry.skill.head.as_ref().ok().and_then(|head| head.obstacle) {
         Some(obstacle) => format!("{text}\nzot itself misses this frontmatter: {obstacle}"),
@@ -123,11 +124,10 @@ fn why(entry: Entry) -> String {
     }
 }
 
-fn command_or_reason(entry: Entry) -> String {
-    match entry.command {
-        Ok(alias) => format!("/{alias}"),
-        Err(reason) => one_line(&reason.to_string()),
-    }
+/// The entry's name, and its command or the reason that it has none.
+fn row(entry: Entry) -> (String, String) {
+    let command = entry.command.map_or_else(ToString::to_string, |alias| format!("/{alias}"));
+    (one_line(&entry.skill.label()), one_line(&command))
 }
 
 pub fn table(rows: &[(String, String)]) -> String {

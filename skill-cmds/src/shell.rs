@@ -7,11 +7,11 @@ use extension_kit::disk::state_dir;
 use extension_kit::{Failure, cli, screen};
 use serde_json::{Value, json};
 
-use crate::catalog::Entry;
+use crate::catalog::{Catalog, Entry};
 use crate::places::Places;
-use crate::request::{Request, Verb};
-use crate::run::{Answer, Outcome, run};
-use crate::{report, words};
+use crate::run::run;
+use crate::verb::Verb;
+use crate::words;
 
 /// The slash commands that zot gets from the skills, commands and plugins of the current folder
 #[derive(Parser)]
@@ -32,19 +32,18 @@ fn output(mut verb: Verb) -> Result<String, Failure> {
     {
         text.words = text.words.iter().map(|word| words::quoted(word)).collect();
     }
-    let as_json = matches!(verb, Verb::List { json: true, .. });
     let project = cli::current_folder()?;
     let places = Places { state: project.join(state_dir()), project: Some(project) };
-    let Outcome { catalog, answer } = run(Request::Verb(verb), places, None)?;
+    let mut catalog = Catalog::load(places);
     for warning in &catalog.warnings {
         cli::log(warning);
     }
-    if as_json && let Answer::List(filter) = &answer {
-        let entries = catalog.search(filter, |entry| &entry.skill.name);
+    if let Verb::List { json: true, words } = &verb {
+        let entries = catalog.search(&words.join(" "), |entry| &entry.skill.name);
         cli::print_json_array(entries.into_iter().map(listed))?;
         return Ok(String::new());
     }
-    Ok(screen::inert(&report::text(&catalog, &answer)) + "\n")
+    Ok(screen::inert(&run(verb, &mut catalog, None)?) + "\n")
 }
 
 /// An item of `list --json`.

@@ -1,4 +1,4 @@
-//! The adapter for zot.
+//! The adapter for zot. Every request reads the disk again, so none acts on stale files or settings.
 
 mod panel;
 
@@ -12,11 +12,11 @@ use serde_json::json;
 use shared_protocol::{Event, EventKind, Key, Level, ToolResult};
 
 use self::panel::{Action, ListPanel};
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, Warning};
 use crate::places::Places;
-use crate::report;
-use crate::request::{self, Request, Verb};
-use crate::run::{Answer, Error, Outcome, run};
+use crate::run::run;
+use crate::verb::{self, Verb};
+use crate::{choose, prompt, report};
 
 const OWN_COMMAND: &str = "skill-cmds";
 /// After a look at the disk, the later steps of a turn wait this many times as long before they
@@ -63,14 +63,26 @@ impl Extension for SkillCmds {
     }
 
     fn command(&mut self, host: &mut Host, name: &str, args: &str) -> Result<Reply, Failure> {
-        let request = match name {
-            OWN_COMMAND => match Verb::parse(args)? {
-                Some(verb) => Request::Verb(verb),
-                None => return Ok(Reply::Message(Level::Info, report::table(&request::verbs()))),
-            },
-            _ => Request::Invoke { command: name.into(), typed: args.into() },
+        if name != OWN_COMMAND {
+            return self.invoke(host, name, args);
+        }
+        let Some(verb) = Verb::parse(args)? else {
+            return Ok(Reply::Message(Level::Info, report::table(&verb::all())));
         };
-        self.reply(host, request)
+        let mut catalog = Catalog::load(places(host));
+        if let Verb::List { words, .. } = &verb
+            && catalog.entries().len() > 0
+        {
+            self.offer(host, &catalog);
+            self.list = Some(ListPanel::new(catalog, words.join(" ")));
+            return Ok(Reply::Panel);
+        }
+        let text = run(verb, &mut catalog, self.session_id.as_deref())?;
+        self.offer(host, &catalog);
+        Ok(match report::warnings(&catalog) {
+            Some(warnings) => Reply::Message(Level::Warn, format!("{warnings}\n{text}")),
+            None => Reply::Message(Level::Info, text),
+        })
     }
 
     fn tool_result(&mut self, host: &mut Host, result: ToolResult) -> Result<Reply, Failure> {
@@ -94,9 +106,11 @@ impl Extension for SkillCmds {
                 return Ok(Reply::Insert(text));
             }
             Some(Action::Run(verb)) => {
-                let outcome = self.run(host, Request::Verb(verb));
+                let mut catalog = Catalog::load(places(host));
+                let outcome = run(verb, &mut catalog, None);
+                self.offer(host, &catalog);
                 if let Some(list) = &mut self.list {
-                    list.show(outcome);
+                    list.show(catalog, outcome.err());
                 }
             }
             None => {}
@@ -111,12 +125,6 @@ impl Extension for SkillCmds {
 }
 
 impl SkillCmds {
-    fn run(&mut self, host: &mut Host, request: Request) -> Result<Outcome, Error> {
-        let outcome = run(request, places(host), self.session_id.as_deref())?;
-        self.offer(host, &outcome.catalog);
-        Ok(outcome)
-    }
-
     /// Registers the commands that zot does not have yet.
     fn offer(&mut self, host: &mut Host, catalog: &Catalog) {
         for (alias, skill) in catalog.commands() {
@@ -126,30 +134,25 @@ impl SkillCmds {
         }
     }
 
-    fn reply(&mut self, host: &mut Host, request: Request) -> Result<Reply, Failure> {
-        let Outcome { catalog, answer } = self.run(host, request)?;
-        let level = if catalog.warnings.is_empty() { Level::Info } else { Level::Warn };
-        let mut lines: Vec<_> = catalog.warnings.iter().map(ToString::to_string).collect();
-        match answer {
-            Answer::List(filter) if catalog.entries().len() > 0 => {
-                self.list = Some(ListPanel::new(catalog, lines.join("\n"), filter));
-                return Ok(Reply::Panel);
-            }
-            // zot's `skill` tool decides whether a skill that it knows may run. Its text is not
-            // used, since it serves what it read when zot started. The command is answered now: a
-            // confirmation may take longer than zot waits for that.
-            Answer::Submit(index, prompt) => {
-                let skill = catalog.entry(index).skill;
-                if skill.root.is_zots && host.offers("call_tool") {
-                    let call = host.call_tool("skill", &json!({"name": skill.name}))?;
-                    self.waiting.insert(call, (skill.name.clone(), prompt));
-                } else {
-                    host.submit(&prompt)?;
-                }
-            }
-            _ => lines.push(report::text(&catalog, &answer)),
+    /// The user has typed a skill's command.
+    fn invoke(&mut self, host: &mut Host, command: &str, typed: &str) -> Result<Reply, Failure> {
+        let mut catalog = Catalog::load(places(host));
+        self.offer(host, &catalog);
+        let entry = choose::owner(&catalog, command)?;
+        let prompt = prompt::build(&catalog, entry, typed, self.session_id.as_deref())?;
+        // zot's `skill` tool decides whether a skill that it knows may run. Its text is not used,
+        // since it serves what it read when zot started. The command is answered now: a
+        // confirmation may take longer than zot waits for that.
+        if entry.skill.root.is_zots && host.offers("call_tool") {
+            let call = host.call_tool("skill", &json!({"name": entry.skill.name}))?;
+            self.waiting.insert(call, (entry.skill.name.clone(), prompt));
+        } else {
+            host.submit(&prompt)?;
         }
-        Ok(if lines.is_empty() { Reply::Silent } else { Reply::Message(level, lines.join("\n")) })
+        // Another program's damaged file is no reason to interrupt every command.
+        catalog.warnings.retain(|warning| !matches!(warning, Warning::Claude(_)));
+        Ok(report::warnings(&catalog)
+            .map_or(Reply::Silent, |text| Reply::Message(Level::Warn, text)))
     }
 
     /// Registers the commands of new files.

@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 
+use extension_kit::Failure;
 use extension_kit::screen::{self, Cursor, Line, Panel, Size};
 use shared_protocol::Key;
 
 use crate::catalog::{Catalog, Entry};
 use crate::report::{self, padded};
-use crate::request::{Text, Verb};
-use crate::run::{Error, Outcome};
+use crate::verb::{Text, Verb};
 
 /// Below the list: a blank line, the description, the verdict and the file.
 const DETAIL_LINES: usize = 5;
@@ -24,7 +24,6 @@ pub(super) enum Action {
 
 pub(super) struct ListPanel {
     catalog: Catalog,
-    warnings: String,
     filter: String,
     /// Indices of the catalog's entries, in the order shown.
     rows: Vec<usize>,
@@ -34,9 +33,9 @@ pub(super) struct ListPanel {
 }
 
 impl ListPanel {
-    pub fn new(catalog: Catalog, warnings: String, filter: String) -> Self {
+    pub fn new(catalog: Catalog, filter: String) -> Self {
         let rows = rows(&catalog, &filter);
-        Self { catalog, warnings, filter, rows, cursor: Cursor::default(), notice: None }
+        Self { catalog, filter, rows, cursor: Cursor::default(), notice: None }
     }
 
     pub fn press(&mut self, key: &Key) -> Option<Action> {
@@ -66,11 +65,8 @@ impl ListPanel {
     }
 
     /// Takes in what came of an [`Action::Run`]. The rows keep their places.
-    pub fn show(&mut self, outcome: Result<Outcome, Error>) {
-        let catalog = match outcome {
-            Ok(outcome) => outcome.catalog,
-            Err(error) => return self.notice = Some(error.to_string()),
-        };
+    pub fn show(&mut self, catalog: Catalog, failure: Option<Failure>) {
+        self.notice = failure.map(|failure| failure.to_string());
         let by_file: HashMap<_, _> =
             catalog.entries().map(|entry| (entry.skill.file.as_os_str(), entry.index)).collect();
         let files = self.rows.iter().map(|&index| self.catalog.entry(index).skill.file.as_os_str());
@@ -80,7 +76,8 @@ impl ListPanel {
 
     pub fn panel(&mut self, size: Size) -> Panel {
         // A notice takes the place of the warnings for one key. At least one row is the list's.
-        let notices = screen::wrap(self.notice.as_ref().unwrap_or(&self.warnings), size.width);
+        let notice = self.notice.clone().or(report::warnings(&self.catalog)).unwrap_or_default();
+        let notices = screen::wrap(&notice, size.width);
         let notices: Vec<_> =
             notices.take(MAX_NOTICE_LINES.min(size.height - 1)).map(Line::plain).collect();
         let details = match self.selected() {

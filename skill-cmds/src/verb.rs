@@ -7,15 +7,6 @@ use extension_kit::cli::first_word;
 
 const ANY_VERB: &str = "VERB, where `help` lists the verbs and `list WORDS` searches";
 
-pub enum Request {
-    Verb(Verb),
-    /// The user typed a skill's command.
-    Invoke {
-        command: String,
-        typed: String,
-    },
-}
-
 #[derive(Default, Subcommand)]
 pub enum Verb {
     /// What was found, and where
@@ -89,7 +80,7 @@ impl Verb {
 }
 
 /// How each verb is typed in zot, and what it does.
-pub fn verbs() -> Vec<(String, String)> {
+pub fn all() -> Vec<(String, String)> {
     let about =
         |verb: &clap::Command| verb.get_about().map(ToString::to_string).unwrap_or_default();
     grammar().get_subcommands().map(|verb| (synopsis(verb), about(verb))).collect()
