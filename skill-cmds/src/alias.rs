@@ -101,10 +101,16 @@ pub fn romanised(name: &str) -> String {
 
 /// zot's rule for names that it derives.
 pub fn kebab(text: &str) -> String {
+    let mut kebab = String::with_capacity(text.len());
     // Go lowers each character to exactly one.
-    let lower: String = text.chars().map(|c| c.to_lowercase().next().unwrap_or(c)).collect();
-    let words = lower.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join("-")
+    for c in text.chars().filter_map(|c| c.to_lowercase().next()) {
+        if c.is_ascii_alphanumeric() {
+            kebab.push(c);
+        } else if !kebab.ends_with('-') {
+            kebab.push('-');
+        }
+    }
+    kebab.trim_matches('-').into()
 }
 
 #[cfg(test)]

@@ -1,19 +1,14 @@
 //! Reading many small files, which is mostly waiting for the kernel.
 
-use std::sync::LazyLock;
+use std::sync::Mutex;
+use std::thread;
 
-use rayon::prelude::*;
-use rayon::{ThreadPool, ThreadPoolBuilder};
+/// Starting a thread takes about as long as reading this many items.
+const ITEMS_PER_THREAD: usize = 24;
+const MAX_HELPERS: usize = 3;
 
-/// Below this many items, starting the threads takes longer than reading on one.
-const MIN_ITEMS_TO_START: usize = 24;
-/// The same limit once the threads are running, and only need to wake.
-const MIN_ITEMS: usize = 8;
-const THREADS: usize = 4;
-
-/// `None` where the system refuses more threads.
-static POOL: LazyLock<Option<ThreadPool>> =
-    LazyLock::new(|| ThreadPoolBuilder::new().num_threads(THREADS).build().ok());
+/// Held while helper threads run, so that they start no further ones.
+static HELPERS: Mutex<()> = Mutex::new(());
 
 /// What `visit` adds for each of `items`, in their order.
 pub fn extend<T: Sync, U: Send>(
@@ -21,19 +16,28 @@ pub fn extend<T: Sync, U: Send>(
     items: &[T],
     visit: impl Fn(&T, &mut Vec<U>) + Sync,
 ) {
-    let min_items = if LazyLock::get(&POOL).is_some() { MIN_ITEMS } else { MIN_ITEMS_TO_START };
-    let pool = if items.len() >= min_items { POOL.as_ref() } else { None };
-    let Some(pool) = pool else {
+    let helpers = (items.len() / ITEMS_PER_THREAD).min(MAX_HELPERS);
+    let Some(Ok(_held)) = (helpers > 0).then(|| HELPERS.try_lock()) else {
         for item in items {
             visit(item, found);
         }
         return;
     };
-    let add = |mut part, item| {
-        visit(item, &mut part);
-        part
+    let mut parts: Vec<_> = items.iter().map(|_| Vec::with_capacity(1)).collect();
+    let queue = Mutex::new(items.iter().zip(&mut parts));
+    let next = || queue.lock().ok()?.next();
+    let work = || {
+        while let Some((item, part)) = next() {
+            visit(item, part);
+        }
     };
-    let parts: Vec<_> = pool.install(|| items.par_iter().fold(Vec::new, add).collect());
-    found.reserve(parts.iter().map(Vec::len).sum());
+    thread::scope(|scope| {
+        for _ in 0..helpers {
+            // Where the system refuses a thread, the others do its share.
+            let _ = thread::Builder::new().spawn_scoped(scope, work);
+        }
+        work();
+    });
+    found.reserve(items.len());
     found.extend(parts.into_iter().flatten());
 }

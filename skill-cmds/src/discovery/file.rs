@@ -10,7 +10,7 @@ use extension_kit::cli::unquote;
 
 use crate::alias::kebab;
 use crate::frontmatter::Document;
-use crate::skill::{Agent, Head, Kind, Root, SKILL_FILE, Skill, Tier, Unloadable};
+use crate::skill::{Agent, Head, Kind, Root, Skill, Tier, Unloadable};
 
 const FIRST_READ_BYTES: usize = 2 << 10;
 /// A frontmatter that has not closed by here counts as never closed.
@@ -22,6 +22,7 @@ const MAX_SUMMARY_CHARS: usize = 200;
 pub(super) struct Location {
     pub path: PathBuf,
     pub real: PathBuf,
+    pub tier: Tier,
 }
 
 /// Reads the file's head, unless the walk has `checked` it and found a reason not to.
@@ -39,7 +40,7 @@ pub(super) fn load(root: &Arc<Root>, file: Location, checked: Result<(), Unloada
         real_file: file.real,
         root: Arc::clone(root),
         head,
-        tier: Tier::Usual,
+        tier: file.tier,
         shadowed_by: None,
         switched_off_by: None,
     };
@@ -47,7 +48,6 @@ pub(super) fn load(root: &Arc<Root>, file: Location, checked: Result<(), Unloada
         Ok(head) if !head.zots_name.is_empty() => with_package(&skill, &head.zots_name),
         _ => name_by_path(&skill),
     };
-    skill.tier = tier(&skill);
     skill
 }
 
@@ -55,24 +55,6 @@ pub(super) fn load(root: &Arc<Root>, file: Location, checked: Result<(), Unloada
 pub(super) fn has_ending(name: &OsStr, ending: &str) -> bool {
     let name = name.as_encoded_bytes();
     name[name.len().saturating_sub(ending.len())..].eq_ignore_ascii_case(ending.as_bytes())
-}
-
-fn tier(skill: &Skill) -> Tier {
-    let subfolders: Vec<_> = skill.subfolders().collect();
-    // A stray SKILL.md at the top of a folder of skills does not own them, but a package's does.
-    let levels = subfolders.len() + usize::from(skill.package().is_some());
-    let folders = skill.file.ancestors().skip(2).take(levels);
-    let mut folders = folders.filter(|folder| folder.starts_with(&skill.root.path));
-    if subfolders.iter().any(|folder| folder == "node_modules") {
-        Tier::InNodeModules
-    } else if skill.kind() == Kind::Skill && folders.any(|folder| folder.join(SKILL_FILE).exists())
-    {
-        Tier::InSkill
-    } else if matches!(skill.root.agent, Agent::Zot | Agent::Claude) {
-        Tier::Usual
-    } else {
-        Tier::OtherAgent
-    }
 }
 
 pub(super) fn name_by_path(skill: &Skill) -> String {

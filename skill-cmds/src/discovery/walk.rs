@@ -13,7 +13,7 @@ use super::file::{self, Location, has_ending};
 use super::links::Links;
 use super::zot::Exclusions;
 use crate::parallel;
-use crate::skill::{Agent, Kind, PLUGIN_FOLDER, Root, SKILL_FILE, Skill, Source, Unloadable};
+use crate::skill::{Agent, Kind, PLUGIN_FOLDER, Root, SKILL_FILE, Skill, Source, Tier, Unloadable};
 
 pub(super) enum Found {
     Skill(Skill),
@@ -40,7 +40,9 @@ pub(super) fn walk(
     let Ok(real) = root.path.canonicalize() else { return };
     let mut walk = Walk { root, exclusions, links, descents: HashSet::new() };
     let mut next = found.len();
-    walk.follow(&links.start, Location { path: root.path.clone(), real }, found);
+    let is_usual = matches!(root.agent, Agent::Zot | Agent::Claude);
+    let tier = if is_usual { Tier::Usual } else { Tier::OtherAgent };
+    walk.follow(&links.start, Location { path: root.path.clone(), real, tier }, found);
     while let Some(item) = found.get(next) {
         next += 1;
         if let Found::Folder(folder) = item
@@ -78,18 +80,36 @@ impl Walk<'_> {
         if self.excludes(folder) || self.descents.contains(&folder.real) {
             return;
         }
-        match self.entries(&folder.path) {
-            Ok(entries) => {
-                parallel::extend(found, &entries, |entry, found| self.visit(folder, entry, found));
+        let entries = match self.entries(&folder.path) {
+            Ok(entries) => entries,
+            Err(cause) => {
+                return self.refuse(folder, Unloadable::Unreadable(cause.to_string()), found);
             }
-            Err(cause) => self.refuse(folder, Unloadable::Unreadable(cause.to_string()), found),
-        }
+        };
+        // A stray SKILL.md at the top of a folder of skills does not own them, but a package's does.
+        let is_skill = self.root.kind == Kind::Skill
+            && entries.iter().any(|(name, _)| self.wants(name))
+            && (self.root.source.package().is_some() || folder.path != self.root.path);
+        parallel::extend(found, &entries, |(name, kind), found| {
+            let tier = if name == "node_modules" {
+                Tier::InNodeModules
+            } else if is_skill && !self.wants(name) {
+                folder.tier.max(Tier::InSkill)
+            } else {
+                folder.tier
+            };
+            self.visit(folder, name, *kind, tier, found);
+        });
     }
 
     /// Adds one entry that stands for all the files of a folder.
     fn refuse(&self, folder: &Location, reason: Unloadable, found: &mut Vec<Found>) {
         let name = if self.root.kind == Kind::Skill { SKILL_FILE } else { "*.md" };
-        found.push(Found::Skill(file::load(self.root, child(folder, name.as_ref()), Err(reason))));
+        found.push(Found::Skill(file::load(
+            self.root,
+            child(folder, name.as_ref(), folder.tier),
+            Err(reason),
+        )));
     }
 
     /// Folders, links, wanted files and the mark of a plugin, sorted by name.
@@ -114,7 +134,9 @@ impl Walk<'_> {
     fn visit(
         &self,
         parent: &Location,
-        (name, kind): &(OsString, FileType),
+        name: &OsStr,
+        kind: FileType,
+        tier: Tier,
         found: &mut Vec<Found>,
     ) {
         if name == PLUGIN_FOLDER {
@@ -126,7 +148,7 @@ impl Walk<'_> {
             }
             return;
         }
-        let entry = child(parent, name);
+        let entry = child(parent, name, tier);
         if kind.is_dir() {
             self.descend(&entry, found);
         } else if kind.is_symlink()
@@ -175,8 +197,8 @@ fn answers_to_skill_file(file: &Path) -> bool {
     file.with_file_name(SKILL_FILE).exists() && listed.all(|entry| entry.file_name() != SKILL_FILE)
 }
 
-fn child(folder: &Location, name: &OsStr) -> Location {
-    Location { path: folder.path.join(name), real: folder.real.join(name) }
+fn child(folder: &Location, name: &OsStr, tier: Tier) -> Location {
+    Location { path: folder.path.join(name), real: folder.real.join(name), tier }
 }
 
 fn is_hidden(name: &OsStr) -> bool {

@@ -3,6 +3,7 @@
 use extension_kit::cli::unquote;
 use gray_matter::Pod;
 use gray_matter::engine::{Engine, YAML};
+use memchr::memchr3;
 
 /// What a quoted or block scalar starts with.
 const SCALAR_STARTS: [char; 4] = ['"', '\'', '>', '|'];
@@ -22,17 +23,20 @@ impl<'a> Value<'a> {
 
     /// As one line of text. Brackets and colons are text, whatever YAML would make of them.
     pub fn text(self) -> String {
-        let mut lines =
-            std::iter::once(self.inline).chain(self.lines_below()).filter(|line| !line.is_empty());
-        let Some(first) = lines.next() else { return String::new() };
-        let inner = unquote(first);
-        if self.below.is_empty() && inner != first && !inner.contains(['"', '\'', '\\']) {
+        let inner = unquote(self.inline);
+        if self.below.is_empty()
+            && inner != self.inline
+            && memchr3(b'"', b'\'', b'\\', inner.as_bytes()).is_none()
+        {
             return inner.into();
         }
-        if self.below.is_empty() && !first.starts_with(SCALAR_STARTS) {
-            return without_comment(first).into();
+        if self.below.is_empty() && !self.inline.starts_with(SCALAR_STARTS) {
+            return without_comment(self.inline).into();
         }
-        let lines: Vec<_> = std::iter::once(first).chain(lines).collect();
+        let mut lines: Vec<_> = self.lines_below().collect();
+        if !self.inline.is_empty() {
+            lines.insert(0, self.inline);
+        }
         if let Some(text) = decode_scalar(&lines) {
             return text.split_whitespace().collect::<Vec<_>>().join(" ");
         }
@@ -44,7 +48,7 @@ impl<'a> Value<'a> {
     /// `None` for anything but a yes or a no.
     pub fn flag(self) -> Option<bool> {
         let text = self.text().to_ascii_lowercase();
-        match unquote(text.split_once(" #").map_or(&*text, |(word, _)| word).trim_end()) {
+        match unquote(text.split('#').next()?.trim_end()) {
             "true" | "yes" | "on" | "1" => Some(true),
             "false" | "no" | "off" | "0" => Some(false),
             _ => None,
