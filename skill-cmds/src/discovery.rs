@@ -19,7 +19,7 @@ pub use self::claude::Problem;
 use self::claude::Settings;
 use self::links::Links;
 use self::walk::Found;
-use self::zot::{Exclusions, Extensions};
+use self::zot::Exclusions;
 use crate::parallel;
 use crate::places::Places;
 use crate::skill::{Root, Skill};
@@ -33,7 +33,7 @@ pub struct Discovery {
 }
 
 pub fn discover(places: &Places) -> Discovery {
-    let Extensions { names, mut roots } = Extensions::load(places);
+    let (extensions, mut roots) = zot::extensions(places);
     let repository = places.project.as_deref().and_then(Repository::around);
     let project_folders = roots::project_folders(places, repository.as_ref());
     roots.extend(roots::all(places, &project_folders));
@@ -51,7 +51,7 @@ pub fn discover(places: &Places) -> Discovery {
         skill.switched_off_by =
             if is_off { Some("enabledPlugins".into()) } else { settings.hides(skill) };
     }
-    Discovery { skills: shadowing::apply(skills), extensions: names, problems }
+    Discovery { skills: shadowing::apply(skills), extensions, problems }
 }
 
 /// Adds what lies below `roots` to `skills`, and gives the plugins that lie among them.

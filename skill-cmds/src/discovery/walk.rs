@@ -98,7 +98,14 @@ impl Walk<'_> {
             } else {
                 folder.tier
             };
-            self.visit(folder, name, *kind, tier, found);
+            if name != PLUGIN_FOLDER {
+                self.visit(folder, child(folder, name, tier), *kind, found);
+            } else if self.root.kind == Kind::Skill
+                && self.root.source.package().is_none()
+                && folder.path.parent() == Some(&self.root.path)
+            {
+                found.push(Found::Plugin(folder.path.clone()));
+            }
         });
     }
 
@@ -131,24 +138,7 @@ impl Walk<'_> {
         Ok(entries)
     }
 
-    fn visit(
-        &self,
-        parent: &Location,
-        name: &OsStr,
-        kind: FileType,
-        tier: Tier,
-        found: &mut Vec<Found>,
-    ) {
-        if name == PLUGIN_FOLDER {
-            if self.root.kind == Kind::Skill
-                && self.root.source.package().is_none()
-                && parent.path.parent() == Some(&self.root.path)
-            {
-                found.push(Found::Plugin(parent.path.clone()));
-            }
-            return;
-        }
-        let entry = child(parent, name, tier);
+    fn visit(&self, parent: &Location, entry: Location, kind: FileType, found: &mut Vec<Found>) {
         if kind.is_dir() {
             self.descend(&entry, found);
         } else if kind.is_symlink()

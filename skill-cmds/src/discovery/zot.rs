@@ -1,5 +1,6 @@
 //! What zot's own configuration says: the skills that its extensions declare, and `skill_exclude`.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -11,38 +12,26 @@ use crate::alias::kebab;
 use crate::places::{Places, inside};
 use crate::skill::{Package, Root, Source};
 
-#[derive(Default)]
-pub(super) struct Extensions {
-    pub names: Vec<String>,
-    pub roots: Vec<Root>,
-}
-
-impl Extensions {
-    pub fn load(places: &Places) -> Self {
-        let mut found = Self::default();
-        let of_project = places.project.as_ref().map(|project| project.join(".zot"));
-        for base in of_project.iter().chain([&places.state]) {
-            let entries = fs::read_dir(base.join("extensions")).into_iter().flatten().flatten();
-            let mut folders: Vec<_> = entries.map(|entry| entry.path()).collect();
-            folders.sort();
-            for folder in folders {
-                found.add(&folder);
+/// The names of the extensions that zot loads, and the roots that they declare.
+pub(super) fn extensions(places: &Places) -> (Vec<String>, Vec<Root>) {
+    let (mut names, mut roots) = (Vec::new(), Vec::new());
+    let of_project = places.project.as_ref().map(|project| project.join(".zot"));
+    for base in of_project.iter().chain([&places.state]) {
+        let entries = fs::read_dir(base.join("extensions")).into_iter().flatten().flatten();
+        for folder in entries.map(|entry| entry.path()).collect::<BTreeSet<_>>() {
+            let Ok(manifest) = Manifest::read(&folder) else { continue };
+            if !is_loaded(&manifest, &folder) || names.contains(&manifest.name) {
+                continue;
             }
+            let package =
+                Package { prefix: kebab(&manifest.name), folder: folder.clone(), data: None };
+            let source = Source::Extension(Arc::new(package));
+            let paths = manifest.skills.iter().filter_map(|entry| inside(&folder, entry));
+            roots.extend(paths.map(|path| Root::of_zot(path, source.clone())));
+            names.push(manifest.name);
         }
-        found
     }
-
-    fn add(&mut self, folder: &Path) {
-        let Ok(manifest) = Manifest::read(folder) else { return };
-        if !is_loaded(&manifest, folder) || self.names.contains(&manifest.name) {
-            return;
-        }
-        let package = Package { prefix: kebab(&manifest.name), folder: folder.into(), data: None };
-        let source = Source::Extension(Arc::new(package));
-        let paths = manifest.skills.iter().filter_map(|entry| inside(folder, entry));
-        self.roots.extend(paths.map(|path| Root::of_zot(path, source.clone())));
-        self.names.push(manifest.name);
-    }
+    (names, roots)
 }
 
 /// Whether zot takes the manifest, so that it hides later ones of the same name.
