@@ -1,4 +1,4 @@
-//! skill-cmds writes prompts that copy reads. Neither may depend on the other, so they meet here.
+//! What must agree across the extensions. None may depend on another, so they meet here.
 
 use std::env::consts::EXE_SUFFIX;
 use std::path::{Path, PathBuf};
@@ -39,5 +39,18 @@ fn copy_shows_a_command_of_skill_cmds_as_it_was_typed() {
         let output = copy.args(["all", "file", "-"]).output().expect("copy runs");
         let copied = String::from_utf8_lossy(&output.stdout);
         assert!(copied.contains(&format!("## User\n\n{typed}\n\n## Assistant")), "{output:?}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn each_launcher_stands_in_for_the_commands_of_its_binary() {
+    for (name, launch) in [
+        ("zot-scratchpad", include_str!("../../scratchpad/launch")),
+        ("zot-copy", include_str!("../../copy/launch")),
+        ("zot-skill-cmds", include_str!("../../skill-cmds/launch")),
+    ] {
+        let sandbox = Sandbox::default();
+        FakeHost::start(&sandbox, binary(name)).assert_commands_are_in(launch);
     }
 }
