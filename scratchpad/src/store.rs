@@ -3,7 +3,6 @@
 //! A [`Project`] finds the notes of a folder, and a [`Store`] holds one notes file and its history
 //! for the length of a request.
 
-mod counter;
 mod folders;
 mod git;
 mod history;

@@ -113,10 +113,10 @@ pub fn write_unsynced(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
     written.map_err(|cause| FileError::new("write", path, cause))
 }
 
-/// For a text that is always as long, since truncating a file would cost a flush on ext4.
+/// Writes in place, since emptying or replacing a file would cost a flush on ext4.
 pub fn overwrite(path: &Path, text: &str) -> Result<(), FileError> {
     let file = fs::File::options().write(true).create(true).truncate(false).open(path);
-    file.and_then(|mut file| file.write_all(text.as_bytes()))
+    file.and_then(|mut file| file.write_all(text.as_bytes()).and(file.set_len(text.len() as u64)))
         .map_err(|cause| FileError::new("write", path, cause))
 }
 

@@ -8,7 +8,6 @@ use std::process::{Command, Output, Stdio};
 
 use extension_kit::disk::{self, FileError, Repository};
 
-use super::counter::Version;
 use super::folders;
 
 /// How much of what lies at a notes file's path came with the repository.
@@ -64,7 +63,7 @@ pub fn stamp(repository: &Repository, file: &Path) -> String {
     paths.push(repository.common_dir.join("info").join("exclude"));
     let mut hasher = DefaultHasher::new();
     for path in paths {
-        Version::at(&path).ok().hash(&mut hasher);
+        path.metadata().ok().map(|file| (file.len(), file.modified().ok())).hash(&mut hasher);
     }
     format!("{:016x}", hasher.finish())
 }

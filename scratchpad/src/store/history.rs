@@ -12,10 +12,9 @@ use std::path::PathBuf;
 
 use extension_kit::disk::{self, FileError};
 
-use super::counter::{Counter, Version};
 use super::folders;
 use super::steps::Steps;
-use crate::notes::{Notebook, StepKind};
+use crate::notes::{MAX_NUMBER, Notebook, Number, StepKind};
 
 const COPY: &str = "copy.jsonl";
 const LOST: &str = "all.loss";
@@ -31,6 +30,14 @@ const IGNORED: &str = "ignored";
 /// The user's own notes, once the file in the work tree is no place for them.
 const NOTES: &str = "notes.jsonl";
 
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Counter {
+    /// What `highest` was at the last rewrite. No removed note has a higher number.
+    pub retired: Number,
+    /// The highest number given out.
+    pub highest: Number,
+}
+
 #[derive(Clone, PartialEq)]
 pub struct History {
     pub folder: PathBuf,
@@ -45,8 +52,18 @@ impl History {
         self.folder.join(NOTES)
     }
 
+    /// A missing or damaged counter is all zeros, and the notes file then decides.
     pub fn counter(&self) -> Counter {
-        Counter::read(&self.folder.join(COUNTER))
+        let bytes = disk::read_small(&self.folder.join(COUNTER)).unwrap_or_default();
+        let number = |field: &str| field.parse().ok().filter(|&it| it <= MAX_NUMBER).unwrap_or(0);
+        let fields: Vec<_> =
+            String::from_utf8_lossy(&bytes).split_whitespace().map(number).collect();
+        // Formats 1 and 2 have the size and times of the notes file first, and 1 has no `retired`.
+        match fields[..] {
+            [_, _, highest] => Counter { retired: 0, highest },
+            [.., retired, highest] => Counter { retired, highest },
+            _ => Counter::default(),
+        }
     }
 
     pub fn has_counter(&self) -> bool {
@@ -54,7 +71,10 @@ impl History {
     }
 
     pub fn save_counter(&self, counter: Counter) -> Result<(), FileError> {
-        folders::overwrite(&self.folder.join(COUNTER), &counter.to_line())
+        folders::overwrite(
+            &self.folder.join(COUNTER),
+            &format!("{} {}\n", counter.retired, counter.highest),
+        )
     }
 
     pub fn origin(&self) -> Option<String> {
@@ -81,13 +101,6 @@ impl History {
 
     pub fn copy(&self) -> Result<Vec<u8>, FileError> {
         folders::read(&self.folder.join(COPY))
-    }
-
-    /// Whether the copy is that of this version of the notes file. The sizes differ if a write to
-    /// the copy failed, or if another program appended a line just as we did.
-    pub fn is_current(&self, counter: Counter, version: Version) -> bool {
-        counter.seen == version
-            && self.folder.join(COPY).metadata().is_ok_and(|copy| copy.len() == version.size)
     }
 
     pub fn set_copy(&self, bytes: &[u8]) -> Result<(), FileError> {

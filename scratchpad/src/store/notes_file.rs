@@ -4,18 +4,17 @@ use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::thread;
-use std::time::{Duration, Instant, UNIX_EPOCH};
+use std::time::{Duration, Instant};
 
 use extension_kit::disk::{self, Access, Draft, Replaced};
 
-use super::counter::Version;
 use super::folders;
 
-/// The file's content, and its version from just before that was read.
+/// The file's content when it was read.
 #[derive(Default)]
 pub struct Snapshot {
     pub bytes: Vec<u8>,
-    pub version: Version,
+    pub exists: bool,
     /// Whether another program wrote the last note, and so may be about to append more.
     pub has_appender: bool,
 }
@@ -26,14 +25,14 @@ pub fn read(path: &Path) -> io::Result<Snapshot> {
         Err(cause) if folders::is_absent(&cause) => return Ok(Snapshot::default()),
         file => file?,
     };
-    let (version, mut bytes) = (Version::of(&file.metadata()?), Vec::new());
+    let mut bytes = Vec::new();
     file.read_to_end(&mut bytes)?;
     if !matches!(bytes.last(), None | Some(b'\n' | b'}')) {
         // We may have caught an append half done.
         thread::sleep(Duration::from_millis(2));
         file.read_to_end(&mut bytes)?;
     }
-    Ok(Snapshot { bytes, version, has_appender: false })
+    Ok(Snapshot { bytes, exists: true, has_appender: false })
 }
 
 /// Returns once `lines` are synced, with the bytes that it added.
@@ -85,17 +84,16 @@ pub fn replace(
     content: &[u8],
 ) -> io::Result<Replaced> {
     let mut draft = Draft::within(draft_folder, path.into(), Access::Usual)?.fill(content)?;
-    let now = Version::at(path)?;
-    if now != old.version && !fs::read(path)?.starts_with(&old.bytes) {
-        return Err(io::Error::other("another program has just changed it; try again"));
-    }
-    if !now.exists() {
+    if !old.exists && !path.exists() {
         return draft.commit();
+    }
+    if !fs::read(path)?.starts_with(&old.bytes) {
+        return Err(io::Error::other("another program has just changed it; try again"));
     }
     let mut old_file = OldFile::hold(path, draft_folder, old.bytes.len() as u64)?;
     let appended = old_file.new_bytes()?;
     draft = draft.fill(&appended)?;
-    let modified = UNIX_EPOCH + Duration::from_nanos_u128(now.modified);
+    let modified = path.metadata()?.modified()?;
     let is_fresh = modified.elapsed().is_ok_and(|age| age < Duration::from_secs(2));
     let expects_more = !appended.is_empty() || is_fresh && old.has_appender;
     old_file.release(path);

@@ -8,8 +8,7 @@ use std::{io, mem};
 
 use extension_kit::disk::{FileError, Lock, Replaced};
 
-use super::counter::{Counter, Version};
-use super::history::History;
+use super::history::{Counter, History};
 use super::location::{self, DOT_ZOT, FILE_NAME, Location};
 use super::notes_file::{self, Snapshot};
 use super::placement::Placement;
@@ -31,7 +30,6 @@ pub struct Store {
     pub(super) team_files: Vec<PathBuf>,
     access: Access,
     write_lock: Option<Lock>,
-    counter: Counter,
     /// False once the copy has failed to follow the file. It may then hold the last trace of a
     /// note, and must stay as it is.
     is_copied: bool,
@@ -71,7 +69,6 @@ impl Store {
             is_synced: true,
             access,
             write_lock: None,
-            counter: Counter::default(),
         };
         if !matches!(store.access, Access::Unused) {
             let placement = Placement::ask(&store.location);
@@ -85,7 +82,6 @@ impl Store {
             }
         }
         store.is_copied = store.is_locked();
-        store.counter = store.history().counter();
         store
     }
 
@@ -122,21 +118,18 @@ impl Store {
         }
         let mut snapshot =
             notes_file::read(&self.file).map_err(|cause| self.cannot("read", cause))?;
-        if !snapshot.version.exists() {
+        if !snapshot.exists {
             snapshot.bytes = match self.history().copy() {
                 Err(_) if !self.is_locked() => Vec::new(),
                 copy => copy?,
             };
         }
-        let mut notebook = Notebook::parse(&snapshot.bytes, self.counter.retired);
-        notebook.last_number = notebook.last_number.max(self.counter.highest);
-        self.counter.highest = notebook.last_number;
+        let counter = self.history().counter();
+        let mut notebook = Notebook::parse(&snapshot.bytes, counter.retired);
+        notebook.last_number = notebook.last_number.max(counter.highest);
         snapshot.has_appender = notebook.notes.last().is_some_and(|it| it.written_number.is_none());
-        if self.is_copied && !self.history().is_current(self.counter, snapshot.version) {
-            self.update_copy(snapshot.version, |history| {
-                history.catch_up(&snapshot.bytes, &notebook)
-            });
-        }
+        let counter = Counter { highest: notebook.last_number, ..counter };
+        self.update_history(counter, |history| history.catch_up(&snapshot.bytes, &notebook));
         Ok((snapshot, notebook))
     }
 
@@ -182,22 +175,19 @@ impl Store {
         }
     }
 
-    /// Returns once the note is synced. While the copy is current, no other note is read.
+    /// Returns once the note is synced.
     pub fn add(&mut self, text: &NoteText, by: Author) -> Result<Number, Error> {
         self.begin()?;
-        if !self.history().is_current(self.counter, self.version()) {
-            self.load()?;
-        }
-        let mut line = Vec::new();
-        Note::new(self.counter.highest + 1, text, by).write_to(&mut line);
+        let (number, mut line) = (self.read()?.last_number + 1, Vec::new());
+        Note::new(number, text, by).write_to(&mut line);
         let added =
             notes_file::append(&self.file, &line).map_err(|cause| self.cannot("write", cause))?;
-        self.counter.highest += 1;
-        self.update_copy(self.version(), |history| history.append_to_copy(&added));
-        if self.counter.highest == 1 {
+        let counter = Counter { highest: number, ..self.history().counter() };
+        self.update_history(counter, |history| history.append_to_copy(&added));
+        if number == 1 {
             self.name_folder();
         }
-        Ok(self.counter.highest)
+        Ok(number)
     }
 
     pub fn apply(&mut self, change: &Change, actor: Actor) -> Result<Changed, Error> {
@@ -286,12 +276,10 @@ impl Store {
     /// Makes sure that every loss is recorded, and that the copy holds nothing but the notes.
     pub(super) fn catch_up(&mut self) -> Result<(), Error> {
         self.require_history()?;
-        self.counter = self.history().counter();
-        if self.is_locked() && !self.history().is_current(self.counter, self.version()) {
-            let (snapshot, notebook) = self.load()?;
-            if !self.is_copied {
-                self.history().catch_up(&snapshot.bytes, &notebook)?;
-            }
+        let (snapshot, notebook) = self.load()?;
+        if self.is_locked() && !self.is_copied {
+            // This gives the cause of the failure.
+            self.history().catch_up(&snapshot.bytes, &notebook)?;
         }
         Ok(())
     }
@@ -346,25 +334,24 @@ impl Store {
             self.notices.push(Notice::NotSynced(cause.to_string()));
             self.is_synced = false;
         }
-        (self.counter.highest, self.counter.retired) = (notebook.last_number, notebook.last_number);
-        self.update_copy(self.version(), |history| history.set_copy(&bytes));
+        let counter = Counter { retired: notebook.last_number, highest: notebook.last_number };
+        self.update_history(counter, |history| history.set_copy(&bytes));
         Ok(())
     }
 
-    /// Has the copy follow the file to `version`, and saves the counter.
-    fn update_copy(
+    fn update_history(
         &mut self,
-        version: Version,
-        update: impl FnOnce(&History) -> Result<(), FileError>,
+        counter: Counter,
+        update_copy: impl FnOnce(&History) -> Result<(), FileError>,
     ) {
-        if self.is_copied {
-            match update(self.history()) {
-                Ok(()) => self.counter.seen = version,
-                Err(failure) => self.no_safety_copy(&failure),
-            }
+        if self.is_copied
+            && let Err(failure) = update_copy(self.history())
+        {
+            self.no_safety_copy(&failure);
         }
         if self.is_locked()
-            && let Err(failure) = self.history().save_counter(self.counter)
+            && counter != self.history().counter()
+            && let Err(failure) = self.history().save_counter(counter)
         {
             self.no_safety_copy(&failure);
         }
@@ -383,10 +370,6 @@ impl Store {
         if owner != self.start && self.location.file.ends_with(FILE_NAME) {
             self.notices.push(Notice::Elsewhere(owner.into()));
         }
-    }
-
-    fn version(&self) -> Version {
-        Version::at(&self.file).unwrap_or_default()
     }
 
     fn cannot(&self, action: &'static str, cause: io::Error) -> Error {

@@ -5,9 +5,8 @@ use std::path::Path;
 
 use extension_kit::disk::FileError;
 
-use super::counter::{Counter, Version};
 use super::folders;
-use super::history::History;
+use super::history::{Counter, History};
 use super::location::Location;
 use crate::notes::Notebook;
 
@@ -38,24 +37,22 @@ pub fn backups_of_repository(home: &Path, main: &Path) -> Vec<History> {
     backups(home).filter(is_ours).collect()
 }
 
-/// The backup that is plainly that of the notes file: it has seen this very file, or it was made
-/// at this path, this folder was written to, and both hold one note.
+/// The backup that is plainly that of the notes file. scratchpad must have written in this very
+/// folder, which a new clone at an old path cannot show.
 pub fn own_backup(home: &Path, location: &Location) -> Option<History> {
-    let version = Version::at(&location.file).ok().filter(|version| version.exists())?;
-    let shares_a_note = |backup: &History| {
-        let [copy, file] = [backup.copy(), folders::read(&location.file)]
-            .map(|bytes| Notebook::parse(&bytes.unwrap_or_default(), 0));
-        !copy.identities().is_disjoint(&file.identities())
-    };
-    backups(home).find(|backup| {
-        let has_seen = |version: Version| backup.counter().seen.looks_like(version);
-        if is_named_for(&backup.folder, &location.file) {
-            return has_seen(version) || location.state_folder().is_dir() && shares_a_note(backup);
-        }
-        // The project has moved, unless this is a copy of one that is still there.
-        let at_origin = || Version::at(backup.origin()?.as_ref()).ok();
-        has_seen(version) && !at_origin().is_some_and(has_seen)
-    })
+    if !location.state_folder().is_dir() || !location.file.exists() {
+        return None;
+    }
+    let bytes = folders::read(&location.file).ok()?;
+    let is_copy = |backup: &History| backup.copy().is_ok_and(|copy| copy == bytes);
+    if let Some(backup) = backups_at(home, &location.file).pop() {
+        let [copy, file] = [&backup.copy().ok()?, &bytes].map(|bytes| Notebook::parse(bytes, 0));
+        let shares_a_note = !copy.identities().is_disjoint(&file.identities());
+        return (shares_a_note || is_copy(&backup)).then_some(backup);
+    }
+    // The project may have moved.
+    let is_left = |backup: &History| backup.origin().is_some_and(|file| !Path::new(&file).exists());
+    backups(home).find(|backup| !bytes.is_empty() && is_left(backup) && is_copy(backup))
 }
 
 /// Moves all of `old` into `history`. Its safety copy becomes the copy if there is none and
@@ -81,9 +78,8 @@ pub fn take_over(history: &History, old: &History, adopts_copy: bool) -> Result<
     if !has_news {
         history.set_told();
     }
-    // With no version seen, the next read compares everything with the notes file.
     let retired = if ours.highest == 0 { theirs.retired } else { ours.retired };
     let highest = ours.highest.max(theirs.highest);
-    history.save_counter(Counter { seen: Version::default(), retired, highest })?;
+    history.save_counter(Counter { retired, highest })?;
     old.erase()
 }

@@ -112,15 +112,6 @@ fn a_backup_of_another_project_at_this_path_is_reached_only_by_recover_or_purge(
 fn the_backup_of_a_project_that_moved_before_the_upgrade_follows_it() -> std::io::Result<()> {
     let sandbox = empty();
     write_format_2(&sandbox, "project", NOTES);
-    // The counter tells the notes file by its size and this time.
-    let modified =
-        sandbox.path(NOTES).metadata()?.modified()?.duration_since(std::time::UNIX_EPOCH);
-    let modified = modified.expect("a time").as_nanos().to_string();
-    for file in files_in(&sandbox.path("state")).iter().filter(|file| file.ends_with("counter")) {
-        let mut fields: Vec<_> = include_str!("format-2/backup/counter").split(' ').collect();
-        fields[1] = &modified;
-        fs::write(file, fields.join(" "))?;
-    }
     fs::rename(sandbox.path("project"), sandbox.path("moved"))?;
     assert_eq!(crate::say_in(&sandbox, "moved", "undo"), "restored #3");
     assert!(!has_backup(&sandbox));
