@@ -20,7 +20,8 @@ pub(super) fn extensions(places: &Places) -> (Vec<String>, Vec<Root>) {
         let entries = fs::read_dir(base.join("extensions")).into_iter().flatten().flatten();
         for folder in entries.map(|entry| entry.path()).collect::<BTreeSet<_>>() {
             let Ok(manifest) = Manifest::read(&folder) else { continue };
-            if !is_loaded(&manifest, &folder) || names.contains(&manifest.name) {
+            if manifest.name.is_empty() || !manifest.is_enabled() || names.contains(&manifest.name)
+            {
                 continue;
             }
             let package =
@@ -32,15 +33,6 @@ pub(super) fn extensions(places: &Places) -> (Vec<String>, Vec<Root>) {
         }
     }
     (names, roots)
-}
-
-/// Whether zot takes the manifest, so that it hides later ones of the same name.
-fn is_loaded(manifest: &Manifest, folder: &Path) -> bool {
-    let has_theme =
-        || ["theme.json", "themes/theme.json"].iter().any(|theme| folder.join(theme).exists());
-    !manifest.name.is_empty()
-        && manifest.is_enabled()
-        && (!manifest.exec.is_empty() || !manifest.skills.is_empty() || has_theme())
 }
 
 /// Each excluded path, as written and with its links resolved.
