@@ -29,7 +29,9 @@ pub fn width(text: &str) -> usize {
 
 /// `text` with every control character, newlines too, replaced by a visible one.
 pub fn one_line(text: &str) -> String {
-    text.chars().map(shown).collect()
+    // Every character that `shown` replaces has one of these bytes.
+    let is_suspect = |byte: u8| matches!(byte, 0..=0x1f | 0x7f..=0x9f);
+    if text.bytes().any(is_suspect) { text.chars().map(shown).collect() } else { text.into() }
 }
 
 /// As [`one_line`], but line breaks and tabs stay.
@@ -53,7 +55,8 @@ fn fitting_bytes(chars: impl Iterator<Item = char>, width: usize) -> usize {
 
 /// [`one_line`] of the start of `text`, within `width` columns. The rest is not read.
 pub fn fit(text: &str, width: usize) -> String {
-    if fitting_bytes(text.chars(), width) == text.len() {
+    // No character has more columns than bytes.
+    if text.len() <= width || fitting_bytes(text.chars(), width) == text.len() {
         return one_line(text);
     }
     one_line(&text[..fitting_bytes(text.chars(), width.saturating_sub(1))]) + "…"
