@@ -7,7 +7,7 @@ mod panel;
 mod size;
 mod text;
 
-pub use self::list::{Cursor, FilteredList};
+pub use self::list::Cursor;
 pub use self::pager::Pager;
 pub use self::panel::{Line, Panel};
 pub use self::size::Size;
