@@ -6,10 +6,6 @@ use extension_kit::disk::FileError;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error("usage: {0}")]
-    Usage(String),
-    #[error("unknown command /{0}")]
-    UnknownCommand(String),
     #[error("\"{0}\" is not a note's number")]
     NotANumber(String),
     #[error("a note needs some text")]

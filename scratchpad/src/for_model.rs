@@ -18,21 +18,13 @@ const MAX_PREVIEW_BYTES: usize = 2_000;
 const MAX_INDEX_BYTES: usize = 2_000;
 const INDEX_TEXT_WIDTH: usize = 72;
 
-/// The arguments of `read_notes`.
-#[derive(Debug, PartialEq)]
-pub struct Page {
-    pub query: String,
-    pub limit: Option<usize>,
-    pub offset: usize,
-}
-
 /// The reply of `read_notes`: the best matches of a query, or else pinned notes, then the newest.
-pub fn read(entries: &[Entry], Page { query, limit, offset }: &Page) -> String {
+pub fn read(entries: &[Entry], query: &str, limit: usize, offset: usize) -> String {
     let query = query.trim();
     let found =
         if query.is_empty() { search::holding(entries, "") } else { search::best(entries, query) };
-    let remaining = found.get(*offset..).unwrap_or_default();
-    let wanted = &remaining[..remaining.len().min(limit.unwrap_or(usize::MAX))];
+    let remaining = found.get(offset..).unwrap_or_default();
+    let wanted = &remaining[..remaining.len().min(limit)];
     let (mut lines, mut used) = (Vec::new(), 0);
     for entry in wanted {
         let line = cut(whole(entry), entry, wanted.len() == 1);
@@ -116,10 +108,10 @@ pub fn pins(entries: &[Entry]) -> (Vec<String>, Vec<&Entry>) {
     (lines, left_out)
 }
 
-/// What the notes add to the system prompt; empty if there are none.
-pub fn prompt_section(entries: &[Entry]) -> String {
+/// What the notes add to the system prompt, if any are open.
+pub fn prompt_section(entries: &[Entry]) -> Option<String> {
     if entries.iter().all(|entry| entry.row.done) {
-        return String::new();
+        return None;
     }
     let (pinned, left_out) = pins(entries);
     let mut section = String::new();
@@ -135,7 +127,7 @@ pub fn prompt_section(entries: &[Entry]) -> String {
         }
         section.push('\n');
     }
-    section + &index(entries)
+    Some(section + &index(entries))
 }
 
 /// How many notes there are, and a line each for the open `#todo` notes and then the newest.

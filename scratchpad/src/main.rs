@@ -1,12 +1,11 @@
 //! Project notes for the user and the model, as a zot extension and a shell tool.
 //!
-//! `ui` turns what zot or the shell gives it into a `request`, which `run` carries out on the
-//! `store`. `notes`, `search` and `for_model` hold the rules, and do no I/O.
+//! `ui` reads what zot or the shell asks for, and `run` opens the `store` for it. `notes`, `search`
+//! and `for_model` hold the rules, and do no I/O.
 
 mod error;
 mod for_model;
 mod notes;
-mod request;
 mod run;
 mod search;
 mod store;

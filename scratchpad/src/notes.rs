@@ -7,7 +7,7 @@ pub mod restore;
 mod row;
 mod selection;
 
-pub use self::change::{Change, Changed, Edit, Step, StepKind};
+pub use self::change::{Change, Changed, Step, StepKind};
 pub use self::entry::{Entry, Group, Name, Scope};
 pub use self::notebook::Notebook;
 pub use self::row::{Author, MAX_NUMBER, MAX_TEXT_BYTES, Note, NoteText, Number, Row};

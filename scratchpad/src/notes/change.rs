@@ -11,7 +11,8 @@ use crate::error::Error;
 
 #[derive(Debug, PartialEq)]
 pub enum Change {
-    Edit(Edit),
+    /// The note is the author's afterwards.
+    Edit(Number, NoteText, Author),
     Remove(Selection),
     /// Removes notes that have been written to the team's folder.
     Share(Selection),
@@ -19,16 +20,6 @@ pub enum Change {
     /// Ticks notes off, or reopens them.
     Done(Selection, bool),
     Clear,
-}
-
-#[derive(Debug, PartialEq)]
-pub struct Edit {
-    pub number: Number,
-    pub text: NoteText,
-    /// The note is theirs afterwards.
-    pub by: Author,
-    /// The text that the note must still have, where the new one was long in the making.
-    pub expected: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,7 +43,6 @@ pub struct Step {
 }
 
 /// What a change did.
-#[derive(Default)]
 pub struct Changed {
     pub summary: String,
     pub affects_pins: bool,
@@ -70,9 +60,14 @@ impl Change {
     /// After an `Err`, `notebook` must not be saved.
     pub fn apply(&self, notebook: &mut Notebook) -> Result<(Changed, Option<Step>), Error> {
         let (changed, kind, rows) = match self {
-            Self::Edit(edit) => {
-                let versions = edit.apply(notebook)?;
-                let changed = Changed::of(format!("edited #{}", edit.number), &versions);
+            Self::Edit(number, text, by) => {
+                let (note, mut versions) = (notebook.note_mut(*number)?, Vec::new());
+                if note.row().text != text.as_str() {
+                    versions.push(note.clone());
+                    note.set_text(text.as_str(), *by);
+                    versions.push(note.clone());
+                }
+                let changed = Changed::of(format!("edited #{number}"), &versions);
                 (changed, StepKind::Edit, Notebook::of(versions))
             }
             Self::Remove(selection) | Self::Share(selection) => {
@@ -130,28 +125,6 @@ fn update(
         change(note);
     }
     Ok(before)
-}
-
-impl Edit {
-    /// Gives the note before and after, or nothing if it has this text already.
-    fn apply(&self, notebook: &mut Notebook) -> Result<Vec<Note>, Error> {
-        let note = notebook.note_mut(self.number)?;
-        let row = note.row();
-        if self.expected.as_ref().is_some_and(|expected| row.text != *expected) {
-            return Err(Error::ChangedElsewhere(self.number));
-        }
-        match (self.by, row.by) {
-            (Author::Model, Author::User) => Err(Error::UsersNote(self.number)),
-            (Author::Model, _) if row.done => Err(Error::DoneNote(self.number)),
-            (Author::Model, _) if row.pinned => Err(Error::PinnedNote(self.number)),
-            _ if row.text == self.text.as_str() => Ok(Vec::new()),
-            _ => {
-                let before = note.clone();
-                note.set_text(self.text.as_str(), self.by);
-                Ok(vec![before, note.clone()])
-            }
-        }
-    }
 }
 
 /// A few notes by number, many by count.

@@ -110,7 +110,7 @@ fn interleave(old: Vec<Note>, notebook: &mut Notebook) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::notes::{Author, Change, Edit, NoteText, Selection};
+    use crate::notes::{Author, Change, NoteText, Selection};
 
     fn notebook(content: &str) -> Notebook {
         Notebook::parse(content.as_bytes(), 0)
@@ -118,7 +118,7 @@ mod tests {
 
     fn edit() -> Change {
         let text = NoteText::new("new").expect("text");
-        Change::Edit(Edit { number: 1, text, by: Author::User, expected: None })
+        Change::Edit(1, text, Author::User)
     }
 
     fn step_of(change: &Change, content: &str) -> Step {

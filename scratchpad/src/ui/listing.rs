@@ -5,7 +5,9 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use crate::notes::{Entry, Group, Name};
-use crate::request::Listing;
+use crate::search;
+
+const MAX_NEAREST: usize = 5;
 
 /// How a list says when a note was made.
 #[derive(Clone, Copy)]
@@ -24,8 +26,8 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn new(entries: &[Entry], times: Times, width: usize) -> Self {
-        let highest = entries.iter().filter_map(Entry::number).max().unwrap_or(0);
+    pub fn new<'a>(entries: impl Iterator<Item = &'a Entry>, times: Times, width: usize) -> Self {
+        let highest = entries.filter_map(Entry::number).max().unwrap_or(0);
         Self { times, number_width: highest.to_string().len(), width }
     }
 
@@ -109,22 +111,27 @@ pub fn nothing_found(words: &str) -> String {
     }
 }
 
-/// As much of a list as fits into a message: the notes whole, or else a line for each of the first.
-/// `browse` is the command that shows the rest.
-pub fn message(Listing { words, found, nearest }: &Listing, browse: &str, room: Size) -> String {
-    let entries = if found.is_empty() { nearest } else { found };
-    let layout = Layout::new(entries, Times::Ages, room.width);
-    let whole: Vec<_> =
-        found.iter().flat_map(|entry| layout.lines(entry)).take(room.height + 1).collect();
-    if (1..=room.height).contains(&whole.len()) {
-        return whole.join("\n");
-    }
-    let (shown, rest) = entries.split_at(entries.len().min(room.height - 1));
-    let mut lines: Vec<_> = shown.iter().map(|entry| layout.line(entry)).collect();
+/// As many of the notes that hold `words` as fit into a message: whole, or else a line for each of
+/// the first. `browse` is the command that shows the rest.
+pub fn message(entries: &[Entry], words: &str, browse: &str, room: Size) -> String {
+    let found = search::holding(entries, words);
     if found.is_empty() {
-        lines.insert(0, nothing_found(words) + if lines.is_empty() { "" } else { " nearest:" });
+        let mut nearest = search::best(entries, words);
+        nearest.truncate(MAX_NEAREST.min(room.height - 1));
+        let layout = Layout::new(nearest.iter().copied(), Times::Ages, room.width);
+        let mut lines =
+            vec![nothing_found(words) + if nearest.is_empty() { "" } else { " nearest:" }];
+        lines.extend(nearest.iter().map(|entry| layout.line(entry)));
         return lines.join("\n");
     }
+    let layout = Layout::new(found.iter().copied(), Times::Ages, room.width);
+    let whole: Vec<_> =
+        found.iter().flat_map(|entry| layout.lines(entry)).take(room.height + 1).collect();
+    if whole.len() <= room.height {
+        return whole.join("\n");
+    }
+    let (shown, rest) = found.split_at(found.len().min(room.height - 1));
+    let mut lines: Vec<_> = shown.iter().map(|entry| layout.line(entry)).collect();
     let left_out = match (rest.len(), rest.iter().filter(|it| it.group() == Group::Team).count()) {
         (0, _) => "long notes are cut".into(),
         (more, 0) => format!("{more} more"),

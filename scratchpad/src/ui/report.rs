@@ -1,101 +1,54 @@
-//! Outcomes in words.
+//! Changes and notices in words, which name commands as the caller would type them.
 
 use std::fmt::Write;
+use std::mem;
 
-use extension_kit::screen::{self, count};
+use extension_kit::screen::count;
 
+use crate::for_model;
 use crate::notes::{Changed, Name, Scope};
-use crate::request::Receipt;
+use crate::run::{Caller, PromptSupport};
 use crate::store::{Actor, Notice};
 
-/// How much of a new note its reply repeats.
-const MAX_ECHO_WIDTH: usize = 44;
 const MAX_PINS_NAMED: usize = 12;
 
-/// Who reads the words, which decides how they name commands.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Audience {
-    Zot,
-    Shell,
-    Model,
-}
-
-/// What this zot has shown of how pinned notes reach the model.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub enum PromptSupport {
-    #[default]
-    Unknown,
-    /// zot has asked for the system prompt.
-    Asks,
-    NeverAsks,
-}
-
-#[derive(Clone, Copy)]
-pub struct Wording {
-    pub audience: Audience,
-    pub scope: Scope,
-    pub prompt: PromptSupport,
-}
-
-impl Wording {
+impl Caller {
     /// How the user asks for `verb`.
-    pub fn command(self, verb: &str) -> String {
-        match (self.audience, self.scope) {
-            (Audience::Shell, Scope::Global) => format!("`zot-scratchpad --global {verb}`"),
-            (Audience::Shell, _) => format!("`zot-scratchpad {verb}`"),
+    pub(super) fn command(&self, verb: &str) -> String {
+        match (self.actor, self.scope) {
+            (Actor::Shell, Scope::Global) => format!("`zot-scratchpad --global {verb}`"),
+            (Actor::Shell, _) => format!("`zot-scratchpad {verb}`"),
             (_, Scope::Global) => format!("/notes global {verb}"),
             _ => format!("/notes {verb}"),
         }
     }
 
-    /// `notices` are those that come with the receipt.
-    pub fn receipt(self, receipt: &Receipt, notices: &[Notice]) -> String {
-        let global = if self.scope == Scope::Global { "global " } else { "" };
-        match receipt {
-            Receipt::Noted { number, text } => match self.audience {
-                Audience::Zot => {
-                    let echo = screen::fit(text.as_str(), MAX_ECHO_WIDTH);
-                    format!("noted ({global}#{number}): {echo}")
-                }
-                Audience::Shell => format!("noted ({global}#{number})"),
-                Audience::Model => format!(
-                    "noted (#{number}) for this project only; \
-                     the user can save a note for every project with /notes global add"
-                ),
-            },
-            Receipt::AlreadyNoted(number) => {
-                format!("already noted (#{number}) for this project; nothing was saved")
-            }
-            Receipt::Changed { changed, made_by } => {
-                self.with_hints(summary(changed, *made_by), changed, notices)
-            }
-            Receipt::Shared { changed, pathspec } => format!(
-                "{}\nto show it to all who can read the repository, run this and commit:\ngit add -f {pathspec}",
-                self.with_hints(changed.summary.clone(), changed, notices),
-            ),
-            Receipt::Purged { undo_steps, lost_notes } => {
-                let mut erased = count(*undo_steps, "undo step");
-                if *lost_notes > 0 {
-                    erased = format!("{erased} and {}", count(*lost_notes, "lost note"));
-                }
-                format!(
-                    "erased {erased}; scratchpad keeps no removed or replaced text\n\
-                     zot's own session files may still hold what the model read, \
-                     and git what was committed"
-                )
-            }
-        }
-    }
-
     /// The command that replaces a note's text, for the user to change and send.
-    pub fn edit_command(self, number: u64, text: &str) -> String {
+    pub(super) fn edit_command(&self, number: u64, text: &str) -> String {
         format!("{} {number} {text}", self.command("edit"))
     }
 
-    /// When the model will see a change to the pinned notes.
-    pub fn pin_hint(self, notices: &[Notice]) -> String {
-        let all_fit = !notices.iter().any(|notice| matches!(notice, Notice::PinsLeftOut(_)));
-        let what = if all_fit { "this" } else { "the pins that fit" };
+    /// What was changed, how to take it back, and when the model sees it.
+    pub(super) fn receipt(&mut self, changed: Changed) -> String {
+        let mut text = changed.summary;
+        if changed.is_undoable {
+            let _ = write!(text, "; {} takes it back", self.command("undo"));
+        }
+        if changed.affects_pins {
+            let _ = write!(text, "\n{}", self.pin_hint());
+        }
+        text
+    }
+
+    /// When the model will see a change to the pinned notes. Those that do not fit get a notice.
+    pub(super) fn pin_hint(&mut self) -> String {
+        let entries = self.unseen(Scope::Project).entries_for_model().unwrap_or_default();
+        let (_, left_out) = for_model::pins(&entries);
+        let what = if left_out.is_empty() { "this" } else { "the pins that fit" };
+        if !left_out.is_empty() {
+            let names = left_out.iter().map(|entry| (entry.scope, entry.name.clone()));
+            self.notices.push(Notice::PinsLeftOut(names.collect()));
+        }
         match self.prompt {
             PromptSupport::Asks => {
                 format!("the model sees {what} after /clear or in a new session")
@@ -110,20 +63,11 @@ impl Wording {
         }
     }
 
-    fn with_hints(self, mut text: String, changed: &Changed, notices: &[Notice]) -> String {
-        if self.audience == Audience::Model {
-            return text + " in this project's notes";
-        }
-        if changed.is_undoable {
-            let _ = write!(text, "; {} takes it back", self.command("undo"));
-        }
-        if changed.affects_pins {
-            let _ = write!(text, "\n{}", self.pin_hint(notices));
-        }
-        text
+    pub(super) fn take_notices(&mut self) -> Vec<String> {
+        mem::take(&mut self.notices).iter().map(|notice| self.notice(notice)).collect()
     }
 
-    pub fn notice(self, notice: &Notice) -> String {
+    fn notice(&self, notice: &Notice) -> String {
         match notice {
             Notice::Lost(lost) => self.describe_loss(*lost),
             Notice::LostIn(folder, lost) => {
@@ -160,11 +104,7 @@ impl Wording {
         }
     }
 
-    pub fn notices(self, notices: &[Notice]) -> Vec<String> {
-        notices.iter().map(|notice| self.notice(notice)).collect()
-    }
-
-    fn describe_loss(self, lost: usize) -> String {
+    fn describe_loss(&self, lost: usize) -> String {
         let (verb, them) = if lost == 1 { ("is", "it") } else { ("are", "them") };
         format!(
             "{} {verb} gone, removed or changed by another program; {} brings {them} back",
@@ -174,25 +114,11 @@ impl Wording {
     }
 }
 
-/// What was changed, without hints.
-pub fn summary(changed: &Changed, made_by: Option<Actor>) -> String {
-    let maker = match made_by {
-        None => "",
-        Some(Actor::Shell) => " (a change made in the shell)",
-        Some(Actor::Window(_)) => " (a change made in another window or an earlier zot)",
-        Some(Actor::Unknown) => " (a change made by an earlier version)",
-    };
-    format!("{}{maker}", changed.summary)
-}
-
 fn describe_left_out(pins: &[(Scope, Name)]) -> String {
     let mut names = Vec::new();
     for (scope, name) in pins.iter().take(MAX_PINS_NAMED) {
-        names.push(if *scope == Scope::Global {
-            format!("global {name}")
-        } else {
-            name.to_string()
-        });
+        let global = if *scope == Scope::Global { "global " } else { "" };
+        names.push(format!("{global}{name}"));
     }
     if pins.len() > MAX_PINS_NAMED {
         names.push(format!("and {} more", pins.len() - MAX_PINS_NAMED));

@@ -12,12 +12,11 @@ use serde::Serialize;
 
 use self::editor::Editor;
 use super::listing::{self, Layout, Times};
-use super::report::{Audience, PromptSupport, Wording};
-use super::verb::{self, Verb};
+use super::verb::{Answer, Verb};
 use crate::error::Error;
-use crate::notes::{Author, Entry, Group, MAX_TEXT_BYTES, Name, Number, Scope};
-use crate::request::{Answer, Listing, Outcome, Request};
-use crate::run::{Caller, run};
+use crate::notes::{Author, Change, Entry, Group, MAX_TEXT_BYTES, Name, NoteText, Number, Scope};
+use crate::run::Caller;
+use crate::search;
 use crate::store::Actor;
 
 /// The notes of the current project, in .zot/scratchpad-notes.jsonl
@@ -78,62 +77,56 @@ fn carry_out(Arguments { global, mut verb }: Arguments) -> Result<String, Failur
         (Scope::Project, Some(cli::current_folder()?))
     };
     let state_dir = std::path::absolute(disk::state_dir())?;
-    let caller = Caller { actor: Actor::Shell, scope, folder, state_dir };
-    let answer = match verb.into_request()? {
-        Request::Text(Name::Number(number)) => edit(&caller, number)?,
-        request => ask(&caller, request)?,
+    let mut caller = Caller::new(Actor::Shell, scope, folder, state_dir);
+    let answer = match verb {
+        Verb::Edit { number, text } if text.is_empty() => edit(&mut caller, number),
+        verb => verb.run(&mut caller).map_err(Failure::from),
     };
-    let text = match answer {
-        Answer::Listed(Listing { found, .. }) if as_json || !found.is_empty() => {
-            return print_list(found, as_json).map(|()| String::new());
-        }
-        Answer::Listed(listing) if must_find => {
-            return Err(listing::nothing_found(&listing.words).into());
-        }
-        Answer::Listed(listing) => listing::nothing_found(&listing.words),
-        Answer::Shown(entry) => entry.row.text.to_string(),
-        Answer::Text(text) => text,
-        Answer::Path(path) => path.display().to_string(),
-        Answer::Receipt(_) => unreachable!("`ask` puts a receipt into words"),
+    // Notices go to standard error, so that they never mix with what a script reads.
+    for notice in caller.take_notices() {
+        cli::log(notice);
+    }
+    let text = match answer? {
+        Answer::List(entries, words) => match search::holding(&entries, &words) {
+            found if as_json || !found.is_empty() => {
+                return print_list(found, as_json).map(|()| String::new());
+            }
+            _ if must_find => return Err(listing::nothing_found(&words).into()),
+            _ => listing::nothing_found(&words),
+        },
+        Answer::Note(entry) => entry.row.text.to_string(),
+        Answer::Path(text) | Answer::Receipt(text) => text,
     };
     Ok(if io::stdout().is_terminal() { screen::inert(&text) } else { text } + "\n")
 }
 
-/// Notices go to standard error, so that they never mix with what a script reads.
-fn ask(caller: &Caller, request: Request) -> Result<Answer, Failure> {
-    let wording =
-        Wording { audience: Audience::Shell, scope: caller.scope, prompt: PromptSupport::Asks };
-    let Outcome { answer, notices } = run(caller, request);
-    for notice in wording.notices(&notices) {
-        cli::log(notice);
-    }
-    Ok(match answer? {
-        Answer::Receipt(receipt) => Answer::Text(wording.receipt(&receipt, &notices)),
-        answer => answer,
-    })
-}
-
-fn edit(caller: &Caller, number: Number) -> Result<Answer, Failure> {
-    let Answer::Shown(entry) = ask(caller, Request::Show(Name::Number(number)))? else {
-        unreachable!("`Show` is answered with the note")
-    };
-    let editor = Editor::open(&entry.row.text)?;
-    let old = Some(entry.row.text.to_string());
-    let saved = editor.text().and_then(|new| ask(caller, verb::edit(number, &new, old)?));
-    saved.map_err(|failure| editor.keep_after(&failure))
+fn edit(caller: &mut Caller, number: Number) -> Result<Answer, Failure> {
+    let old = caller.entry(Name::Number(number))?.row.text;
+    let editor = Editor::open(&old)?;
+    let saved = editor.text().and_then(|new| {
+        let change = Change::Edit(number, NoteText::new(&new)?, Author::User);
+        Ok(caller.run(false, |_, store| {
+            if store.read()?.note_mut(number)?.row().text != old {
+                return Err(Error::ChangedElsewhere(number));
+            }
+            store.apply(&change, Actor::Shell)
+        })?)
+    });
+    let changed = saved.map_err(|failure| editor.keep_after(&failure))?;
+    Ok(Answer::Receipt(caller.receipt(changed)))
 }
 
 /// The user's own notes come oldest first, since a terminal shows the end of a long list.
-fn print_list(mut entries: Vec<Entry>, as_json: bool) -> Result<(), Failure> {
+fn print_list(mut entries: Vec<&Entry>, as_json: bool) -> Result<(), Failure> {
     for group in entries.chunk_by_mut(|a, b| a.group() == b.group()) {
         if group[0].group() != Group::Team {
             group.reverse();
         }
     }
     if as_json {
-        return Ok(cli::print_json_array(entries.iter().map(JsonNote::of))?);
+        return Ok(cli::print_json_array(entries.into_iter().map(JsonNote::of))?);
     }
-    let layout = Layout::new(&entries, Times::Dates, usize::MAX);
+    let layout = Layout::new(entries.iter().copied(), Times::Dates, usize::MAX);
     let mut lines = entries.iter().flat_map(|entry| layout.lines(entry));
     Ok(cli::print(|output| lines.try_for_each(|line| writeln!(output, "{line}")))?)
 }

@@ -1,10 +1,15 @@
-//! The verbs that `/notes` and the shell share, and the request that each stands for.
+//! The verbs that `/notes` and the shell share, and what each of them does.
 
-use clap::Subcommand;
+use clap::{Args, Subcommand};
+use extension_kit::screen::{self, count};
 
 use crate::error::Error;
-use crate::notes::{Author, Change, Edit, Name, NoteText, Number, Selection, parse_number};
-use crate::request::Request;
+use crate::notes::{Author, Change, Entry, NoteText, Number, Scope, Selection, parse_number};
+use crate::run::Caller;
+use crate::store::{Actor, Project};
+
+/// How much of a new note its reply repeats.
+const MAX_ECHO_WIDTH: usize = 44;
 
 #[derive(Subcommand)]
 pub enum Verb {
@@ -38,10 +43,7 @@ pub enum Verb {
         text: Vec<String>,
     },
     /// Remove notes, such as 3 5-7
-    Rm {
-        #[arg(required = true)]
-        numbers: Vec<Selection>,
-    },
+    Rm(Numbers),
     /// Tick notes off; without numbers, print the done ones
     Done {
         numbers: Vec<Selection>,
@@ -50,20 +52,11 @@ pub enum Verb {
         json: bool,
     },
     /// Make done notes open ones again
-    Reopen {
-        #[arg(required = true)]
-        numbers: Vec<Selection>,
-    },
+    Reopen(Numbers),
     /// List notes first and put them into the system prompt
-    Pin {
-        #[arg(required = true)]
-        numbers: Vec<Selection>,
-    },
+    Pin(Numbers),
     /// Make pinned notes ordinary ones
-    Unpin {
-        #[arg(required = true)]
-        numbers: Vec<Selection>,
-    },
+    Unpin(Numbers),
     /// Remove all notes
     Clear,
     /// Take back the last clear, removal, edit, tick or share
@@ -82,38 +75,87 @@ pub enum Verb {
     Where,
 }
 
+#[derive(Args)]
+pub struct Numbers {
+    #[arg(required = true)]
+    numbers: Vec<Selection>,
+}
+
+pub enum Answer {
+    /// All notes, and the words that select those to list. Without words, the open ones are meant.
+    List(Vec<Entry>, String),
+    Note(Entry),
+    Path(String),
+    /// Says what was done.
+    Receipt(String),
+}
+
 impl Verb {
-    /// `edit` without a text asks for the note's, which the caller puts into an editor.
-    pub fn into_request(self) -> Result<Request, Error> {
+    /// `edit` without a text is for the adapters, since each has its own editor.
+    pub fn run(self, caller: &mut Caller) -> Result<Answer, Error> {
         let all = Selection::from_iter;
-        Ok(match self {
-            Self::Add { text } => Request::Add(NoteText::new(&text.join(" "))?),
-            Self::List { .. } => Request::find(""),
-            Self::Find { words, .. } => Request::find(&words.join(" ")),
-            Self::Show { note } => Request::Show(note.as_str().into()),
-            Self::Edit { number, text } if text.is_empty() => Request::Text(Name::Number(number)),
-            Self::Edit { number, text } => edit(number, &text.join(" "), None)?,
-            Self::Rm { numbers } => Request::Change(Change::Remove(all(numbers))),
-            Self::Done { numbers, .. } if numbers.is_empty() => Request::find("[done]"),
-            Self::Done { numbers, .. } => Request::Change(Change::Done(all(numbers), true)),
-            Self::Reopen { numbers } => Request::Change(Change::Done(all(numbers), false)),
-            Self::Pin { numbers } => Request::Change(Change::Pin(all(numbers), true)),
-            Self::Unpin { numbers } => Request::Change(Change::Pin(all(numbers), false)),
-            Self::Clear => Request::Change(Change::Clear),
-            Self::Undo => Request::Undo,
-            Self::Recover => Request::Recover,
-            Self::Purge => Request::Purge,
-            Self::Share { numbers } if numbers == ["all"] => Request::Share(None),
-            Self::Share { numbers } => Request::Share(Some(
-                numbers.iter().map(|word| word.parse()).collect::<Result<_, _>>()?,
-            )),
-            Self::Where => Request::Where,
-        })
+        let changed = match self {
+            Self::List { .. } => return list(caller, ""),
+            Self::Find { words, .. } => return list(caller, &words.join(" ")),
+            Self::Done { numbers, .. } if numbers.is_empty() => return list(caller, "[done]"),
+            Self::Show { note } => return caller.entry(note.as_str().into()).map(Answer::Note),
+            Self::Where => {
+                let path = caller.run(false, |project, store| Ok(project.locate(store)))?;
+                return Ok(Answer::Path(path.display().to_string()));
+            }
+            Self::Add { text } => return add(caller, &text.join(" ")).map(Answer::Receipt),
+            Self::Share { numbers } => return share(caller, &numbers).map(Answer::Receipt),
+            Self::Purge => return purge(caller).map(Answer::Receipt),
+            Self::Edit { number, text } => {
+                caller.apply(&Change::Edit(number, NoteText::new(&text.join(" "))?, Author::User))
+            }
+            Self::Rm(Numbers { numbers }) => caller.apply(&Change::Remove(all(numbers))),
+            Self::Done { numbers, .. } => caller.apply(&Change::Done(all(numbers), true)),
+            Self::Reopen(Numbers { numbers }) => caller.apply(&Change::Done(all(numbers), false)),
+            Self::Pin(Numbers { numbers }) => caller.apply(&Change::Pin(all(numbers), true)),
+            Self::Unpin(Numbers { numbers }) => caller.apply(&Change::Pin(all(numbers), false)),
+            Self::Clear => caller.apply(&Change::Clear),
+            Self::Undo => caller.undo(),
+            Self::Recover => caller.run(false, Project::recover),
+        };
+        Ok(Answer::Receipt(caller.receipt(changed?)))
     }
 }
 
-/// The user's edit of a note.
-pub fn edit(number: Number, text: &str, expected: Option<String>) -> Result<Request, Error> {
+fn list(caller: &mut Caller, words: &str) -> Result<Answer, Error> {
+    // The space marks a last `#tag` as whole.
+    Ok(Answer::List(caller.entries()?, format!("{words} ")))
+}
+
+fn add(caller: &mut Caller, text: &str) -> Result<String, Error> {
     let text = NoteText::new(text)?;
-    Ok(Request::Change(Change::Edit(Edit { number, text, by: Author::User, expected })))
+    let number = caller.run(true, |_, store| store.add(&text, Author::User))?;
+    let global = if caller.scope == Scope::Global { "global " } else { "" };
+    Ok(match caller.actor {
+        Actor::Shell => format!("noted ({global}#{number})"),
+        _ => format!("noted ({global}#{number}): {}", screen::fit(text.as_str(), MAX_ECHO_WIDTH)),
+    })
+}
+
+fn share(caller: &mut Caller, numbers: &[String]) -> Result<String, Error> {
+    let selection = numbers.iter().map(|word| word.parse()).collect::<Result<_, _>>();
+    let selection = if numbers == ["all"] { None } else { Some(selection?) };
+    let actor = caller.actor;
+    let (changed, pathspec) =
+        caller.run(false, |project, store| project.share(store, selection, actor))?;
+    Ok(format!(
+        "{}\nto show it to all who can read the repository, run this and commit:\n\
+         git add -f {pathspec}",
+        caller.receipt(changed),
+    ))
+}
+
+fn purge(caller: &mut Caller) -> Result<String, Error> {
+    let (steps, lost) = caller.run(false, Project::purge)?;
+    let lost = if lost > 0 { format!(" and {}", count(lost, "lost note")) } else { String::new() };
+    Ok(format!(
+        "erased {}{lost}; scratchpad keeps no removed or replaced text\n\
+         zot's own session files may still hold what the model read, and git what was committed",
+        count(steps, "undo step"),
+    ))
 }

@@ -14,11 +14,10 @@ use shared_protocol::{Event, EventKind, Key, Level};
 use self::browser::Browser;
 use self::words::Command;
 use super::listing;
-use super::report::{Audience, PromptSupport, Wording};
-use crate::for_model::MAX_REPLY_BYTES;
+use super::verb::{Answer, Verb};
+use crate::for_model::{self, MAX_REPLY_BYTES};
 use crate::notes::{Name, Scope};
-use crate::request::{Answer, Outcome, Request};
-use crate::run::{Caller, run};
+use crate::run::{Caller, PromptSupport};
 use crate::store::Actor;
 
 pub struct Scratchpad {
@@ -31,7 +30,7 @@ impl Scratchpad {
     pub fn new() -> Self {
         // Process ids are used again, so a window's name is a random number.
         let actor = Actor::Window(RandomState::new().hash_one(()));
-        Self { actor, prompt: PromptSupport::default(), browser: None }
+        Self { actor, prompt: PromptSupport::Unknown, browser: None }
     }
 
     fn caller(&self, host: &Host, scope: Scope) -> Result<Caller, Failure> {
@@ -39,7 +38,10 @@ impl Scratchpad {
             Scope::Project => Some(host.project()?.into()),
             Scope::Global => host.project().ok().map(Into::into),
         };
-        Ok(Caller { actor: self.actor, scope, folder, state_dir: host.state_dir() })
+        Ok(Caller {
+            prompt: self.prompt,
+            ..Caller::new(self.actor, scope, folder, host.state_dir())
+        })
     }
 
     /// Closes the panel, and gives what the user should know of it.
@@ -62,37 +64,38 @@ impl Extension for Scratchpad {
 
     fn command(&mut self, host: &mut Host, name: &str, args: &str) -> Result<Reply, Failure> {
         let (scope, command) = words::parse(name, args)?;
-        let wording = Wording { audience: Audience::Zot, scope, prompt: self.prompt };
-        let (request, edited) = match command {
+        let verb = match command {
             Command::Help => return Ok(Reply::Message(Level::Info, words::HELP.into())),
             Command::Browse(words) => {
-                self.browser = Some(Browser::open(self.caller(host, scope)?, wording, &words)?);
+                self.browser = Some(Browser::open(self.caller(host, scope)?, &words)?);
                 return Ok(Reply::Panel);
             }
-            Command::Insert(name) => (Request::Text(name), None),
-            Command::Run(request @ Request::Text(Name::Number(number))) => (request, Some(number)),
-            Command::Run(request) => (request, None),
+            Command::Insert(name) => {
+                let entry = self.caller(host, scope)?.unseen(scope).entry(name)?;
+                return Ok(Reply::Insert(entry.row.text.to_string()));
+            }
+            Command::Run(Verb::Edit { number, text }) if text.is_empty() => {
+                let mut caller = self.caller(host, scope)?.unseen(scope);
+                let entry = caller.entry(Name::Number(number))?;
+                return Ok(Reply::Insert(caller.edit_command(number, &entry.row.text)));
+            }
+            Command::Run(verb) => verb,
         };
-        let Outcome { answer, notices } = run(&self.caller(host, scope)?, request);
-        let told = wording.notices(&notices);
+        let mut caller = self.caller(host, scope)?;
+        let answer = verb.run(&mut caller);
+        let told = caller.take_notices();
         let with_notices = |text: String, gap| [&[text], &told[..]].concat().join(gap);
         let (level, text) = match answer.map_err(|error| with_notices(error.to_string(), "; "))? {
-            Answer::Receipt(receipt) => {
-                let level = if told.is_empty() { Level::Success } else { Level::Warn };
-                (level, wording.receipt(&receipt, &notices))
-            }
-            Answer::Path(path) => (Level::Info, path.display().to_string()),
-            Answer::Text(text) => {
-                let command = edited.map(|number| wording.edit_command(number, &text));
-                return Ok(Reply::Insert(command.unwrap_or(text)));
-            }
-            Answer::Listed(listing) => {
+            Answer::Receipt(text) if told.is_empty() => (Level::Success, text),
+            Answer::Receipt(text) => (Level::Warn, text),
+            Answer::Path(path) => (Level::Info, path),
+            Answer::List(entries, words) => {
                 let room = host.message_size();
                 let rows = told.iter().flat_map(|notice| screen::wrap(notice, room.width)).count();
-                let browse = wording.command("browse");
-                (Level::Info, listing::message(&listing, &browse, room.less(0, rows)))
+                let browse = caller.command("browse");
+                (Level::Info, listing::message(&entries, &words, &browse, room.less(0, rows)))
             }
-            Answer::Shown(entry) => {
+            Answer::Note(entry) => {
                 (Level::Info, format!("{}\n{}", listing::header(&entry), entry.row.text))
             }
         };
@@ -100,16 +103,9 @@ impl Extension for Scratchpad {
     }
 
     fn tool(&mut self, host: &mut Host, name: &str, args: Value) -> Result<String, Failure> {
-        let request = tools::request(name, &args)?;
-        let Outcome { answer, notices } = run(&self.caller(host, Scope::Project)?, request);
-        let wording =
-            Wording { audience: Audience::Model, scope: Scope::Project, prompt: self.prompt };
-        let mut reply = match answer? {
-            Answer::Receipt(receipt) => wording.receipt(&receipt, &notices),
-            Answer::Text(text) => text,
-            _ => unreachable!("the model's requests are answered with text"),
-        };
-        for notice in wording.notices(&notices) {
+        let mut caller = self.caller(host, Scope::Project)?.unseen(Scope::Project);
+        let mut reply = tools::call(&mut caller, name, &args)?;
+        for notice in caller.take_notices() {
             // A notice can name a file that came with the repository.
             let line = format!("\n({})", screen::one_line(&notice));
             if reply.len() + line.len() <= MAX_REPLY_BYTES {
@@ -136,10 +132,9 @@ impl Extension for Scratchpad {
         prompt: String,
     ) -> Result<Option<String>, Failure> {
         self.prompt = PromptSupport::Asks;
-        Ok(match run(&self.caller(host, Scope::Project)?, Request::PromptSection).answer? {
-            Answer::Text(section) if !section.is_empty() => Some(format!("{prompt}\n\n{section}")),
-            _ => None,
-        })
+        let entries =
+            self.caller(host, Scope::Project)?.unseen(Scope::Project).entries_for_model()?;
+        Ok(for_model::prompt_section(&entries).map(|section| format!("{prompt}\n\n{section}")))
     }
 
     fn panel(&mut self, size: Size) -> Panel {

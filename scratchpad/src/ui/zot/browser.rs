@@ -4,16 +4,13 @@ use extension_kit::screen::{self, Cursor, Line, Pager, Panel, Size, count};
 use shared_protocol::Key;
 
 use crate::error::Error;
-use crate::notes::{Change, Entry, Scope, Selection};
-use crate::request::{Answer, Outcome, Receipt, Request};
-use crate::run::{Caller, run};
-use crate::store::Notice;
+use crate::notes::{Change, Changed, Entry, Scope, Selection};
+use crate::run::Caller;
+use crate::search;
 use crate::ui::listing::{self, Layout, Times};
-use crate::ui::report::{self, Wording};
 
 pub struct Browser {
     caller: Caller,
-    wording: Wording,
     filter: String,
     /// The notes that pass the filter.
     entries: Vec<Entry>,
@@ -36,10 +33,9 @@ enum Mode {
 }
 
 impl Browser {
-    pub fn open(caller: Caller, wording: Wording, words: &str) -> Result<Self, Error> {
+    pub fn open(caller: Caller, words: &str) -> Result<Self, Error> {
         let mut browser = Self {
             caller,
-            wording,
             // The space marks a last `#tag` as whole.
             filter: if words.is_empty() { String::new() } else { format!("{words} ") },
             entries: Vec::new(),
@@ -52,13 +48,16 @@ impl Browser {
             pin_hint: None,
         };
         browser.refresh()?;
+        browser.tell();
         Ok(browser)
     }
 
     /// Gives the text for zot's editor, if the key asks for that and so closes the panel.
     pub fn press(&mut self, key: &Key) -> Option<String> {
         self.status.clear();
-        self.handle(key).unwrap_or_else(|error| {
+        let handled = self.handle(key);
+        self.tell();
+        handled.unwrap_or_else(|error| {
             self.status.push(error.to_string());
             None
         })
@@ -93,7 +92,8 @@ impl Browser {
             }
         };
         if action == 'u' {
-            self.change(Request::Undo)?;
+            let changed = self.caller.undo()?;
+            self.report(changed)?;
         } else if is_stale {
             self.status
                 .push("that note was changed elsewhere; this is the list as it is now".into());
@@ -114,7 +114,7 @@ impl Browser {
         } else if self.entries.is_empty() {
             vec![Line::plain(listing::nothing_found(&self.filter))]
         } else {
-            let layout = Layout::new(&self.entries, Times::Ages, room.width);
+            let layout = Layout::new(self.entries.iter(), Times::Ages, room.width);
             self.cursor.lines(self.entries.len(), room.height, |at| layout.line(&self.entries[at]))
         };
         lines.extend(status);
@@ -153,7 +153,7 @@ impl Browser {
     pub fn closing_words(self) -> String {
         let mut lines = Vec::new();
         if !self.changes.is_empty() {
-            let hint = format!("; {} takes back a removal or a tick", self.wording.command("undo"));
+            let hint = format!("; {} takes back a removal or a tick", self.caller.command("undo"));
             let hint = if self.can_undo { &hint } else { "" };
             lines.push(format!("in the panel: {}{hint}", self.changes.join(", ")));
         }
@@ -201,16 +201,17 @@ impl Browser {
                 self.status.push(format!("change a team note in its file, {}", entry.file));
             }
             ('e', Some(number)) => {
-                return Ok(Some(self.wording.edit_command(number, &entry.row.text)));
+                return Ok(Some(self.caller.edit_command(number, &entry.row.text)));
             }
             ('d', _) => self.mode = Mode::ConfirmDelete,
             (_, Some(number)) => {
                 let selection = Selection::one(number);
-                self.change(Request::Change(match key {
+                let changed = self.caller.apply(&match key {
                     'p' => Change::Pin(selection, !entry.row.is_pinned()),
                     'x' => Change::Done(selection, !entry.row.done),
                     _ => Change::Remove(selection),
-                }))?;
+                })?;
+                self.report(changed)?;
             }
         }
         Ok(None)
@@ -218,39 +219,31 @@ impl Browser {
 
     /// The cursor stays on its note, or else at its place.
     fn refresh(&mut self) -> Result<(), Error> {
-        let Outcome { answer, notices } = run(&self.caller, Request::Find(self.filter.clone()));
-        self.tell(&notices);
-        if let Answer::Listed(listing) = answer? {
-            let name = self.selected().map(|entry| &entry.name);
-            if let Some(place) = listing.found.iter().position(|entry| Some(&entry.name) == name) {
-                self.cursor.select(place);
-            }
-            self.entries = listing.found;
+        let all = self.caller.entries()?;
+        let found = search::holding(&all, &self.filter);
+        let name = self.selected().map(|entry| &entry.name);
+        if let Some(place) = found.iter().position(|entry| Some(&entry.name) == name) {
+            self.cursor.select(place);
         }
+        self.entries = found.into_iter().cloned().collect();
         Ok(())
     }
 
-    fn change(&mut self, request: Request) -> Result<(), Error> {
-        let Outcome { answer, notices } = run(&self.caller, request);
-        if let Ok(Answer::Receipt(Receipt::Changed { changed, made_by })) = &answer {
-            let summary = report::summary(changed, *made_by);
-            let hint = if changed.is_undoable { "; u takes it back" } else { "" };
-            self.status.push(format!("{summary}{hint}"));
-            if changed.affects_pins {
-                self.status.push(self.pin_hint.insert(self.wording.pin_hint(&notices)).clone());
-            }
-            self.changes.push(summary);
-            self.can_undo |= changed.is_undoable;
-            self.mode = Mode::List;
+    fn report(&mut self, changed: Changed) -> Result<(), Error> {
+        let hint = if changed.is_undoable { "; u takes it back" } else { "" };
+        self.status.push(format!("{}{hint}", changed.summary));
+        if changed.affects_pins {
+            self.status.push(self.pin_hint.insert(self.caller.pin_hint()).clone());
         }
-        self.tell(&notices);
-        answer?;
+        self.changes.push(changed.summary);
+        self.can_undo |= changed.is_undoable;
+        self.mode = Mode::List;
         self.refresh()
     }
 
     /// Shows each notice when it first comes, and again on closing.
-    fn tell(&mut self, notices: &[Notice]) {
-        for text in self.wording.notices(notices) {
+    fn tell(&mut self) {
+        for text in self.caller.take_notices() {
             if !self.warnings.contains(&text) {
                 self.warnings.push(text.clone());
                 self.status.push(text);

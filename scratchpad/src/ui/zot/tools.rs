@@ -3,9 +3,11 @@
 use extension_kit::{Failure, Host};
 use serde_json::{Value, json};
 
-use crate::for_model::Page;
-use crate::notes::NoteText;
-use crate::request::Request;
+use crate::error::Error;
+use crate::notes::{Author, Change, Note, NoteText, Number, Selection};
+use crate::run::Caller;
+use crate::store::{Actor, Store};
+use crate::{for_model, search};
 
 pub fn register(host: &mut Host) {
     host.register_tool(
@@ -43,7 +45,7 @@ pub fn register(host: &mut Host) {
     );
 }
 
-pub fn request(name: &str, args: &Value) -> Result<Request, Failure> {
+pub fn call(caller: &mut Caller, name: &str, args: &Value) -> Result<String, Failure> {
     let invalid = |key, kind| format!("invalid arguments for {name}: {key} must be {kind}");
     if !args.is_object() && !args.is_null() {
         return Err(invalid("they", "an object").into());
@@ -65,19 +67,67 @@ pub fn request(name: &str, args: &Value) -> Result<Request, Failure> {
         }
     };
     let size = |number: u64| usize::try_from(number).unwrap_or(usize::MAX);
-    Ok(match name {
-        "read_notes" => Request::ReadNotes(Page {
-            query: text("query")?,
-            limit: number("limit")?.map(size),
-            offset: number("offset")?.map_or(0, size),
-        }),
-        "write_note" => Request::WriteNote {
-            text: NoteText::new(&text("text")?)?,
-            replaces: number("replaces")?,
-        },
-        "mark_note_done" => {
-            Request::MarkNoteDone(number("number")?.ok_or(invalid("number", "a note's number"))?)
+    let actor = caller.actor;
+    match name {
+        "read_notes" => {
+            let limit = number("limit")?.map_or(usize::MAX, size);
+            let offset = number("offset")?.map_or(0, size);
+            Ok(for_model::read(&caller.entries_for_model()?, &text("query")?, limit, offset))
         }
-        _ => return Err(format!("unknown tool {name}").into()),
-    })
+        "write_note" => {
+            let (text, replaces) = (NoteText::new(&text("text")?)?, number("replaces")?);
+            Ok(caller.run(replaces.is_none(), |_, store| write(store, actor, text, replaces))?)
+        }
+        "mark_note_done" => {
+            let number = number("number")?.ok_or(invalid("number", "a note's number"))?;
+            let change = Change::Done(Selection::one(number), true);
+            Ok(caller.run(false, |_, store| apply(store, actor, number, &change))?)
+        }
+        _ => Err(format!("unknown tool {name}").into()),
+    }
+}
+
+/// The model cannot save a text that an open note has already.
+fn write(
+    store: &mut Store,
+    actor: Actor,
+    text: NoteText,
+    replaces: Option<Number>,
+) -> Result<String, Error> {
+    let is_same = |note: &&Note| {
+        Some(note.number) != replaces
+            && !note.row().done
+            && search::same_text(&note.row().text, text.as_str())
+    };
+    if let Some(Note { number, .. }) = store.read()?.notes.iter().find(is_same) {
+        return Ok(format!("already noted (#{number}) for this project; nothing was saved"));
+    }
+    if let Some(number) = replaces {
+        return apply(store, actor, number, &Change::Edit(number, text, Author::Model));
+    }
+    Ok(format!(
+        "noted (#{}) for this project only; \
+         the user can save a note for every project with /notes global add",
+        store.add(&text, Author::Model)?,
+    ))
+}
+
+/// The model may change its own open, unpinned notes, and also tick off the user's `#todo` ones.
+fn apply(
+    store: &mut Store,
+    actor: Actor,
+    number: Number,
+    change: &Change,
+) -> Result<String, Error> {
+    let row = store.read()?.note_mut(number)?.row().clone();
+    let finishes_todo = matches!(change, Change::Done(..)) && search::is_todo(&row.text);
+    if row.by == Author::User && !finishes_todo {
+        Err(Error::UsersNote(number))
+    } else if row.done {
+        Err(Error::DoneNote(number))
+    } else if row.pinned {
+        Err(Error::PinnedNote(number))
+    } else {
+        Ok(store.apply(change, actor)?.summary + " in this project's notes")
+    }
 }

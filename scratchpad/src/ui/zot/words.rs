@@ -1,12 +1,12 @@
 //! The words of the slash commands.
 
-use clap::error::ErrorKind;
+use std::error::Error;
+
 use clap::{CommandFactory, Parser, Subcommand};
+use extension_kit::Failure;
 use extension_kit::cli::first_word;
 
-use crate::error::Error;
 use crate::notes::{Name, Scope, parse_number};
-use crate::request::Request;
 use crate::ui::verb::Verb;
 
 /// On a screen of 80 by 24, a message has 12 rows of 67 columns.
@@ -24,12 +24,11 @@ pub const HELP: &str = "\
 /notes purge           erase removed text; where gives the path
 /notes global VERB...  the same, for notes that every project sees";
 
-const SHARE_USAGE: &str = "/notes share N... or /notes share all moves notes to .zot/notes/, \
+const SHARE_USAGE: &str = "usage: /notes share N... or /notes share all moves notes to .zot/notes/, \
                            where you can commit them for the team";
 
-#[derive(Debug, PartialEq)]
 pub enum Command {
-    Run(Request),
+    Run(Verb),
     /// With the words to filter by.
     Browse(String),
     Insert(Name),
@@ -43,66 +42,58 @@ struct Words {
     verb: Verb,
 }
 
-pub fn parse(name: &str, args: &str) -> Result<(Scope, Command), Error> {
-    let usage = |usage: &str| Err(Error::Usage(usage.into()));
+pub fn parse(name: &str, args: &str) -> Result<(Scope, Command), Failure> {
     match (name, first_word(args)) {
-        ("note", ("", _)) => usage("/note TEXT"),
-        ("note", _) => Ok((Scope::Project, run(Verb::Add { text: vec![args.into()] })?)),
-        ("clear-notes", ("", _)) => Ok((Scope::Project, run(Verb::Clear)?)),
+        ("note", ("", _)) => Err("usage: /note TEXT".into()),
+        ("note", _) => Ok((Scope::Project, Command::Run(Verb::Add { text: vec![args.into()] }))),
+        ("clear-notes", ("", _)) => Ok((Scope::Project, Command::Run(Verb::Clear))),
         // Whoever types `/clear-notes 3` does not mean all of them.
-        ("clear-notes", _) => usage("/clear-notes removes all notes; /notes rm N... removes some"),
+        ("clear-notes", _) => {
+            Err("usage: /clear-notes removes all notes; /notes rm N... removes some".into())
+        }
         ("notes", (word, rest)) if word.eq_ignore_ascii_case("global") => {
             Ok((Scope::Global, notes(rest)?))
         }
         ("notes", _) => Ok((Scope::Project, notes(args)?)),
-        _ => Err(Error::UnknownCommand(name.into())),
+        _ => Err(format!("unknown command /{name}").into()),
     }
 }
 
-fn run(verb: Verb) -> Result<Command, Error> {
-    Ok(Command::Run(verb.into_request()?))
-}
-
-fn notes(args: &str) -> Result<Command, Error> {
+fn notes(args: &str) -> Result<Command, Failure> {
     let (verb, rest) = first_word(args);
     let verb = verb.to_ascii_lowercase();
     // A text is one word, so that it keeps its spacing.
     let words = match (verb.as_str(), rest) {
-        ("", _) => return run(Verb::List { json: false }),
         ("browse", _) => return Ok(Command::Browse(rest.into())),
         ("help", "") => return Ok(Command::Help),
-        ("insert", "") => return Err(Error::Usage("/notes insert N".into())),
+        ("insert", "") => return Err("usage: /notes insert N".into()),
         ("insert", _) => return Ok(Command::Insert(rest.into())),
-        (_, "") if parse_number(&verb).is_ok() => return run(Verb::Show { note: verb }),
-        ("share", "") => return Err(Error::Usage(SHARE_USAGE.into())),
+        (_, "") if parse_number(&verb).is_ok() => {
+            return Ok(Command::Run(Verb::Show { note: verb }));
+        }
+        ("share", "") => return Err(SHARE_USAGE.into()),
         _ if !Verb::has_subcommand(&verb) => {
-            return Ok(Command::Run(Request::find(args.trim())));
+            return Ok(Command::Run(Verb::Find { words: vec![args.trim().into()], json: false }));
         }
         ("add" | "find", _) => vec![rest],
         ("edit", _) => <[_; 2]>::from(first_word(rest)).into(),
         _ => rest.split_whitespace().collect(),
     };
     let words = [&verb, "--"].into_iter().chain(words).filter(|word| !word.is_empty());
-    match Words::try_parse_from(words) {
-        Ok(words) => run(words.verb),
-        Err(error) => Err(explain(&verb, &error)),
-    }
+    // clap's own messages have several lines, and speak of the shell.
+    let explain =
+        |error: clap::Error| error.source().map_or_else(|| usage(&verb), ToString::to_string);
+    Ok(Command::Run(Words::try_parse_from(words).map_err(explain)?.verb))
 }
 
-/// clap's own messages have several lines, and speak of the shell.
-fn explain(verb: &str, error: &clap::Error) -> Error {
-    if error.kind() == ErrorKind::ValueValidation
-        && let Some(value) = error.get(clap::error::ContextKind::InvalidValue)
-    {
-        return Error::NotANumber(value.to_string());
-    }
+fn usage(verb: &str) -> String {
     let words = Words::command();
-    let mut usage = format!("/notes {verb}");
+    let mut usage = format!("usage: /notes {verb}");
     for operand in words.find_subcommand(verb).into_iter().flat_map(clap::Command::get_positionals)
     {
         usage = format!("{usage} {}", operand.get_id().as_str().to_uppercase());
     }
-    Error::Usage(usage)
+    usage
 }
 
 #[cfg(test)]
