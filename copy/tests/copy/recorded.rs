@@ -144,7 +144,7 @@ fn each_scenario_of_todays_zot_copies_the_right_text_to_the_right_folder() -> io
     Ok(())
 }
 
-/// Before the first turn, today's zot puts a `notify` above the conversation, off the screen.
+/// Before the first turn, a `notify` can be off the screen, until a command ends zot's start-up.
 #[test]
 fn the_first_reply_after_a_resume_is_shown_at_the_bottom() -> io::Result<()> {
     let sandbox = Sandbox::default();
@@ -160,7 +160,7 @@ fn the_first_reply_after_a_resume_is_shown_at_the_bottom() -> io::Result<()> {
     let mut zot = FakeHost::start_with(&mut sandbox.extension(PROGRAM), &frames[0]);
     zot.send(&frames[1]);
     let reply = zot.send(&frames[2]);
-    assert_eq!(reply.kinds(), "display");
+    assert_eq!(reply.kinds(), "submit_slash noop notify noop");
     assert!(reply.text().starts_with("wrote the last answer (8 bytes)"), "{}", reply.text());
     assert_eq!(sandbox.read("project/out.md"), "Earlier.");
     Ok(())

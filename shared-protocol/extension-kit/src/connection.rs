@@ -3,7 +3,6 @@
 mod dispatch;
 mod extension;
 mod host;
-mod messages;
 mod pipe;
 mod presenter;
 mod project;

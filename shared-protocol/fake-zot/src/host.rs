@@ -68,8 +68,6 @@ impl FakeHost {
         loop {
             match self.wire.receive().expect("the extension answers") {
                 frame if frame["id"] == "settled" => break,
-                // It only makes zot redraw, and comes after a pause.
-                frame if frame["type"] == "notify" && frame["message"] == "" => {}
                 frame => frames.push(frame),
             }
         }

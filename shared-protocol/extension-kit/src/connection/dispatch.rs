@@ -51,7 +51,7 @@ impl<E: Extension> Connection<E> {
 
         let inbox = Inbox::open()?;
         loop {
-            match inbox.receive(self.presenter.refresh_delay(&self.host)) {
+            match inbox.receive(self.presenter.refresh_delay()) {
                 Ok(frame) => self.handle(frame),
                 Err(RecvTimeoutError::Timeout) => {
                     self.presenter.refresh(&mut self.extension, &mut self.host);
@@ -69,13 +69,12 @@ impl<E: Extension> Connection<E> {
                 self.host.project = Project::launched_in(cwd.unwrap_or_default(), E::IDENTITY.name);
             }
             Incoming::CommandInvoked { id, name, args } => {
-                self.host.command = Some(name.clone());
-                let reply = match self.presenter.take_pending(&mut self.host, &args) {
+                self.host.own_command.clone_from(&name);
+                let reply = match self.presenter.take_pending(&args) {
                     Some(reply) => Ok(reply),
                     None => self.shield(|extension, host| extension.command(host, &name, &args)),
                 };
                 self.answer_command(&id, reply);
-                self.host.command = None;
             }
             Incoming::ToolCall { id, name, args } => {
                 let result = self.shield(|extension, host| extension.tool(host, &name, args));
@@ -84,7 +83,7 @@ impl<E: Extension> Connection<E> {
             Incoming::EventIntercept { id, cwd, system_prompt } => {
                 self.host.project.follow(cwd);
                 let edited = system_prompt.map_or(Ok(None), |prompt| {
-                    self.host.messages.turn_started();
+                    self.presenter.turn_started();
                     self.shield(|extension, host| extension.system_prompt(host, prompt))
                 });
                 self.answer_intercept(&id, edited);
@@ -130,7 +129,7 @@ impl<E: Extension> Connection<E> {
         }
         self.host.activity.follow(&event.kind);
         if matches!(event.kind, EventKind::TurnStart { .. }) {
-            self.host.messages.turn_started();
+            self.presenter.turn_started();
         }
         self.observe(|extension, host| extension.event(host, event));
     }
@@ -184,28 +183,12 @@ impl<E: Extension> Connection<E> {
             Ok(self.host.outbox.try_send(&Outgoing::CommandResponse { id, action, error: None })?)
         });
         if let Err(failure) = sent {
-            self.answer_with_error(id, &failure);
+            // zot draws an error above all messages, where an earlier success would seem to answer
+            // this command.
+            self.presenter.clear_messages(&mut self.host);
+            let error = Some(error_text(&failure, self.host.screen().for_message("")));
+            self.host.outbox.send(&Outgoing::CommandResponse { id, action: Action::Noop, error });
         }
-        self.presenter.command_answered(&mut self.host);
-    }
-
-    /// zot draws an error above all messages, where an earlier success would seem to answer this
-    /// command. So our messages go first. If some cannot, the error becomes a message below them.
-    fn answer_with_error(&mut self, id: &str, failure: &Failure) {
-        let (action, error);
-        if self.host.messages.has_stuck_rows() {
-            let reply = Reply::Message(
-                Level::Error,
-                format!("error: {}", error_text(failure, Size::default())),
-            );
-            action = self.presenter.action(&mut self.extension, &mut self.host, reply);
-            error = None;
-        } else {
-            self.host.messages.clear_all(&mut self.host.outbox);
-            action = Action::Noop;
-            error = Some(error_text(failure, self.host.screen().for_message("")));
-        }
-        self.host.outbox.send(&Outgoing::CommandResponse { id, action, error });
     }
 
     fn answer_tool(&mut self, id: &str, result: Result<String, Failure>) {

@@ -40,8 +40,7 @@ pub trait Extension {
     /// Whether [`Self::register`] must wait for zot's `hello_ack`, which names the project.
     const REGISTERS_PER_PROJECT: bool = false;
 
-    /// Registers commands and tools. zot's start waits for this. The first command should be
-    /// the extension's main one: replies that come late are shown under its name.
+    /// Registers commands and tools. zot's start waits for this.
     fn register(&mut self, host: &mut Host);
 
     fn command(&mut self, host: &mut Host, name: &str, args: &str) -> Result<Reply, Failure>;

@@ -7,11 +7,11 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use shared_protocol::{FrameTooLarge, Level, Outgoing};
 
-use super::messages::Messages;
 use super::pipe::Outbox;
 use super::project::{NoProject, Project};
 use crate::screen::{self, Activity, Size, editor_frame_rows};
 
+/// What a handler shows to the user.
 pub enum Reply {
     Silent,
     /// Any text: it is made inert and wrapped, and opens as a panel if the screen cannot hold it.
@@ -25,17 +25,16 @@ pub enum Reply {
 /// Frames sent through it leave when the handler returns.
 #[derive(Default)]
 pub struct Host {
+    pub(super) extension: &'static str,
     pub(super) outbox: Outbox,
     pub(super) project: Project,
-    pub(super) messages: Messages,
     pub(super) activity: Activity,
     pub(super) capabilities: Vec<String>,
     /// What zot last said of its screen, if anything. It counts where there is no terminal to ask.
     pub(super) reported_size: Size,
-    /// The first command that was registered.
-    pub(super) main_command: String,
-    /// The command that is being handled, if any.
-    pub(super) command: Option<String>,
+    /// The command that zot last sent us, which no other extension can have taken. Until then,
+    /// the first that was registered.
+    pub(super) own_command: String,
     /// From [`Self::show_later`].
     pub(super) later: Vec<Reply>,
     calls: u64,
@@ -43,7 +42,7 @@ pub struct Host {
 
 impl Host {
     pub(super) fn new(extension: &'static str) -> Self {
-        Self { messages: Messages::new(extension), ..Self::default() }
+        Self { extension, ..Self::default() }
     }
 
     /// The session's folder, which follows `/cd`. The process's own is the extension's.
@@ -71,7 +70,7 @@ impl Host {
 
     /// The room that a message has right now.
     pub fn message_size(&self) -> Size {
-        self.messages.room(self.screen(), self.command.as_ref().unwrap_or(&self.main_command))
+        self.screen().for_message(self.extension)
     }
 
     /// Shows a message after the handler's own reply.
@@ -82,8 +81,8 @@ impl Host {
     /// Works at any time. zot cannot unregister.
     pub fn register_command(&mut self, name: &str, description: &str) {
         const MAX_DESCRIPTION_WIDTH: usize = 200;
-        if self.main_command.is_empty() {
-            self.main_command = name.into();
+        if self.own_command.is_empty() {
+            self.own_command = name.into();
         }
         let description = &screen::fit(description, MAX_DESCRIPTION_WIDTH);
         self.outbox.send(&Outgoing::RegisterCommand { name, description });
@@ -98,7 +97,7 @@ impl Host {
         self.outbox.try_send(&Outgoing::Submit { text })
     }
 
-    /// Asks zot to run one of its tools. Gives the id that the [`shared_protocol::ToolResult`] will carry.
+    /// Asks zot to run one of its tools. Gives the id that the result will carry.
     pub fn call_tool(&mut self, name: &str, args: &Value) -> Result<String, FrameTooLarge> {
         self.calls += 1;
         let id = format!("call-{}", self.calls);

@@ -1,4 +1,12 @@
-//! Turns a handler's [`Reply`] into frames, and keeps track of the open panel.
+//! Turns a handler's [`Reply`] into frames, and keeps track of what is on the screen.
+//!
+//! Two replies cannot always be given at once. Text for the editor can only be the answer to a
+//! command. And until its start-up is over, zot may put a message above the whole conversation,
+//! which is off the screen after a resume. Both are *relayed*: we have zot run a command of ours,
+//! which also ends its start-up, and give the reply then.
+//!
+//! A message is never a `display`, because not every zot paints that at once, and `clear_notes`
+//! does not remove it unless the command is named like the extension.
 
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -11,18 +19,21 @@ use super::extension::Extension;
 use super::host::{Host, Reply};
 use crate::screen::{self, Pager, Panel, Size};
 
-/// Some replies can only be the answer to a command. To give one at another time, we have zot run
-/// the extension's main command with these words, and answer that.
+/// The arguments of the command that asks for a relayed reply.
 const RELAY_ARGS: &str = "(pending-reply)";
 
 /// zot paints at most every 16 ms. This is long enough for that, and too short to notice.
-const REDRAW_DELAY: Duration = Duration::from_millis(20);
+const REDRAW_DELAY: Duration = Duration::from_millis(40);
 /// The signal for a resize reaches only zot, so an open panel asks this often.
 const RESIZE_POLL: Duration = Duration::from_millis(200);
 
 #[derive(Default)]
 pub(super) struct Presenter {
+    /// Replies that wait to be relayed.
     pending: VecDeque<Reply>,
+    startup_is_over: bool,
+    /// Messages pile up until the next prompt, and a pile taller than the screen freezes zot.
+    message_rows: usize,
     open: Option<OpenPanel>,
 }
 
@@ -33,11 +44,18 @@ struct OpenPanel {
 }
 
 impl Presenter {
+    pub fn turn_started(&mut self) {
+        self.startup_is_over = true;
+    }
+
     /// The reply that waited for this command, if it is the one that we asked zot to run.
-    pub fn take_pending(&mut self, host: &mut Host, args: &str) -> Option<Reply> {
-        let reply = self.pending.pop_front_if(|_| args == RELAY_ARGS)?;
-        host.messages.can_notify |= host.messages.should_end_startup(host.screen());
-        Some(reply)
+    pub fn take_pending(&mut self, args: &str) -> Option<Reply> {
+        if args != RELAY_ARGS {
+            return None;
+        }
+        self.startup_is_over = true;
+        // None waits if the process before a `/reload-ext` asked. The words are still no input.
+        Some(self.pending.pop_front().unwrap_or(Reply::Silent))
     }
 
     /// The action that answers the command in hand.
@@ -51,41 +69,55 @@ impl Presenter {
             Reply::Silent => return Action::Noop,
             Reply::Insert(text) => return Action::Insert { insert: screen::inert(&text) },
             Reply::Panel => None,
-            Reply::Message(level, text) => match show_message(host, level, &text) {
-                Some(action) => return action,
-                None => Some(Pager::new(text)),
-            },
+            Reply::Message(level, text) if self.notify(host, level, &text) => return Action::Noop,
+            Reply::Message(_, text) => Some(Pager::new(text)),
         };
         // Old messages would push the top of the panel off the screen.
-        host.messages.clear(&mut host.outbox);
+        if self.message_rows > 0 {
+            self.clear_messages(host);
+        }
         let panel = self.open.insert(OpenPanel { pager, drawn_for: host.panel_size() });
         let view = panel.draw(extension);
         Action::OpenPanel { open_panel: PanelSpec { id: E::IDENTITY.name, view } }
     }
 
-    /// After a command's response has been sent.
-    pub fn command_answered(&mut self, host: &mut Host) {
-        if self.pending.is_empty() && host.messages.should_end_startup(host.screen()) {
-            self.relay(host, Reply::Silent);
+    /// Shows a reply while no command waits for one.
+    pub fn show(&mut self, host: &mut Host, reply: Reply) {
+        match reply {
+            Reply::Silent => {}
+            Reply::Message(level, text) if self.notify(host, level, &text) => {}
+            reply => self.relay(host, reply),
         }
     }
 
-    /// Shows a reply while no command waits for one.
-    pub fn show(&mut self, host: &mut Host, reply: Reply) {
-        if let Reply::Message(level, text) = &reply
-            && host.messages.can_notify
-            && show_message(host, *level, text).is_some()
-        {
-            return;
+    /// Shows a message below the earlier ones, unless the screen cannot hold it.
+    fn notify(&mut self, host: &mut Host, level: Level, text: &str) -> bool {
+        let room = host.message_size();
+        let lines: Vec<_> = screen::wrap(text, room.width).take(room.height + 1).collect();
+        if lines.len() > room.height {
+            return false;
         }
-        if !matches!(reply, Reply::Silent) {
-            self.relay(host, reply);
+        if !self.startup_is_over {
+            self.relay(host, Reply::Message(level, text.into()));
+            return true;
         }
+        if self.message_rows + lines.len() > room.height {
+            self.clear_messages(host);
+        }
+        self.message_rows += lines.len();
+        host.outbox.send(&Outgoing::Notify { level, message: &lines.join("\n") });
+        true
+    }
+
+    /// Also removes what the process before a `/reload-ext` showed.
+    pub fn clear_messages(&mut self, host: &mut Host) {
+        self.message_rows = 0;
+        host.outbox.send(&Outgoing::ClearNotes);
     }
 
     fn relay(&mut self, host: &mut Host, reply: Reply) {
         self.pending.push_back(reply);
-        let text = &format!("/{} {RELAY_ARGS}", host.main_command);
+        let text = &format!("/{} {RELAY_ARGS}", host.own_command);
         host.outbox.send(&Outgoing::SubmitSlash { text });
     }
 
@@ -115,16 +147,12 @@ impl Presenter {
     }
 
     /// How long zot may be silent before [`Self::refresh`] is due.
-    pub fn refresh_delay(&self, host: &Host) -> Duration {
-        match &self.open {
-            _ if host.messages.needs_redraw => REDRAW_DELAY,
-            Some(_) => RESIZE_POLL,
-            None => Duration::MAX,
-        }
+    pub fn refresh_delay(&self) -> Duration {
+        if self.has_panel() { RESIZE_POLL } else { Duration::MAX }
     }
 
+    /// Redraws the panel if its room has changed.
     pub fn refresh(&mut self, extension: &mut impl Extension, host: &mut Host) {
-        host.messages.cause_redraw(&mut host.outbox);
         if self.open.as_ref().is_some_and(|open| open.drawn_for != host.panel_size()) {
             self.redraw(extension, host);
         }
@@ -141,21 +169,10 @@ impl Presenter {
         // that have scrolled off. Only closing a panel makes it start afresh.
         host.outbox.send(&Outgoing::PanelClose { panel_id });
         if host.outbox.flush().is_ok() {
-            thread::sleep(2 * REDRAW_DELAY);
+            thread::sleep(REDRAW_DELAY);
             host.outbox.send(&Outgoing::OpenPanel { panel: PanelSpec { id: panel_id, view } });
         }
     }
-}
-
-/// Gives the action for a command's response, or `None` if the screen cannot hold `text`.
-fn show_message(host: &mut Host, level: Level, text: &str) -> Option<Action> {
-    let room = host.message_size();
-    let lines: Vec<_> = screen::wrap(text, room.width).take(room.height + 1).collect();
-    if lines.len() > room.height {
-        return None;
-    }
-    let command = host.command.as_deref().unwrap_or_default();
-    Some(host.messages.show(&mut host.outbox, (level, &lines), command, room))
 }
 
 impl OpenPanel {

@@ -71,7 +71,7 @@ impl Project {
         self.launch.join(disk::state_dir())
     }
 
-    /// Older hosts name no folder in their events.
+    /// A zot without session events names no folder.
     pub fn follow(&mut self, cwd: Option<PathBuf>) {
         let Some(cwd) = cwd.filter(|cwd| cwd.is_absolute()) else { return };
         if self.is_recorded && self.current.as_ref() == Some(&cwd) {

@@ -1,4 +1,4 @@
-use fake_zot::{FakeHost, Sandbox, Wire};
+use fake_zot::{FakeHost, Sandbox};
 use serde_json::json;
 
 use crate::{puppet, start};
@@ -8,25 +8,32 @@ fn lines(count: usize) -> String {
 }
 
 #[test]
-fn the_first_reply_after_a_resume_is_a_display_and_then_a_redraw() -> std::io::Result<()> {
+fn the_first_reply_after_a_resume_waits_until_a_command_has_ended_start_up() {
     let sandbox = Sandbox::default();
     let trace = include_str!("traces/resume-first-reply.jsonl").replace("\"copy\"", "\"say\"");
     let frames = sandbox.frames_of(&trace);
-    let mut wire = Wire::spawn(&mut sandbox.extension(puppet()))?;
-    wire.shake_hands(&frames[0])?;
-    frames[1..3].iter().try_for_each(|frame| wire.send(frame.to_string().as_bytes()))?;
+    let mut zot = FakeHost::start_with(&mut sandbox.extension(puppet()), &frames[0]);
+    zot.send(&frames[1]);
     assert_eq!(
-        wire.receive_through("notify")?,
+        zot.send(&frames[2]).0,
         [
-            json!({"type": "command_response", "id": "1", "action": "display", "display": "file out.md"}),
-            json!({"type": "notify", "level": "info", "message": ""}),
+            json!({"type": "submit_slash", "text": "/say (pending-reply)"}),
+            json!({"type": "command_response", "id": "1", "action": "noop"}),
+            json!({"type": "notify", "level": "success", "message": "file out.md"}),
+            json!({"type": "command_response", "id": "1", "action": "noop"}),
         ]
     );
-    Ok(())
+    assert_eq!(zot.command("/say more").kinds(), "notify noop");
 }
 
 #[test]
-fn once_a_turn_has_begun_a_reply_has_its_colour() {
+fn a_relay_that_an_earlier_process_asked_for_is_no_input() {
+    let sandbox = Sandbox::default();
+    assert_eq!(start(&sandbox).command("/say (pending-reply)").kinds(), "noop");
+}
+
+#[test]
+fn once_a_turn_has_begun_a_reply_is_shown_at_once() {
     let intercept = json!({"type": "event_intercept", "id": "1", "system_prompt": ""});
     for sign in [json!({"type": "event", "event": "turn_start"}), intercept] {
         let sandbox = Sandbox::default();
@@ -39,20 +46,20 @@ fn once_a_turn_has_begun_a_reply_has_its_colour() {
 }
 
 #[test]
-fn what_a_panel_says_before_the_first_turn_is_a_display_too() {
-    let sandbox = Sandbox::default();
-    let mut zot = start(&sandbox);
+fn what_a_panel_says_during_start_up_waits_too() {
     for (key, kinds, text) in [
-        ("enter", "panel_close submit_slash display", "chosen"),
-        ("esc", "submit_slash display", "closed"),
-        ("delete", "submit_slash display", "refused"),
+        ("enter", "panel_close submit_slash notify noop", "chosen"),
+        ("esc", "submit_slash notify noop", "closed"),
+        ("delete", "submit_slash notify noop", "refused"),
     ] {
+        let sandbox = Sandbox::default();
+        let mut zot = start(&sandbox);
         zot.command("/panel");
         let frames = zot.key(key);
         assert_eq!((frames.kinds(), frames.text()), (kinds.into(), text.into()));
+        zot.command("/panel");
+        assert_eq!(zot.key("enter").kinds(), "panel_close notify");
     }
-    zot.start_turn();
-    assert_eq!(zot.key("enter").kinds(), "panel_close notify");
 }
 
 fn kinds_of_three(zot: &mut FakeHost, command: &str, height: usize) -> [String; 3] {
@@ -65,7 +72,7 @@ fn messages_never_pile_up_past_the_screen() {
     let mut zot = start(&sandbox);
     assert_eq!(
         kinds_of_three(&mut zot, "/puppet", 7),
-        ["display", "display", "clear_notes display"]
+        ["submit_slash noop notify noop", "notify noop", "clear_notes notify noop"]
     );
     zot.start_turn();
     zot.resize(80, 30);
@@ -76,28 +83,12 @@ fn messages_never_pile_up_past_the_screen() {
 }
 
 #[test]
-fn displays_that_cannot_be_cleared_stop_at_half_the_room() {
-    let sandbox = Sandbox::default();
-    let mut zot = start(&sandbox);
-    assert_eq!(zot.command(&format!("/say {}", lines(7))).kinds(), "display");
-    assert_eq!(zot.command("/say eighth").kinds(), "display submit_slash noop");
-    assert_eq!(
-        kinds_of_three(&mut zot, "/say", 3),
-        ["notify noop", "notify noop", "clear_notes notify noop"]
-    );
-    let eight = format!("/say {}", lines(8));
-    assert_eq!(zot.command(&eight).kinds(), "clear_notes open_panel");
-    zot.start_turn();
-    assert_eq!(zot.command(&eight).kinds(), "notify noop");
-}
-
-#[test]
 fn a_message_is_wrapped_beside_the_name_that_zot_puts_before_it() {
     let sandbox = Sandbox::default();
     let mut zot = start(&sandbox);
     let say = format!("/say {}", "x".repeat(160));
     let first_line = |zot: &mut FakeHost| zot.command(&say).text().lines().next().map(str::len);
-    assert_eq!(first_line(&mut zot), Some(80 - "[say] ".len()));
+    assert_eq!(first_line(&mut zot), Some(80 - "[puppet] ".len()));
     zot.start_turn();
     zot.resize(160, 50);
     assert_eq!(first_line(&mut zot), Some(160 - "[puppet] ".len()));
@@ -122,14 +113,14 @@ fn a_message_taller_than_the_screen_scrolls_in_a_panel() {
 fn an_error_never_stands_above_an_earlier_reply() {
     let sandbox = Sandbox::default();
     let mut zot = start(&sandbox);
-    zot.command("/puppet done");
-    let frames = zot.command("/fail no room");
-    assert_eq!(
-        (frames.kinds(), frames.text()),
-        ("clear_notes noop".into(), "error: no room".into())
-    );
-    // This reply is shown as `[say]`, which `clear_notes` does not remove.
-    zot.command("/say done");
-    let frames = zot.command("/fail no room");
-    assert_eq!((frames.kinds(), frames.text()), ("display".into(), "error: no room".into()));
+    // `clear_notes` would miss a `display` for this command, which is not named like the extension.
+    assert!(!zot.command("/say done").kinds().contains("display"));
+    let reloaded = start(&sandbox);
+    for mut zot in [zot, reloaded] {
+        let frames = zot.command("/fail no room");
+        assert_eq!(
+            (frames.kinds(), frames.text()),
+            ("clear_notes noop".into(), "error: no room".into())
+        );
+    }
 }
