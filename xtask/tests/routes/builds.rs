@@ -80,8 +80,12 @@ fn reply_without_rust(sandbox: &Sandbox, folder: &Path, line: &str) -> String {
 
 fn assert_readme_links_lead_somewhere(folder: &Path) {
     let readme = fs::read_to_string(folder.join("README.md")).expect("a README");
-    assert!(readme.contains("](manual/docs/install.md") && !readme.contains("](../"));
-    assert!(folder.join("manual/docs/install.md").is_file());
+    let targets = readme.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next());
+    let files: Vec<_> = targets.filter(|target| !target.starts_with("https:")).collect();
+    assert!(!files.is_empty());
+    for file in files {
+        assert!(file.is_empty() || folder.join(file).is_file(), "the README links to {file}");
+    }
 }
 
 /// A crate with other features is another build, which the user would wait for.
