@@ -74,7 +74,7 @@ fn lead(entry: &Entry) -> String {
 
 fn whole(entry: &Entry) -> String {
     // The indent keeps a line of text from passing for another note.
-    lead(entry) + &screen::inert(&entry.row.text).replace('\n', "\n    ")
+    lead(entry) + &screen::inert(&entry.listed_text()).replace('\n', "\n    ")
 }
 
 fn cut(mut line: String, entry: &Entry, is_alone: bool) -> String {
@@ -159,7 +159,8 @@ fn index(entries: &[Entry]) -> String {
         index += KEY;
     }
     for entry in listed {
-        let line = format!("\n{}{}", lead(entry), screen::fit(&entry.row.text, INDEX_TEXT_WIDTH));
+        let line =
+            format!("\n{}{}", lead(entry), screen::fit(&entry.listed_text(), INDEX_TEXT_WIDTH));
         if index.len() + line.len() > MAX_INDEX_BYTES {
             break;
         }

@@ -93,6 +93,13 @@ impl Caller {
     /// Trouble with the global notes must not cost the model the others.
     pub fn entries_for_model(&mut self) -> Result<Vec<Entry>, Error> {
         let mut entries = if self.folder.is_some() { self.entries()? } else { Vec::new() };
+        for notice in &mut self.notices {
+            // A cause can name a file that came with the repository, and that name can say anything.
+            if let Notice::LeftOut(_, cause) = notice {
+                *cause = "/notes tells the user why".into();
+            }
+        }
+        self.notices.dedup();
         match self.unseen(Scope::Global).entries() {
             Ok(global) => {
                 let team = entries.partition_point(|entry| entry.number().is_none());

@@ -1,5 +1,6 @@
 //! A note as lists show it, whether it is the project's, a global one or the team's.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use arcstr::ArcStr;
@@ -84,5 +85,12 @@ impl Entry {
             (Group::Open, Author::Model) => "[model] ",
             (Group::Open, Author::User) => "",
         }
+    }
+
+    /// The text as it follows the marks in a list: in quotes, if it could pass for a further mark.
+    pub fn listed_text(&self) -> Cow<'_, str> {
+        let text = self.row.text.as_str();
+        let start = text.trim_start_matches(|c: char| c != '[' && !c.is_alphanumeric());
+        if start.starts_with('[') { format!("\"{text}\"").into() } else { text.into() }
     }
 }

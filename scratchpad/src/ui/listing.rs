@@ -34,7 +34,8 @@ impl Layout {
     /// As much of the note as one line holds.
     pub fn line(&self, entry: &Entry) -> String {
         let lead = self.lead(entry);
-        let text = screen::fit(&entry.row.text, self.width.saturating_sub(screen::width(&lead)));
+        let text =
+            screen::fit(&entry.listed_text(), self.width.saturating_sub(screen::width(&lead)));
         screen::fit(&(lead + &text), self.width)
     }
 
@@ -43,7 +44,7 @@ impl Layout {
         let lead = self.lead(entry);
         let indent = " ".repeat(screen::width(&lead));
         let mut lines: Vec<_> =
-            screen::wrap(&entry.row.text, self.width.saturating_sub(indent.len())).collect();
+            screen::wrap(&entry.listed_text(), self.width.saturating_sub(indent.len())).collect();
         if lines.is_empty() {
             lines.push(String::new());
         }
@@ -103,8 +104,9 @@ pub fn header(entry: &Entry) -> String {
 }
 
 /// What stands in place of an empty list.
-pub fn nothing_found(words: &str) -> String {
+pub fn nothing_found(entries: &[Entry], words: &str) -> String {
     match words.trim() {
+        "" if !entries.is_empty() => "(every note is done)".into(),
         "" => "(scratchpad is empty)".into(),
         "[done]" => "(no note is done)".into(),
         words => format!("(no note holds \"{}\")", screen::fit(words, 40)),
@@ -120,7 +122,7 @@ pub fn message(entries: &[Entry], words: &str, browse: &str, room: Size) -> Stri
         nearest.truncate(MAX_NEAREST.min(room.height - 1));
         let layout = Layout::new(nearest.iter().copied(), Times::Ages, room.width);
         let mut lines =
-            vec![nothing_found(words) + if nearest.is_empty() { "" } else { " nearest:" }];
+            vec![nothing_found(entries, words) + if nearest.is_empty() { "" } else { " nearest:" }];
         lines.extend(nearest.iter().map(|entry| layout.line(entry)));
         return lines.join("\n");
     }

@@ -82,17 +82,14 @@ fn carry_out(Arguments { global, mut verb }: Arguments) -> Result<String, Failur
         Verb::Edit { number, text } if text.is_empty() => edit(&mut caller, number),
         verb => verb.run(&mut caller).map_err(Failure::from),
     };
-    // Notices go to standard error, so that they never mix with what a script reads.
-    for notice in caller.take_notices() {
-        cli::log(notice);
-    }
+    log_notices(&mut caller);
     let text = match answer? {
         Answer::List(entries, words) => match search::holding(&entries, &words) {
             found if as_json || !found.is_empty() => {
                 return print_list(found, as_json).map(|()| String::new());
             }
-            _ if must_find => return Err(listing::nothing_found(&words).into()),
-            _ => listing::nothing_found(&words),
+            _ if must_find => return Err(listing::nothing_found(&entries, &words).into()),
+            _ => listing::nothing_found(&entries, &words),
         },
         Answer::Note(entry) => entry.row.text.to_string(),
         Answer::Path(text) | Answer::Receipt(text) => text,
@@ -100,8 +97,14 @@ fn carry_out(Arguments { global, mut verb }: Arguments) -> Result<String, Failur
     Ok(if io::stdout().is_terminal() { screen::inert(&text) } else { text } + "\n")
 }
 
+/// They go to standard error, so that they never mix with what a script reads.
+fn log_notices(caller: &mut Caller) {
+    caller.take_notices().into_iter().for_each(cli::log);
+}
+
 fn edit(caller: &mut Caller, number: Number) -> Result<Answer, Failure> {
     let old = caller.entry(Name::Number(number))?.row.text;
+    log_notices(caller);
     let editor = Editor::open(&old)?;
     let saved = editor.text().and_then(|new| {
         let change = Change::Edit(number, NoteText::new(&new)?, Author::User);

@@ -71,21 +71,20 @@ impl Extension for Scratchpad {
                 return Ok(Reply::Panel);
             }
             Command::Insert(name) => {
-                let entry = self.caller(host, scope)?.unseen(scope).entry(name)?;
-                return Ok(Reply::Insert(entry.row.text.to_string()));
-            }
-            Command::Run(Verb::Edit { number, text }) if text.is_empty() => {
-                let mut caller = self.caller(host, scope)?.unseen(scope);
-                let entry = caller.entry(Name::Number(number))?;
-                return Ok(Reply::Insert(caller.edit_command(number, &entry.row.text)));
+                return text_of(&self.caller(host, scope)?, name).map(Reply::Insert);
             }
             Command::Run(verb) => verb,
         };
         let mut caller = self.caller(host, scope)?;
+        if let Verb::Edit { number, text } = &verb
+            && text.is_empty()
+        {
+            let text = text_of(&caller, Name::Number(*number))?;
+            return Ok(Reply::Insert(caller.edit_command(*number, &text)));
+        }
         let answer = verb.run(&mut caller);
         let told = caller.take_notices();
-        let with_notices = |text: String, gap| [&[text], &told[..]].concat().join(gap);
-        let (level, text) = match answer.map_err(|error| with_notices(error.to_string(), "; "))? {
+        let (level, text) = match answer.map_err(|error| joined(&error, &told, "; "))? {
             Answer::Receipt(text) if told.is_empty() => (Level::Success, text),
             Answer::Receipt(text) => (Level::Warn, text),
             Answer::Path(path) => (Level::Info, path),
@@ -99,14 +98,13 @@ impl Extension for Scratchpad {
                 (Level::Info, format!("{}\n{}", listing::header(&entry), entry.row.text))
             }
         };
-        Ok(Reply::Message(level, with_notices(text, "\n")))
+        Ok(Reply::Message(level, joined(&text, &told, "\n")))
     }
 
     fn tool(&mut self, host: &mut Host, name: &str, args: Value) -> Result<String, Failure> {
         let mut caller = self.caller(host, Scope::Project)?.unseen(Scope::Project);
         let mut reply = tools::call(&mut caller, name, &args)?;
         for notice in caller.take_notices() {
-            // A notice can name a file that came with the repository.
             let line = format!("\n({})", screen::one_line(&notice));
             if reply.len() + line.len() <= MAX_REPLY_BYTES {
                 reply += &line;
@@ -153,4 +151,15 @@ impl Extension for Scratchpad {
     fn panel_closed(&mut self) -> Reply {
         self.close().map_or(Reply::Silent, |words| Reply::Message(Level::Info, words))
     }
+}
+
+/// A note's text for zot's editor. That reply has no room for notices, but a failure has.
+fn text_of(caller: &Caller, name: Name) -> Result<String, Failure> {
+    let mut caller = caller.unseen(caller.scope);
+    let entry = caller.entry(name).map_err(|error| joined(&error, &caller.take_notices(), "; "))?;
+    Ok(entry.row.text.to_string())
+}
+
+fn joined(text: &impl ToString, notices: &[String], gap: &str) -> String {
+    [&[text.to_string()], notices].concat().join(gap)
 }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::{start, summary, system_prompt, timeless};
+use crate::{say, start, summary, system_prompt, timeless};
 
 #[test]
 fn a_done_note_leaves_the_list_and_the_pins_but_is_found_last() {
@@ -48,4 +48,14 @@ fn the_model_ticks_off_only_unpinned_notes_that_are_its_own_or_todos() {
     assert_eq!(summary(&sandbox), ["3 pinned #todo", "1 the user's", "4 a #todos"]);
     assert!(zot.tool("write_note", &json!({"text": "wrong"})).text().starts_with("noted (#6)"));
     assert_eq!(zot.command("/notes undo").text(), "reopened #5");
+}
+
+#[test]
+fn a_scratchpad_of_done_notes_is_not_called_empty() {
+    let sandbox = timeless(["a"]);
+    let mut zot = start(&sandbox);
+    zot.command("/notes done 1");
+    assert_eq!(zot.command("/notes").text(), "(every note is done)");
+    assert_eq!(say(&sandbox, "list"), "(every note is done)");
+    assert!(zot.command("/notes browse").text().contains("(every note is done)"));
 }

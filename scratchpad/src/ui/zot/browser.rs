@@ -14,6 +14,8 @@ pub struct Browser {
     filter: String,
     /// The notes that pass the filter.
     entries: Vec<Entry>,
+    /// What the panel says if there are none.
+    nothing_found: String,
     cursor: Cursor,
     mode: Mode,
     /// Shown below the notes until the next key.
@@ -39,6 +41,7 @@ impl Browser {
             // The space marks a last `#tag` as whole.
             filter: if words.is_empty() { String::new() } else { format!("{words} ") },
             entries: Vec::new(),
+            nothing_found: String::new(),
             cursor: Cursor::default(),
             mode: Mode::List,
             status: Vec::new(),
@@ -112,7 +115,7 @@ impl Browser {
         let mut lines = if let Mode::Read(pager) = &mut self.mode {
             pager.lines(room)
         } else if self.entries.is_empty() {
-            vec![Line::plain(listing::nothing_found(&self.filter))]
+            vec![Line::plain(&self.nothing_found)]
         } else {
             let layout = Layout::new(self.entries.iter(), Times::Ages, room.width);
             self.cursor.lines(self.entries.len(), room.height, |at| layout.line(&self.entries[at]))
@@ -226,6 +229,7 @@ impl Browser {
             self.cursor.select(place);
         }
         self.entries = found.into_iter().cloned().collect();
+        self.nothing_found = listing::nothing_found(&all, &self.filter);
         Ok(())
     }
 
