@@ -16,7 +16,7 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
 use self::filter::Filter;
-pub use self::fold::{fold_into, same_text};
+pub use self::fold::{fold, same_text};
 use crate::notes::{Entry, Group, Name};
 
 const MARKS: [&str; 4] = ["[done]", "[model]", "[pinned]", "[team]"];
@@ -26,7 +26,7 @@ const MARKS: [&str; 4] = ["[done]", "[model]", "[pinned]", "[team]"];
 /// A `#tag` at the very end, with no space after it, also finds the tags that start so.
 pub fn holding<'a>(entries: &'a [Entry], words: &str) -> Vec<&'a Entry> {
     let (conditions, rest) = conditions(words);
-    let mut filter = Filter::while_typing(&rest);
+    let filter = Filter::new(&rest);
     let mut found = Vec::new();
     for entry in entries.iter().rev() {
         if (entry.group() != Group::Done || !words.trim().is_empty())
@@ -59,7 +59,7 @@ pub fn best<'a>(entries: &'a [Entry], query: &str) -> Vec<&'a Entry> {
 }
 
 pub fn is_todo(text: &str) -> bool {
-    text.contains('#') && Filter::new("#todo").matches(text)
+    text.contains('#') && Filter::new("#todo ").matches(text)
 }
 
 fn searched_text(entry: &Entry) -> Cow<'_, str> {

@@ -1,5 +1,6 @@
 //! Folding: one spelling for texts that differ only in letter case, accents or Unicode form.
 
+use std::borrow::Cow;
 use std::iter::once;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
@@ -13,45 +14,29 @@ static SIMPLE_FOLDS: [AtomicU32; 0x2_0000] = [const { AtomicU32::new(UNKNOWN) };
 const UNKNOWN: u32 = 0;
 const NOT_SIMPLE: u32 = u32::MAX;
 
-/// Appends the folded `text`.
-pub fn fold_into(folded: &mut String, text: &str) {
-    let start = folded.len();
-    if text.is_ascii() {
-        folded.push_str(text);
-    } else {
-        push_with_capitals(folded, text);
-    }
-    folded[start..].make_ascii_lowercase();
+pub fn fold(text: &str) -> String {
+    fold_with_capitals(text).to_ascii_lowercase()
 }
 
 /// The folded `text`, except that A to Z stay capitals: they show where `retryBudget` divides.
-pub(super) fn fold_with_capitals<'a>(text: &'a str, buffer: &'a mut String) -> &'a str {
+pub(super) fn fold_with_capitals(text: &str) -> Cow<'_, str> {
     if text.is_ascii() {
-        return text;
+        return text.into();
     }
-    buffer.clear();
-    push_with_capitals(buffer, text);
-    buffer
-}
-
-fn push_with_capitals(folded: &mut String, mut text: &str) {
-    let start = folded.len();
-    // Most characters fold to themselves, and are copied in runs.
-    while let Some((at, c)) = first_that_may_change(text) {
-        folded.push_str(&text[..at]);
-        text = &text[at + c.len_utf8()..];
+    let mut folded = String::with_capacity(text.len());
+    for c in text.chars() {
         match simple_fold(c) {
             Some(simple) => folded.push(simple),
             None if is_accent(c) => {}
-            None => full_fold(c).for_each(|c| push_composed(folded, start, c)),
+            None => full_fold(c).for_each(|c| push_composed(&mut folded, c)),
         }
     }
-    folded.push_str(text);
+    folded.into()
 }
 
 /// Joins `c` to the character before it where NFC does, as か and ゛ make が.
-fn push_composed(folded: &mut String, start: usize, c: char) {
-    let composed = folded[start..].chars().next_back().and_then(|last| compose(last, c));
+fn push_composed(folded: &mut String, c: char) {
+    let composed = folded.chars().next_back().and_then(|last| compose(last, c));
     if composed.is_some() {
         folded.pop();
     }
@@ -69,16 +54,6 @@ fn simple_fold(c: char) -> Option<char> {
         slot.store(value, Relaxed);
     }
     char::from_u32(slot.load(Relaxed))
-}
-
-fn first_that_may_change(text: &str) -> Option<(usize, char)> {
-    // Much English has just a dash or a quote outside ASCII, so the rest is passed in blocks.
-    let (blocks, _) = text.as_bytes().as_chunks::<8>();
-    let ascii = blocks.iter().take_while(|block| block.is_ascii()).count() * 8;
-    let is_known_to_stay =
-        |c| SIMPLE_FOLDS.get(c as usize).is_some_and(|slot| slot.load(Relaxed) == u32::from(c));
-    let (at, c) = text[ascii..].char_indices().find(|&(_, c)| !is_known_to_stay(c))?;
-    Some((ascii + at, c))
 }
 
 fn full_fold(c: char) -> impl Iterator<Item = char> {
@@ -131,7 +106,7 @@ pub fn same_text(a: &str, b: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::super::tests::{fold, random_text};
+    use super::super::tests::random_text;
     use super::*;
 
     #[test]
@@ -158,13 +133,6 @@ mod tests {
             assert_eq!(fold(text), text);
             assert_eq!(fold(&text.nfd().collect::<String>()), text);
         }
-    }
-
-    #[test]
-    fn a_text_never_joins_the_one_folded_before_it() {
-        let mut folded = fold("か");
-        fold_into(&mut folded, "\u{3099}");
-        assert_eq!(folded, "か\u{3099}");
     }
 
     #[test]

@@ -19,10 +19,10 @@ pub(super) struct Query {
 impl Query {
     pub fn new(text: &str) -> Self {
         let mut query = Self { terms: Vec::new(), words: Vec::new() };
-        let mut buffer = String::new();
-        let words = fold_with_capitals(text, &mut buffer).split(separates_words);
+        let text = fold_with_capitals(text);
         // A lone dash or ampersand is punctuation too.
-        let words = words
+        let words = text
+            .split(separates_words)
             .map(|word| word.trim_end_matches(ends_clause))
             .filter(|word| word.len() > 1 || word.starts_with(char::is_alphanumeric));
         for word in words {

@@ -33,62 +33,46 @@ pub fn rank(query: &str, texts: impl ExactSizeIterator<Item = impl AsRef<str>>) 
     }
     let prefixes: Vec<_> =
         query.terms.iter().map(|term| Finder::new(term.prefix()).into_owned()).collect();
-    let (count, mut tally) = (texts.len(), Tally::default());
-    let (mut buffer, mut folded, mut places) = (String::new(), String::new(), Vec::new());
+    let (text_count, mut total_length, mut candidates) = (texts.len(), 0, Vec::new());
     for (index, text) in texts.enumerate() {
-        let text = fold_with_capitals(text.as_ref(), &mut buffer);
-        text.clone_into(&mut folded);
-        folded.make_ascii_lowercase();
-        let found_all = find_places(&prefixes, &folded, &mut places);
-        let terms = tally.count_terms(&mut query.terms, text, &places);
-        let has_every_term = terms == query.terms.len();
+        let text = fold_with_capitals(text.as_ref());
+        let folded = text.to_ascii_lowercase();
+        let counts = count_terms(&mut query.terms, &text, &places(&prefixes, &folded));
+        let has_every_term = counts.len() == query.terms.len();
         let boost = if has_every_term && query.is_phrase_in(&folded) {
             PHRASE_BOOST
-        } else if has_every_term || found_all && query.is_scattered_in(&folded) {
+        } else if has_every_term || query.is_scattered_in(&folded) {
             EVERY_WORD_BOOST
         } else {
             1.0
         };
-        if terms > 0 || boost > 1.0 {
-            tally.candidates.push(Candidate { index, length: text.len(), terms, boost });
+        if !counts.is_empty() || boost > 1.0 {
+            candidates.push(Candidate { index, length: text.len(), counts, boost });
         }
-        tally.total_length += text.len();
+        total_length += text.len();
     }
-    tally.ranking(count, query.terms.len())
+    by_score(&candidates, query.terms.len(), text_count, total_length)
 }
 
-/// Replaces `places` with each offset at which a term may start and that term's index, from left
-/// to right. Gives whether every term has a place.
-fn find_places(prefixes: &[Finder], folded: &str, places: &mut Vec<(usize, usize)>) -> bool {
-    places.clear();
-    let mut found_all = true;
+/// Each offset at which a term may start and that term's index, from left to right.
+fn places(prefixes: &[Finder], folded: &str) -> Vec<(usize, usize)> {
+    let mut places = Vec::new();
     for (term, prefix) in prefixes.iter().enumerate() {
         let mut from = 0;
         while let Some(offset) = prefix.find(&folded.as_bytes()[from..]) {
             places.push((from + offset, term));
             from += offset + 1;
         }
-        found_all &= from > 0;
     }
     places.sort_unstable();
-    found_all
+    places
 }
 
-/// What the pass has seen. Scores must wait for its end, when it is known which terms are rare.
-#[derive(Default)]
-struct Tally {
-    total_length: usize,
-    candidates: Vec<Candidate>,
-    /// Those of the first candidate, then those of the second, and so on.
-    counts: Vec<Count>,
-}
-
-/// A text that matches.
+/// A text that matches. Its score must wait until it is known which terms are rare.
 struct Candidate {
     index: usize,
     length: usize,
-    /// How many terms it holds, each with a [`Count`].
-    terms: usize,
+    counts: Vec<Count>,
     boost: f32,
 }
 
@@ -100,60 +84,57 @@ struct Count {
     boost: f32,
 }
 
-impl Tally {
-    /// Adds a [`Count`] for each term that matches at one of `places`, and says how many.
-    fn count_terms(&mut self, terms: &mut [Term], text: &str, places: &[(usize, usize)]) -> usize {
-        let counts = &mut self.counts;
-        let first = counts.len();
-        let mut last_match = None;
-        for &(at, term) in places {
-            let Some((worth, end)) = terms[term].match_at(text, at) else { continue };
-            let slot = (first..counts.len()).find(|&slot| counts[slot].term == term);
-            let slot = slot.unwrap_or_else(|| {
-                counts.push(Count { term, frequency: 0.0, boost: 1.0 });
-                counts.len() - 1
-            });
-            counts[slot].frequency += worth;
-            if let Some((last_slot, last_end)) = last_match.replace((slot, end))
-                && last_slot != slot
-                && (last_end..=last_end + MAX_GAP).contains(&at)
-            {
-                counts[slot].boost = NEAR_BOOST;
-                counts[last_slot].boost = NEAR_BOOST;
-            }
+/// A [`Count`] for each term that matches at one of `places`.
+fn count_terms(terms: &mut [Term], text: &str, places: &[(usize, usize)]) -> Vec<Count> {
+    let mut counts = Vec::<Count>::new();
+    let mut last_match = None;
+    for &(at, term) in places {
+        let Some((worth, end)) = terms[term].match_at(text, at) else { continue };
+        let slot = counts.iter().position(|count| count.term == term).unwrap_or_else(|| {
+            counts.push(Count { term, frequency: 0.0, boost: 1.0 });
+            counts.len() - 1
+        });
+        counts[slot].frequency += worth;
+        if let Some((last_slot, last_end)) = last_match.replace((slot, end))
+            && last_slot != slot
+            && (last_end..=last_end + MAX_GAP).contains(&at)
+        {
+            counts[slot].boost = NEAR_BOOST;
+            counts[last_slot].boost = NEAR_BOOST;
         }
-        counts.len() - first
     }
+    counts
+}
 
-    #[expect(clippy::cast_precision_loss, reason = "scores are approximate")]
-    fn ranking(&self, texts: usize, terms: usize) -> Vec<usize> {
-        let texts = texts as f32;
-        let mut holders = vec![0.0; terms];
-        for count in &self.counts {
-            holders[count.term] += count.frequency.min(1.0);
-        }
-        let idf: Vec<_> = holders.iter().map(|held| ((texts + 1.0) / (held + 0.5)).ln()).collect();
-        let mean_length = self.total_length as f32 / texts;
-
-        let (mut counts, mut scored) = (self.counts.iter(), Vec::new());
-        for candidate in &self.candidates {
-            let damping = K1 * (1.0 - B + B * candidate.length as f32 / mean_length);
-            let mut score = 0.0;
-            for count in counts.by_ref().take(candidate.terms) {
-                let weight = count.frequency / (count.frequency + damping);
-                score += idf[count.term] * weight * count.boost;
-            }
-            // No score is negative, so their bits sort as they do.
-            scored.push(Reverse(((score * candidate.boost).to_bits(), candidate.index)));
-        }
-        scored.sort_unstable();
-        scored.into_iter().map(|Reverse((_, index))| index).collect()
+#[expect(clippy::cast_precision_loss, reason = "scores are approximate")]
+fn by_score(candidates: &[Candidate], terms: usize, texts: usize, bytes: usize) -> Vec<usize> {
+    let texts = texts as f32;
+    let mut holders = vec![0.0; terms];
+    for count in candidates.iter().flat_map(|candidate| &candidate.counts) {
+        holders[count.term] += count.frequency.min(1.0);
     }
+    let idf: Vec<_> = holders.iter().map(|held| ((texts + 1.0) / (held + 0.5)).ln()).collect();
+    let mean_length = bytes as f32 / texts;
+
+    let mut scored = Vec::new();
+    for candidate in candidates {
+        let damping = K1 * (1.0 - B + B * candidate.length as f32 / mean_length);
+        let mut score = 0.0;
+        for count in &candidate.counts {
+            let weight = count.frequency / (count.frequency + damping);
+            score += idf[count.term] * weight * count.boost;
+        }
+        // No score is negative, so their bits sort as they do.
+        scored.push(Reverse(((score * candidate.boost).to_bits(), candidate.index)));
+    }
+    scored.sort_unstable();
+    scored.into_iter().map(|Reverse((_, index))| index).collect()
 }
 
 #[cfg(test)]
 mod tests {
-    use super::super::tests::{fold, random_text};
+    use super::super::fold;
+    use super::super::tests::random_text;
     use super::*;
 
     fn rank(query: &str, texts: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<usize> {

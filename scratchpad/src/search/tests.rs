@@ -1,13 +1,5 @@
 //! What the tests of folding and ranking share.
 
-use super::fold_into;
-
-pub fn fold(text: &str) -> String {
-    let mut folded = String::new();
-    fold_into(&mut folded, text);
-    folded
-}
-
 /// Up to `most` pieces, from few enough that two such texts often share some.
 pub fn random_text(random: &mut fastrand::Rng, most: usize) -> String {
     const PIECES: &str = "port|Deploy|ing|s|HTTP|the|try|e|5|é|É|ß|İ|ø|Σ|ς|баз|а|й|数|据|の|か|が|ｶﾞ|\

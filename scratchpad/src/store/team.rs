@@ -98,8 +98,7 @@ impl Team {
 
     /// The first words tell people what it is. The hash keeps two clones from taking one name.
     fn path_for(&self, text: &str) -> PathBuf {
-        let (mut folded, mut slug) = (String::new(), String::new());
-        search::fold_into(&mut folded, text);
+        let (folded, mut slug) = (search::fold(text), String::new());
         for word in folded.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()) {
             if !slug.is_empty() && slug.chars().count() + word.chars().count() > MAX_SLUG_CHARS {
                 break;
