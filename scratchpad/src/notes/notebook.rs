@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use arcstr::{ArcStr, Substr};
 use extension_kit::disk::without_bom;
 
 use super::row::{Note, Number};
@@ -37,12 +38,18 @@ impl Notebook {
     pub fn parse(bytes: &[u8], retired: Number) -> Self {
         let mut notes = Vec::with_capacity(memchr::memchr_iter(b'\n', bytes).count() + 1);
         let mut strays = Vec::new();
+        // The notes share one buffer, unless a line in another encoding rules that out.
+        let whole = str::from_utf8(bytes).map(ArcStr::from);
         let mut start = 0;
         for (index, end) in memchr::memchr_iter(b'\n', bytes).chain([bytes.len()]).enumerate() {
             // Any line may start with a BOM, where files were joined.
             let line = without_bom(&bytes[start..end]);
             start = end + 1;
-            if let Some(note) = Note::parse(line.trim_ascii()) {
+            let text = match &whole {
+                Ok(whole) => Some(whole.substr_from(whole[end - line.len()..end].trim_ascii())),
+                Err(_) => str::from_utf8(line.trim_ascii()).ok().map(Substr::from),
+            };
+            if let Some(note) = text.and_then(Note::parse) {
                 notes.push(note);
             } else if !line.trim_ascii().is_empty() {
                 strays.push((index + 1, line.to_vec(), notes.len()));

@@ -3,8 +3,10 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use arcstr::{ArcStr, Substr};
+use arcstr::Substr;
 use jiff::Timestamp;
+use jiff::civil::DateTime;
+use jiff::tz::TimeZone;
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
@@ -65,6 +67,10 @@ impl Row {
         self.at.as_ref()?.parse().ok()
     }
 
+    pub fn local_time(&self) -> Option<DateTime> {
+        Some(TimeZone::system().to_datetime(self.time()?))
+    }
+
     /// A done note keeps its `pinned` field only so that it has its pin again when reopened.
     pub fn is_pinned(&self) -> bool {
         self.pinned && !self.done
@@ -78,7 +84,7 @@ pub struct Note {
     /// The number in the line, which may be missing or belong to an earlier note.
     pub written_number: Option<Number>,
     row: Row,
-    line: ArcStr,
+    line: Substr,
 }
 
 impl Note {
@@ -93,8 +99,7 @@ impl Note {
 
     /// `None` if the line is not a note. An optional field of another type counts as absent, and
     /// the last of two equal keys wins, as in JavaScript. Without a number in the line, it has 0.
-    pub fn parse(line: &[u8]) -> Option<Self> {
-        let line = ArcStr::from(str::from_utf8(line).ok()?);
+    pub fn parse(line: Substr) -> Option<Self> {
         let string = |json: &str| match json.strip_prefix('"')?.strip_suffix('"')? {
             plain if memchr::memchr(b'\\', plain.as_bytes()).is_none() => {
                 Some(line.substr_from(plain))
@@ -154,7 +159,7 @@ impl Note {
 }
 
 /// A note's line with `key` set, or removed for `None`. All other values keep their exact bytes.
-fn with_field(line: &str, key: &str, mut value: Option<Value>) -> ArcStr {
+fn with_field(line: &str, key: &str, mut value: Option<Value>) -> Substr {
     let mut object = Vec::with_capacity(line.len() + 32);
     let mut push = |name: &str, json: &str| {
         object.push(if object.is_empty() { b'{' } else { b',' });
@@ -211,10 +216,10 @@ mod tests {
     #[test]
     fn only_a_string_text_makes_a_note() {
         for line in [r#"{"te"#, r#"{"text":5}"#, "{}", r#"["text"]"#, r#"{"text":"a"} x"#] {
-            assert!(Note::parse(line.as_bytes()).is_none(), "{line}");
+            assert!(Note::parse(line.into()).is_none(), "{line}");
         }
-        let odd = br#" {"text":"old","at":7,"number":-1,"pinned":"no","by":[],"text":"a\nb"} "#;
-        let row = Note::parse(odd).map(Note::into_row);
+        let odd = r#" {"text":"old","at":7,"number":-1,"pinned":"no","by":[],"text":"a\nb"} "#;
+        let row = Note::parse(odd.into()).map(Note::into_row);
         assert_eq!(row, Some(Row { text: "a\nb".into(), ..Row::default() }));
     }
 
@@ -222,7 +227,7 @@ mod tests {
     fn a_number_survives_other_tools_spelling() {
         for spelling in ["50", "50.0", "\"50\""] {
             let line = format!(r#"{{"at":"","text":"a","number":{spelling}}}"#);
-            assert_eq!(Note::parse(line.as_bytes()).map(|note| note.number), Some(50));
+            assert_eq!(Note::parse(line.into()).map(|note| note.number), Some(50));
         }
     }
 
