@@ -4,7 +4,6 @@ use std::cmp::Reverse;
 use std::fmt::Write;
 
 use extension_kit::screen::{self, count};
-use jiff::tz::TimeZone;
 
 use crate::notes::{Entry, Group, Name, Scope};
 use crate::search;
@@ -62,8 +61,7 @@ pub fn read(entries: &[Entry], query: &str, limit: usize, offset: usize) -> Stri
 /// What stands before a note's text. Only the project's notes have a number, so that no other note
 /// can be mistaken for one that the model may change.
 fn lead(entry: &Entry) -> String {
-    let date = entry.row.time().map(|time| TimeZone::system().to_datetime(time).date());
-    let date = date.map(|date| format!("[{date}] ")).unwrap_or_default();
+    let date = entry.row.local_time().map(|time| format!("[{}] ", time.date())).unwrap_or_default();
     let marks = entry.marks();
     match (&entry.name, entry.scope) {
         (Name::Team(name), _) => format!("- {marks}{name}: "),

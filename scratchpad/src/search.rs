@@ -13,7 +13,6 @@ use std::borrow::Cow;
 use std::cmp::Reverse;
 
 use jiff::civil::Date;
-use jiff::tz::TimeZone;
 
 use self::filter::Filter;
 pub use self::fold::{fold, same_text};
@@ -30,7 +29,7 @@ pub fn holding<'a>(entries: &'a [Entry], words: &str) -> Vec<&'a Entry> {
     let mut found = Vec::new();
     for entry in entries.iter().rev() {
         if (entry.group() != Group::Done || !words.trim().is_empty())
-            && conditions.iter().all(|condition| condition.holds_for(entry))
+            && conditions.iter().all(|condition| meets(entry, condition))
             && filter.matches(&searched_text(entry))
         {
             found.push(entry);
@@ -46,8 +45,8 @@ pub fn best<'a>(entries: &'a [Entry], query: &str) -> Vec<&'a Entry> {
     let (conditions, rest) = conditions(query);
     let mut ranked = rank::rank(&rest, entries.iter().map(searched_text));
     if !conditions.is_empty() {
-        let meets = |entry| conditions.iter().any(|condition| condition.holds_for(entry));
-        let mut is_wanted: Vec<_> = entries.iter().map(meets).collect();
+        let meets_any = |entry| conditions.iter().any(|condition| meets(entry, condition));
+        let mut is_wanted: Vec<_> = entries.iter().map(meets_any).collect();
         ranked.sort_by_key(|&index| Reverse(is_wanted[index]));
         for &index in &ranked {
             is_wanted[index] = false;
@@ -69,34 +68,22 @@ fn searched_text(entry: &Entry) -> Cow<'_, str> {
     }
 }
 
-/// A word of a query that asks about more than a note's text.
-enum Condition<'a> {
-    Mark(&'a str),
-    /// `2026-12-30` or `2026-12`: the note was made then, or it mentions that.
-    Date(&'a str, TimeZone),
-}
-
-impl Condition<'_> {
-    fn holds_for(&self, entry: &Entry) -> bool {
-        match self {
-            Self::Mark(mark) => entry.marks().contains(mark),
-            Self::Date(date, zone) => {
-                let made = entry.row.time().map(|time| zone.to_datetime(time).date().to_string());
-                made.is_some_and(|made| made.starts_with(date)) || entry.row.text.contains(date)
-            }
-        }
+/// Whether a note has a mark, or was made on a date or mentions it.
+fn meets(entry: &Entry, condition: &str) -> bool {
+    if MARKS.contains(&condition) {
+        return entry.marks().contains(condition);
     }
+    entry.row.text.contains(condition)
+        || entry.row.local_time().is_some_and(|made| made.date().to_string().starts_with(condition))
 }
 
-/// Gives the conditions in `query`, and its other words.
-fn conditions(query: &str) -> (Vec<Condition<'_>>, String) {
+/// Gives the marks and dates in `query`, which ask about more than a note's text, and its other words.
+fn conditions(query: &str) -> (Vec<&str>, String) {
     let (mut conditions, mut rest) = (Vec::new(), String::new());
     for spaced in query.split_inclusive(char::is_whitespace) {
         let word = spaced.trim_end().trim_end_matches(['?', '.', ',']);
-        if MARKS.contains(&word) {
-            conditions.push(Condition::Mark(word));
-        } else if is_date(word) {
-            conditions.push(Condition::Date(word, TimeZone::system()));
+        if MARKS.contains(&word) || is_date(word) {
+            conditions.push(word);
         } else {
             rest += spaced;
         }
@@ -104,6 +91,7 @@ fn conditions(query: &str) -> (Vec<Condition<'_>>, String) {
     (conditions, rest)
 }
 
+/// `2026-12-30` or `2026-12`
 fn is_date(word: &str) -> bool {
     let is_day = |day: &str| day.parse::<Date>().is_ok_and(|date| date.to_string() == day);
     is_day(word) || is_day(&format!("{word}-01"))

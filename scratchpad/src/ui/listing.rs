@@ -2,7 +2,6 @@
 
 use extension_kit::screen::{self, Size};
 use jiff::Timestamp;
-use jiff::tz::TimeZone;
 
 use crate::notes::{Entry, Group, Name};
 use crate::search;
@@ -57,25 +56,21 @@ impl Layout {
     /// What stands before the text in a list.
     fn lead(&self, entry: &Entry) -> String {
         let (marks, width) = (entry.marks(), self.number_width);
-        match (&entry.name, self.times) {
-            (Name::Team(name), _) => format!("{marks}{name}: "),
-            (Name::Number(number), Times::Dates) => {
-                format!("#{number:<width$} {:16} {marks}", date(entry))
-            }
-            (Name::Number(number), Times::Ages) => {
-                format!(
-                    "#{number:<width$} {:>3} {marks}",
-                    entry.row.time().map(age).unwrap_or_default()
-                )
-            }
+        let time = match self.times {
+            Times::Dates => format!("{:16}", date(entry)),
+            Times::Ages => format!("{:>3}", entry.row.time().map(age).unwrap_or_default()),
+        };
+        match &entry.name {
+            Name::Team(name) => format!("{marks}{name}: "),
+            Name::Number(number) => format!("#{number:<width$} {time} {marks}"),
         }
     }
 }
 
 fn date(entry: &Entry) -> String {
-    let local = entry.row.time().map(|time| TimeZone::system().to_datetime(time));
-    // `2026-04-19T15:00:00`
-    local.map(|local| format!("{local:.0}")[..16].replace('T', " ")).unwrap_or_default()
+    let Some(time) = entry.row.local_time() else { return String::new() };
+    let (year, month, day) = (time.year(), time.month(), time.day());
+    format!("{year}-{month:02}-{day:02} {:02}:{:02}", time.hour(), time.minute())
 }
 
 /// At most three columns.
