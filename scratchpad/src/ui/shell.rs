@@ -10,7 +10,6 @@ use clap::{CommandFactory, Parser};
 use extension_kit::{Failure, cli, disk, screen};
 use serde::Serialize;
 
-use self::editor::Editor;
 use super::listing::{self, Layout, Times};
 use super::verb::{Answer, Verb};
 use crate::error::Error;
@@ -105,17 +104,15 @@ fn log_notices(caller: &mut Caller) {
 fn edit(caller: &mut Caller, number: Number) -> Result<Answer, Failure> {
     let old = caller.entry(Name::Number(number))?.row.text;
     log_notices(caller);
-    let editor = Editor::open(&old)?;
-    let saved = editor.text().and_then(|new| {
-        let change = Change::Edit(number, NoteText::new(&new)?, Author::User);
-        Ok(caller.run(false, |_, store| {
+    let changed = editor::edit(&old, |new| {
+        let change = Change::Edit(number, NoteText::new(new)?, Author::User);
+        caller.run(false, |_, store| {
             if store.read()?.note_mut(number)?.row().text != old {
                 return Err(Error::ChangedElsewhere(number));
             }
             store.apply(&change, Actor::Shell)
-        })?)
-    });
-    let changed = saved.map_err(|failure| editor.keep_after(&failure))?;
+        })
+    })?;
     Ok(Answer::Receipt(caller.receipt(changed)))
 }
 

@@ -64,41 +64,21 @@ impl Extension for Scratchpad {
 
     fn command(&mut self, host: &mut Host, name: &str, args: &str) -> Result<Reply, Failure> {
         let (scope, command) = words::parse(name, args)?;
-        let verb = match command {
-            Command::Help => return Ok(Reply::Message(Level::Info, words::HELP.into())),
+        let caller = self.caller(host, scope);
+        match command {
+            Command::Help => Ok(Reply::Message(Level::Info, words::HELP.into())),
             Command::Browse(words) => {
-                self.browser = Some(Browser::open(self.caller(host, scope)?, &words)?);
-                return Ok(Reply::Panel);
+                self.browser = Some(Browser::open(caller?, &words)?);
+                Ok(Reply::Panel)
             }
-            Command::Insert(name) => {
-                return text_of(&self.caller(host, scope)?, name).map(Reply::Insert);
+            Command::Insert(name) => text_of(&caller?, name).map(Reply::Insert),
+            Command::Run(Verb::Edit { number, text }) if text.is_empty() => {
+                let caller = caller?;
+                let text = text_of(&caller, Name::Number(number))?;
+                Ok(Reply::Insert(caller.edit_command(number, &text)))
             }
-            Command::Run(verb) => verb,
-        };
-        let mut caller = self.caller(host, scope)?;
-        if let Verb::Edit { number, text } = &verb
-            && text.is_empty()
-        {
-            let text = text_of(&caller, Name::Number(*number))?;
-            return Ok(Reply::Insert(caller.edit_command(*number, &text)));
+            Command::Run(verb) => message(verb, caller?, host.message_size()),
         }
-        let answer = verb.run(&mut caller);
-        let told = caller.take_notices();
-        let (level, text) = match answer.map_err(|error| joined(&error, &told, "; "))? {
-            Answer::Receipt(text) if told.is_empty() => (Level::Success, text),
-            Answer::Receipt(text) => (Level::Warn, text),
-            Answer::Path(path) => (Level::Info, path),
-            Answer::List(entries, words) => {
-                let room = host.message_size();
-                let rows = told.iter().flat_map(|notice| screen::wrap(notice, room.width)).count();
-                let browse = caller.command("browse");
-                (Level::Info, listing::message(&entries, &words, &browse, room.less(0, rows)))
-            }
-            Answer::Note(entry) => {
-                (Level::Info, format!("{}\n{}", listing::header(&entry), entry.row.text))
-            }
-        };
-        Ok(Reply::Message(level, joined(&text, &told, "\n")))
     }
 
     fn tool(&mut self, host: &mut Host, name: &str, args: Value) -> Result<String, Failure> {
@@ -151,6 +131,26 @@ impl Extension for Scratchpad {
     fn panel_closed(&mut self) -> Reply {
         self.close().map_or(Reply::Silent, |words| Reply::Message(Level::Info, words))
     }
+}
+
+/// Runs `verb`, and gives its answer and then the notices.
+fn message(verb: Verb, mut caller: Caller, room: Size) -> Result<Reply, Failure> {
+    let answer = verb.run(&mut caller);
+    let told = caller.take_notices();
+    let (level, text) = match answer.map_err(|error| joined(&error, &told, "; "))? {
+        Answer::Receipt(text) if told.is_empty() => (Level::Success, text),
+        Answer::Receipt(text) => (Level::Warn, text),
+        Answer::Path(path) => (Level::Info, path),
+        Answer::List(entries, words) => {
+            let rows = told.iter().flat_map(|notice| screen::wrap(notice, room.width)).count();
+            let browse = caller.command("browse");
+            (Level::Info, listing::message(&entries, &words, &browse, room.less(0, rows)))
+        }
+        Answer::Note(entry) => {
+            (Level::Info, format!("{}\n{}", listing::header(&entry), entry.row.text))
+        }
+    };
+    Ok(Reply::Message(level, joined(&text, &told, "\n")))
 }
 
 /// A note's text for zot's editor. That reply has no room for notices, but a failure has.

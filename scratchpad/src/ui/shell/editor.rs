@@ -8,41 +8,29 @@ use std::{env, fs};
 
 use extension_kit::Failure;
 use extension_kit::disk::FileError;
-use tempfile::TempPath;
 
-/// The file that was edited. It is removed when this is dropped.
-pub struct Editor {
-    file: TempPath,
-}
+use crate::error::Error;
 
-impl Editor {
-    /// Returns when the user has left the editor.
-    pub fn open(text: &str) -> Result<Self, Failure> {
-        let mut file = tempfile::Builder::new().prefix("note-").suffix(".md").tempfile()?;
-        writeln!(file, "{text}")?;
-        let file = file.into_temp_path();
-        let named = ["EDITOR", "VISUAL"].into_iter().filter_map(env::var_os);
-        let editor = named.into_iter().find(|editor| !editor.is_empty());
-        let editor = editor.unwrap_or_else(|| if cfg!(windows) { "notepad" } else { "vi" }.into());
-        let status = command(&editor, &file).status();
-        let status = status.map_err(|cause| FileError::new("start", editor.as_ref(), cause))?;
-        if !status.success() {
-            return Err(format!("{} failed ({status}); nothing was saved", editor.display()).into());
-        }
-        Ok(Self { file })
+/// Lets the user edit `text`, and hands the result to `save`. If that fails, the file stays, so that
+/// what they typed is not lost.
+pub fn edit<T>(text: &str, save: impl FnOnce(&str) -> Result<T, Error>) -> Result<T, Failure> {
+    let mut file = tempfile::Builder::new().prefix("note-").suffix(".md").tempfile()?;
+    writeln!(file, "{text}")?;
+    let mut file = file.into_temp_path();
+    let named = ["EDITOR", "VISUAL"].into_iter().filter_map(env::var_os);
+    let editor = named.into_iter().find(|editor| !editor.is_empty());
+    let editor = editor.unwrap_or_else(|| if cfg!(windows) { "notepad" } else { "vi" }.into());
+    let status = command(&editor, &file).status();
+    let status = status.map_err(|cause| FileError::new("start", editor.as_ref(), cause))?;
+    if !status.success() {
+        return Err(format!("{} failed ({status}); nothing was saved", editor.display()).into());
     }
-
-    pub fn text(&self) -> Result<String, Failure> {
-        let text = fs::read_to_string(&self.file)
-            .map_err(|cause| FileError::new("read", &self.file, cause))?;
-        Ok(text.trim_start_matches('\u{feff}').into())
-    }
-
-    /// Leaves the file in place, so that what the user typed is not lost.
-    pub fn keep_after(mut self, failure: &Failure) -> Failure {
-        self.file.disable_cleanup(true);
-        format!("{failure}; your text is in {}", self.file.display()).into()
-    }
+    let saved = match fs::read_to_string(&file) {
+        Ok(text) => save(text.trim_start_matches('\u{feff}')),
+        Err(cause) => Err(FileError::new("read", &file, cause).into()),
+    };
+    file.disable_cleanup(saved.is_err());
+    saved.map_err(|error| format!("{error}; your text is in {}", file.display()).into())
 }
 
 /// As in git, the variable is a command line for the system's shell, such as `code --wait`.
