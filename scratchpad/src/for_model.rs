@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::fmt::Write;
+use std::mem;
 
 use extension_kit::screen::{self, count};
 
@@ -130,13 +131,11 @@ pub fn prompt_section(entries: &[Entry]) -> Option<String> {
 
 /// How many notes there are, and a line each for the open `#todo` notes and then the newest.
 fn index(entries: &[Entry]) -> String {
-    const KEY: &str = "\nHere are the open #todo notes and then the newest, cut to one line.\n";
     let (team, own): (Vec<_>, Vec<_>) = entries
         .iter()
         .filter(|entry| !entry.row.done)
         .partition(|entry| entry.group() == Group::Team);
     let global = own.iter().filter(|entry| entry.scope == Scope::Global).count();
-    let todos = own.iter().filter(|entry| search::is_todo(&entry.row.text)).count();
     let mut counts = vec![count(own.len() - global, "note") + " for this project"];
     if global > 0 {
         counts.push(count(global, "[global] note") + " for every project");
@@ -144,25 +143,27 @@ fn index(entries: &[Entry]) -> String {
     if !team.is_empty() {
         counts.push(count(team.len(), "[team] note") + " from the repository");
     }
-    let todos = if todos > 0 { format!(" Open #todo notes: {todos}.") } else { String::new() };
     let mut index = format!(
-        "# Notes\n\nThe scratchpad holds {}.{todos} Notes can be out of date, so check one before you \
+        "# Notes\n\nThe scratchpad holds {}. Notes can be out of date, so check one before you \
          rely on it. read_notes has the rest, and searches all of them.",
         counts.join(", "),
     );
     let mut listed: Vec<_> = own.into_iter().rev().filter(|entry| !entry.row.pinned).collect();
-    listed
-        .sort_by_cached_key(|entry| Reverse((search::is_todo(&entry.row.text), entry.row.time())));
-    if !listed.is_empty() {
-        index += KEY;
-    }
-    for entry in listed {
-        let line =
-            format!("\n{}{}", lead(entry), screen::fit(&entry.listed_text(), INDEX_TEXT_WIDTH));
-        if index.len() + line.len() > MAX_INDEX_BYTES {
-            break;
+    listed.sort_by_cached_key(|entry| Reverse(entry.row.time()));
+    let (todos, others): (Vec<_>, Vec<_>) =
+        listed.into_iter().partition(|entry| search::is_todo(&entry.row.text));
+    // A line is often cut before its tag, so a title must say which notes are tasks.
+    let todo_title = format!("Open #todo notes ({})", todos.len());
+    for (title, notes) in [(todo_title.as_str(), todos), ("The newest notes", others)] {
+        let mut title = format!("\n\n{title}, cut to one line:");
+        for entry in notes {
+            let text = screen::fit(&entry.listed_text(), INDEX_TEXT_WIDTH);
+            let line = format!("{}\n{}{text}", mem::take(&mut title), lead(entry));
+            if index.len() + line.len() > MAX_INDEX_BYTES {
+                return index;
+            }
+            index += &line;
         }
-        index += &line;
     }
     index
 }

@@ -197,6 +197,10 @@ impl Project {
         if let Some(selection) = selection {
             let numbers = selection.numbers_in(&notes)?;
             notes.notes.retain(|note| numbers.contains(&note.number));
+            // A range can span a done note, which the list does not show.
+            if let Some(done) = notes.notes.iter().find(|note| note.row().done) {
+                return Err(Error::DoneNote(done.number));
+            }
         } else {
             notes.notes.retain(|note| !note.row().done);
         }

@@ -211,7 +211,8 @@ fn words_that_are_no_verb_are_a_search_and_change_nothing() {
     for line in ["/notes #todo", "/notes update the docs"] {
         assert_eq!(zot.command(line).text(), "#1     update the docs #todo");
     }
-    assert!(zot.command("/notes clear the cache").text().starts_with("error: usage"));
+    let refusal = "error: usage: /notes clear; to search, put find before the words";
+    assert_eq!(zot.command("/notes clear the cache").text(), refusal);
     assert_eq!(summary(&sandbox).len(), 2);
 }
 

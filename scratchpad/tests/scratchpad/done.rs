@@ -59,3 +59,20 @@ fn a_scratchpad_of_done_notes_is_not_called_empty() {
     assert_eq!(say(&sandbox, "list"), "(every note is done)");
     assert!(zot.command("/notes browse").text().contains("(every note is done)"));
 }
+
+#[test]
+fn a_range_does_not_share_a_done_note_that_no_list_shows() {
+    let sandbox = timeless(["a", "an old password", "c"]);
+    say(&sandbox, "done 2");
+    assert!(say(&sandbox, "share 1-3").ends_with("#2 is done; nothing was changed"));
+    assert!(!sandbox.path("project/.zot/notes").exists());
+}
+
+#[test]
+fn the_cursor_does_not_follow_a_ticked_note_to_the_end_of_a_filtered_panel() {
+    let sandbox = timeless(["a #todo", "b #todo", "c #todo"]);
+    let mut zot = start(&sandbox);
+    zot.command("/notes browse #todo");
+    zot.screen_after("x x");
+    assert_eq!(summary(&sandbox), ["1 a #todo"]);
+}

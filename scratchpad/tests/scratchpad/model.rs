@@ -164,6 +164,8 @@ fn the_index_has_the_todos_and_then_the_newest_in_2_kb_and_only_counts_the_teams
     assert!(index.contains("298 notes for this project, 1 [team] note"), "{index}");
     assert!((1_800..=2_000).contains(&index.len()) && index.contains("out of date"), "{index}");
     let numbers = index.lines().filter_map(|line| line.split_once(". [")?.0.parse::<u64>().ok());
+    let (todos, _) = index.split_once("The newest").expect("a second part");
+    assert!(todos.contains("#todo notes (2)") && todos.trim_end().ends_with("task 3 #TODO"));
     assert_eq!(numbers.take(4).collect::<Vec<_>>(), [5, 3, 298, 297]);
 }
 

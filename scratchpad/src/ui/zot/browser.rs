@@ -220,12 +220,14 @@ impl Browser {
         Ok(None)
     }
 
-    /// The cursor stays on its note, or else at its place.
+    /// The cursor stays on its note, or at its place if that is gone, ticked off or reopened.
     fn refresh(&mut self) -> Result<(), Error> {
         let all = self.caller.entries()?;
         let found = search::holding(&all, &self.filter);
-        let name = self.selected().map(|entry| &entry.name);
-        if let Some(place) = found.iter().position(|entry| Some(&entry.name) == name) {
+        let is_same = |a: &Entry, b: &Entry| a.name == b.name && a.row.done == b.row.done;
+        if let Some(old) = self.selected()
+            && let Some(place) = found.iter().position(|entry| is_same(entry, old))
+        {
             self.cursor.select(place);
         }
         self.entries = found.into_iter().cloned().collect();

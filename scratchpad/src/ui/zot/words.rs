@@ -2,6 +2,7 @@
 
 use std::error::Error;
 
+use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 use extension_kit::Failure;
 use extension_kit::cli::first_word;
@@ -80,13 +81,16 @@ fn notes(args: &str) -> Result<Command, Failure> {
         _ => rest.split_whitespace().collect(),
     };
     let words = [&verb, "--"].into_iter().chain(words).filter(|word| !word.is_empty());
-    // clap's own messages have several lines, and speak of the shell.
-    let explain =
-        |error: clap::Error| error.source().map_or_else(|| usage(&verb), ToString::to_string);
-    Ok(Command::Run(Words::try_parse_from(words).map_err(explain)?.verb))
+    Ok(Command::Run(Words::try_parse_from(words).map_err(|error| explain(&verb, &error))?.verb))
 }
 
-fn usage(verb: &str) -> String {
+/// clap's own messages have several lines, and speak of the shell.
+fn explain(verb: &str, error: &clap::Error) -> String {
+    if let Some(cause) = error.source() {
+        return cause.to_string();
+    } else if error.kind() == ErrorKind::UnknownArgument {
+        return format!("usage: /notes {verb}; to search, put find before the words");
+    }
     let words = Words::command();
     let mut usage = format!("usage: /notes {verb}");
     for operand in words.find_subcommand(verb).into_iter().flat_map(clap::Command::get_positionals)
