@@ -98,6 +98,7 @@ pub fn ignore_beside(file: &Path, may_change: bool) -> Result<(), FileError> {
     if rules.is_symlink() || rules.exists() && !may_change {
         return Ok(());
     }
+    folders::create(file.parent().unwrap_or(file))?;
     // One that we create hides itself, so that `git status` stays clean.
     add_rule(&rules, &format!("/{}", name_of(file)), "/.gitignore\n")
 }

@@ -13,15 +13,12 @@ use std::path::PathBuf;
 use extension_kit::disk::{self, FileError};
 
 use super::folders;
-use super::steps::Steps;
 use crate::notes::{MAX_NUMBER, Notebook, Number, StepKind};
 
 const COPY: &str = "copy.jsonl";
 const LOST: &str = "all.loss";
 /// Exists while the user has not been told of a loss.
 const UNTOLD: &str = "untold";
-/// Exists while they have not been told that the notes have left the work tree.
-const UNTOLD_MOVE: &str = "untold-move";
 const COUNTER: &str = "counter";
 /// Names the notes file that the history belongs to.
 const ORIGIN: &str = "origin";
@@ -44,10 +41,6 @@ pub struct History {
 }
 
 impl History {
-    pub fn steps(&self) -> Steps<'_> {
-        Steps(&self.folder)
-    }
-
     pub fn notes_file(&self) -> PathBuf {
         self.folder.join(NOTES)
     }
@@ -117,13 +110,8 @@ impl History {
     /// Makes `bytes`, which `notebook` was read from, the copy, after saving what they lack.
     pub fn catch_up(&self, bytes: &[u8], notebook: &Notebook) -> Result<(), FileError> {
         let copy = self.copy()?;
-        // Lines that were only added have taken nothing away, unless they joined the last one.
-        let added = bytes
-            .strip_prefix(&copy[..])
-            .filter(|added| added.is_empty() || copy.last().is_none_or(|&last| last == b'\n'));
-        if let Some(added) = added {
-            self.record_losses(Notebook::default(), notebook)?;
-            return self.append_to_copy(added);
+        if copy == bytes && self.has_copy() {
+            return self.record_losses(Notebook::default(), notebook);
         }
         self.record_losses(Notebook::parse(&copy, self.counter().retired), notebook)?;
         self.set_copy(bytes)
@@ -192,14 +180,15 @@ impl History {
         let _ = folders::remove_file(&self.folder.join(UNTOLD));
     }
 
+    /// Exists while the user has not been told that the notes have left the work tree.
     pub fn untold_move(&self) -> PathBuf {
-        self.folder.join(UNTOLD_MOVE)
+        self.folder.join("untold-move")
     }
 
     /// What the user has removed or replaced, as far as undo reaches.
     pub fn removed(&self) -> Result<Notebook, FileError> {
         let mut removed = Notebook::default();
-        for file in self.steps().list()? {
+        for file in self.steps()? {
             if file.is_pending || file.kind == StepKind::Done {
                 continue;
             }
@@ -231,7 +220,7 @@ impl History {
 
     /// Erases the undo steps and the losses, and says how many steps and notes those were.
     pub fn purge(&self) -> Result<(usize, usize), FileError> {
-        let (steps, lost) = (self.steps().list()?, self.lost()?);
+        let (steps, lost) = (self.steps()?, self.lost()?);
         for step in &steps {
             step.remove()?;
         }
@@ -243,13 +232,14 @@ impl History {
 
     /// Removes the folder with all that is in it.
     pub fn erase(&self) -> Result<(), FileError> {
-        // Without its counter and origin, a history that a kill left half erased is not found again.
-        for entry in folders::list(&self.folder)? {
-            if entry.file_name() != COUNTER && entry.file_name() != ORIGIN {
-                folders::remove_file(&entry.path())?;
-            }
+        let mut files = folders::list(&self.folder)?;
+        // By these two, a history that a kill left half erased is found again.
+        files.sort_by_key(|file| file.file_name() == COUNTER || file.file_name() == ORIGIN);
+        for file in files {
+            folders::remove_file(&file.path())?;
         }
-        fs::remove_dir_all(&self.folder)
-            .map_err(|cause| FileError::new("remove", &self.folder, cause))
+        // An empty folder does no harm.
+        let _ = fs::remove_dir(&self.folder);
+        Ok(())
     }
 }

@@ -2,27 +2,19 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::thread;
 use std::time::{Duration, Instant};
 
 use extension_kit::disk::{self, Access, Draft, Replaced};
 
 use super::folders;
+use crate::notes::Notebook;
 
-/// The file's content when it was read.
-#[derive(Default)]
-pub struct Snapshot {
-    pub bytes: Vec<u8>,
-    pub exists: bool,
-    /// Whether another program wrote the last note, and so may be about to append more.
-    pub has_appender: bool,
-}
-
-/// A file that does not exist is an empty one.
-pub fn read(path: &Path) -> io::Result<Snapshot> {
+/// `None` if the file does not exist.
+pub fn read(path: &Path) -> io::Result<Option<Vec<u8>>> {
     let mut file = match disk::retry_while_held(|| disk::open_regular(path)) {
-        Err(cause) if folders::is_absent(&cause) => return Ok(Snapshot::default()),
+        Err(cause) if folders::is_absent(&cause) => return Ok(None),
         file => file?,
     };
     let mut bytes = Vec::new();
@@ -32,7 +24,7 @@ pub fn read(path: &Path) -> io::Result<Snapshot> {
         thread::sleep(Duration::from_millis(2));
         file.read_to_end(&mut bytes)?;
     }
-    Ok(Snapshot { bytes, exists: true, has_appender: false })
+    Ok(Some(bytes))
 }
 
 /// Returns once `lines` are synced, with the bytes that it added.
@@ -80,97 +72,73 @@ fn read_from(file: &mut File, offset: u64) -> io::Result<Vec<u8>> {
 pub fn replace(
     path: &Path,
     draft_folder: &Path,
-    old: &Snapshot,
+    old: &[u8],
     content: &[u8],
 ) -> io::Result<Replaced> {
-    let mut draft = Draft::within(draft_folder, path.into(), Access::Usual)?.fill(content)?;
-    if !old.exists && !path.exists() {
+    let draft = Draft::within(draft_folder, path.into(), Access::Usual)?.fill(content)?;
+    if !path.exists() {
         return draft.commit();
     }
-    if !fs::read(path)?.starts_with(&old.bytes) {
+    let mut old_file = disk::retry_while_held(|| File::open(path))?;
+    let present = read_from(&mut old_file, 0)?;
+    let Some(appended) = present.strip_prefix(old) else {
         return Err(io::Error::other("another program has just changed it; try again"));
+    };
+    let draft = draft.fill(appended)?;
+    let expects_more = !appended.is_empty() || has_appender(&old_file, old)?;
+    // A program that opened the file before the rename still writes to the old one. Windows cannot
+    // replace an open file, so there a hard link keeps it, if the file system has those.
+    let second_name = draft_folder.join(format!("{}old", Draft::PREFIX));
+    let old_file = cfg!(unix).then_some(old_file);
+    if old_file.is_none() {
+        let _ = fs::hard_link(path, &second_name);
     }
-    let mut old_file = OldFile::hold(path, draft_folder, old.bytes.len() as u64)?;
-    let appended = old_file.new_bytes()?;
-    draft = draft.fill(&appended)?;
-    let modified = path.metadata()?.modified()?;
-    let is_fresh = modified.elapsed().is_ok_and(|age| age < Duration::from_secs(2));
-    let expects_more = !appended.is_empty() || is_fresh && old.has_appender;
-    old_file.release(path);
-    let replaced = draft.commit()?;
-    Ok(old_file.forward_to(path, expects_more).map_or_else(Replaced::NotSynced, |()| replaced))
+    let mut replaced = draft.commit();
+    if replaced.is_ok()
+        && let Some(old_file) = old_file.or_else(|| File::open(&second_name).ok())
+        && let Err(cause) = forward(old_file, present.len(), path, expects_more)
+    {
+        replaced = Ok(Replaced::NotSynced(cause));
+    }
+    // If it stays, the next writer takes it for a draft and removes it.
+    let _ = fs::remove_file(second_name);
+    replaced
 }
 
-/// The file that is being replaced. A program that opened it before the rename still writes here.
-struct OldFile {
-    file: Option<File>,
-    /// How much of it has been read.
-    offset: u64,
-    second_name: PathBuf,
+/// Whether another program has only just written the last note: ours have a number.
+fn has_appender(file: &File, bytes: &[u8]) -> io::Result<bool> {
+    let last_line = bytes.trim_ascii_end().rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
+    let is_ours = Notebook::parse(last_line, 0).notes.iter().all(|it| it.written_number.is_some());
+    let age = file.metadata()?.modified()?.elapsed();
+    Ok(!is_ours && age.is_ok_and(|age| age < Duration::from_secs(2)))
 }
 
-impl OldFile {
-    fn hold(path: &Path, draft_folder: &Path, offset: u64) -> io::Result<Self> {
-        let file = Some(disk::retry_while_held(|| File::open(path))?);
-        Ok(Self { file, offset, second_name: draft_folder.join(format!("{}old", Draft::PREFIX)) })
+/// Appends to `path` what follows `offset` in the file that it has replaced. A program that is at
+/// work may be just between opening and writing, so we wait until that file has been quiet for a while.
+fn forward(mut old: File, offset: usize, path: &Path, mut expects_more: bool) -> io::Result<()> {
+    const QUIET: Duration = Duration::from_millis(30);
+    const MAX_WAIT: Duration = Duration::from_secs(2);
+    let deadline = Instant::now() + MAX_WAIT;
+    let mut late = read_from(&mut old, offset as u64)?;
+    expects_more |= !late.is_empty();
+    while expects_more && Instant::now() < deadline {
+        thread::sleep(QUIET);
+        expects_more = old.read_to_end(&mut late)? > 0;
     }
-
-    /// Windows cannot replace an open file, so there it is kept by a hard link instead.
-    fn release(&mut self, path: &Path) {
-        if cfg!(windows) {
-            self.file = None;
-            // Some file systems have no hard links.
-            let _ = fs::hard_link(path, &self.second_name);
-        }
-    }
-
-    fn new_bytes(&mut self) -> io::Result<Vec<u8>> {
-        self.file = self.file.take().or_else(|| File::open(&self.second_name).ok());
-        let Some(file) = &mut self.file else { return Ok(Vec::new()) };
-        let bytes = read_from(file, self.offset)?;
-        self.offset += bytes.len() as u64;
-        Ok(bytes)
-    }
-
-    /// Appends late lines to the new file. If another program is known to be at work, it may be
-    /// just between opening and writing, so we wait until the old file has been quiet for a while.
-    fn forward_to(mut self, path: &Path, mut expects_more: bool) -> io::Result<()> {
-        const QUIET: Duration = Duration::from_millis(30);
-        const MAX_WAIT: Duration = Duration::from_secs(2);
-        let deadline = Instant::now() + MAX_WAIT;
-        let mut late = self.new_bytes()?;
-        expects_more |= !late.is_empty();
-        while expects_more && Instant::now() < deadline {
-            thread::sleep(QUIET);
-            let more = self.new_bytes()?;
-            expects_more = !more.is_empty();
-            late.extend(more);
-        }
-        if late.is_empty() { Ok(()) } else { append(path, &late).map(drop) }
-    }
-}
-
-impl Drop for OldFile {
-    fn drop(&mut self) {
-        self.file = None;
-        // The hard link exists only on Windows. If it cannot be removed now, the next writer will,
-        // since it is named like a draft.
-        let _ = fs::remove_file(&self.second_name);
-    }
+    if late.is_empty() { Ok(()) } else { append(path, &late).map(drop) }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    /// Reads a file, lets `meddle` change it, and replaces it. Gives whether that worked, and the file.
+    /// Writes a file, lets `meddle` change it, and replaces it. Gives whether that worked, and the file.
     fn replace_after(meddle: fn(&Path) -> io::Result<()>) -> io::Result<(bool, String)> {
         let folder = tempfile::tempdir()?;
         let path = folder.path().join("notes");
         fs::write(&path, "old\n")?;
-        let old = read(&path)?;
         meddle(&path)?;
-        Ok((replace(&path, folder.path(), &old, b"ours\n").is_ok(), fs::read_to_string(&path)?))
+        Ok((replace(&path, folder.path(), b"old\n", b"ours\n").is_ok(), fs::read_to_string(&path)?))
     }
 
     #[test]

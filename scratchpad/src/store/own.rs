@@ -10,10 +10,8 @@ use extension_kit::disk::{FileError, Lock, Replaced};
 
 use super::history::{Counter, History};
 use super::location::{self, DOT_ZOT, FILE_NAME, Location};
-use super::notes_file::{self, Snapshot};
-use super::placement::Placement;
 use super::steps::Actor;
-use super::{Notice, folders, git};
+use super::{Notice, folders, git, notes_file};
 use crate::error::Error;
 use crate::notes::{
     Author, Change, Changed, Note, NoteText, Notebook, Number, Step, StepKind, restore,
@@ -30,10 +28,6 @@ pub struct Store {
     pub(super) team_files: Vec<PathBuf>,
     access: Access,
     write_lock: Option<Lock>,
-    /// False once the copy has failed to follow the file. It may then hold the last trace of a
-    /// note, and must stay as it is.
-    is_copied: bool,
-    is_synced: bool,
 }
 
 /// What can be done with the history.
@@ -65,23 +59,14 @@ impl Store {
             start: start.into(),
             notices: Vec::new(),
             team_files: Vec::new(),
-            is_copied: false,
-            is_synced: true,
             access,
             write_lock: None,
         };
-        if !matches!(store.access, Access::Unused) {
-            let placement = Placement::ask(&store.location);
-            if !placement.is_in_work_tree() {
-                store.file = store.history().notes_file();
-            }
-            if store.is_locked()
-                && let Err(failure) = placement.carry_out(&store.location, home)
-            {
-                store.access = Access::Unwritable(failure.to_string());
-            }
+        if !matches!(store.access, Access::Unused)
+            && let Err(failure) = store.place(home)
+        {
+            store.access = Access::Unwritable(failure.to_string());
         }
-        store.is_copied = store.is_locked();
         store
     }
 
@@ -91,6 +76,17 @@ impl Store {
 
     pub(super) fn is_locked(&self) -> bool {
         matches!(self.access, Access::Locked { .. })
+    }
+
+    /// False once the copy has failed to follow the file. It may then hold the last trace of a
+    /// note, and must stay as it is.
+    fn is_copied(&self) -> bool {
+        self.is_locked() && !self.notices.iter().any(|it| matches!(it, Notice::NoSafetyCopy(_)))
+    }
+
+    /// Whether what was saved is both in the synced file and in the copy.
+    fn is_safe(&self) -> bool {
+        self.is_copied() && !self.notices.iter().any(|it| matches!(it, Notice::NotSynced(_)))
     }
 
     /// Whether the notes have left the work tree's file, which is then the team's.
@@ -103,7 +99,7 @@ impl Store {
         !matches!(self.access, Access::Unused)
             && (!self.has_moved() && folders::may_exist(&self.file)
                 || !self.history().all_notes().is_ok_and(|notes| notes.is_empty())
-                || !self.history().steps().list().is_ok_and(|steps| steps.is_empty()))
+                || !self.history().steps().is_ok_and(|steps| steps.is_empty()))
     }
 
     /// Works where nothing can be written.
@@ -112,25 +108,21 @@ impl Store {
     }
 
     /// A missing file reads as its safety copy.
-    fn load(&mut self) -> Result<(Snapshot, Notebook), Error> {
+    fn load(&mut self) -> Result<(Vec<u8>, Notebook), Error> {
         if matches!(self.access, Access::Unused) {
             return Ok(Default::default());
         }
-        let mut snapshot =
-            notes_file::read(&self.file).map_err(|cause| self.cannot("read", cause))?;
-        if !snapshot.exists {
-            snapshot.bytes = match self.history().copy() {
-                Err(_) if !self.is_locked() => Vec::new(),
-                copy => copy?,
-            };
-        }
+        let bytes = match notes_file::read(&self.file).map_err(|it| self.cannot("read", it))? {
+            Some(bytes) => bytes,
+            None if self.is_locked() => self.history().copy()?,
+            None => self.history().copy().unwrap_or_default(),
+        };
         let counter = self.history().counter();
-        let mut notebook = Notebook::parse(&snapshot.bytes, counter.retired);
+        let mut notebook = Notebook::parse(&bytes, counter.retired);
         notebook.last_number = notebook.last_number.max(counter.highest);
-        snapshot.has_appender = notebook.notes.last().is_some_and(|it| it.written_number.is_none());
         let counter = Counter { highest: notebook.last_number, ..counter };
-        self.update_history(counter, |history| history.catch_up(&snapshot.bytes, &notebook));
-        Ok((snapshot, notebook))
+        self.update_history(counter, |history| history.catch_up(&bytes, &notebook));
+        Ok((bytes, notebook))
     }
 
     pub(super) fn report_strays(&mut self, notebook: &Notebook) {
@@ -160,7 +152,7 @@ impl Store {
         if !folders::may_exist(&self.file) && self.history().has_copy() {
             let (old, _) = self.load()?;
             // Whether it is synced does not matter, since the copy has the same rows.
-            let _ = notes_file::replace(&self.file, &folder, &old, &old.bytes)
+            let _ = notes_file::replace(&self.file, &folder, &old, &old)
                 .map_err(|cause| self.cannot("write", cause))?;
         }
         Ok(())
@@ -203,54 +195,47 @@ impl Store {
         };
         self.require_history()?;
         // The step goes first: a kill between the two leaves a step that undoes nothing.
-        let mut saved = self.history().steps().push(&step, actor, true)?;
+        let mut saved = self.history().push_step(&step, actor)?;
         self.save(&old, &notebook).inspect_err(|_| saved.discard())?;
         saved.set_pending(false);
-        self.history().steps().trim();
+        self.history().trim_steps();
         if step.kind == StepKind::Clear {
             self.name_folder();
         }
         Ok(changed)
     }
 
-    /// Takes back a window's own changes first, and otherwise the newest. `finish` gets the step
-    /// afterwards. Gives who had made the change.
-    pub(super) fn undo(
-        &mut self,
-        actor: Actor,
-        mut finish: impl FnMut(&Step, &mut Changed) -> Result<(), Error>,
-    ) -> Result<(Changed, Actor), Error> {
+    /// Takes back a window's own changes first, and otherwise the newest. Gives who had made it.
+    pub(super) fn undo_step(&mut self, actor: Actor) -> Result<(Changed, Actor, Step), Error> {
         self.begin()?;
         self.require_history()?;
         let (old, mut notebook) = self.load()?;
-        let mut files = self.history().steps().list()?;
+        let mut files = self.history().steps()?;
         if actor != Actor::Shell {
             files.sort_by_key(|file| file.actor == actor);
         }
         for mut file in files.into_iter().rev() {
             let step = file.read()?;
-            let Some(mut changed) = restore::undo(&step, &mut notebook) else {
+            let Some(changed) = restore::undo(&step, &mut notebook) else {
                 file.discard();
                 continue;
             };
             file.set_pending(true);
             self.save(&old, &notebook).inspect_err(|_| file.set_pending(false))?;
             // Until the rows are in the synced file and in the copy, their step must stay.
-            if self.is_synced && self.is_copied {
+            if self.is_safe() {
                 file.discard();
             }
-            finish(&step, &mut changed)?;
-            return Ok((changed, file.actor));
+            return Ok((changed, file.actor, step));
         }
         Err(Error::NothingToUndo)
     }
 
     /// Brings back the notes that other programs removed or changed.
     pub(super) fn recover(&mut self) -> Result<Changed, Error> {
-        self.catch_up()?;
         let changed = self.bring_in(self.history().lost()?)?.ok_or(Error::NothingToRecover)?;
         self.history().set_told();
-        if self.is_synced && self.is_copied {
+        if self.is_safe() {
             // A loss that stays has nothing left to bring back.
             let _ = self.history().forget_losses();
         }
@@ -276,10 +261,10 @@ impl Store {
     /// Makes sure that every loss is recorded, and that the copy holds nothing but the notes.
     pub(super) fn catch_up(&mut self) -> Result<(), Error> {
         self.require_history()?;
-        let (snapshot, notebook) = self.load()?;
-        if self.is_locked() && !self.is_copied {
+        let (bytes, notebook) = self.load()?;
+        if self.is_locked() && !self.is_copied() {
             // This gives the cause of the failure.
-            self.history().catch_up(&snapshot.bytes, &notebook)?;
+            self.history().catch_up(&bytes, &notebook)?;
         }
         Ok(())
     }
@@ -323,16 +308,15 @@ impl Store {
     }
 
     /// Gives the file the content of `notebook`. After an `Err` it is as it was.
-    fn save(&mut self, old: &Snapshot, notebook: &Notebook) -> Result<(), Error> {
+    fn save(&mut self, old: &[u8], notebook: &Notebook) -> Result<(), Error> {
         let bytes = notebook.to_bytes();
-        if bytes == old.bytes {
+        if bytes == old {
             return Ok(());
         }
         let replaced = notes_file::replace(&self.file, &self.draft_folder(), old, &bytes)
             .map_err(|cause| self.cannot("write", cause))?;
         if let Replaced::NotSynced(cause) = replaced {
             self.notices.push(Notice::NotSynced(cause.to_string()));
-            self.is_synced = false;
         }
         let counter = Counter { retired: notebook.last_number, highest: notebook.last_number };
         self.update_history(counter, |history| history.set_copy(&bytes));
@@ -344,7 +328,7 @@ impl Store {
         counter: Counter,
         update_copy: impl FnOnce(&History) -> Result<(), FileError>,
     ) {
-        if self.is_copied
+        if self.is_copied()
             && let Err(failure) = update_copy(self.history())
         {
             self.no_safety_copy(&failure);
@@ -358,7 +342,6 @@ impl Store {
     }
 
     fn no_safety_copy(&mut self, cause: &impl ToString) {
-        self.is_copied = false;
         if !self.notices.iter().any(|notice| matches!(notice, Notice::NoSafetyCopy(_))) {
             self.notices.push(Notice::NoSafetyCopy(cause.to_string()));
         }

@@ -13,7 +13,7 @@ use super::steps::Actor;
 use super::team::{self, Team};
 use super::{Notice, folders, upgrade};
 use crate::error::Error;
-use crate::notes::{Change, Changed, Entry, Name, Note, Scope, Selection, StepKind};
+use crate::notes::{Change, Changed, Entry, Name, Scope, Selection, StepKind};
 
 pub struct Project {
     kind: Kind,
@@ -151,13 +151,11 @@ impl Project {
         }
         let scope = if matches!(self.kind, Kind::Global) { Scope::Global } else { Scope::Project };
         let file = ArcStr::from(folders::relative(&store.file, &self.start));
-        let entry = |note: Note| {
+        for note in notebook.notes {
             let name = Name::Number(note.number);
-            Entry { name, scope, row: note.into_row(), file: file.clone() }
-        };
-        let mut all: Vec<_> = notebook.notes.into_iter().map(entry).collect();
-        all.splice(..0, entries);
-        Ok(all)
+            entries.push(Entry { name, scope, row: note.into_row(), file: file.clone() });
+        }
+        Ok(entries)
     }
 
     /// The path of the notes file, with a notice of what can be recovered. Whoever asks may want to
@@ -223,20 +221,19 @@ impl Project {
 
     /// Gives who had made the change. Taking back a `share` removes the files that it wrote.
     pub fn undo(&self, store: &mut Store, actor: Actor) -> Result<(Changed, Actor), Error> {
-        store.undo(actor, |step, changed| {
-            if let Some(team) = self.team().filter(|_| step.kind == StepKind::Share) {
-                let mut has_withdrawn_all = true;
-                for note in &step.rows.notes {
-                    has_withdrawn_all &= team.withdraw(&note.row().text)?;
-                }
-                changed.summary += if has_withdrawn_all {
-                    " and removed the team's copy; git keeps what was committed"
-                } else {
-                    "; the team's copy has changed or is not here, and was left alone"
-                };
+        let (mut changed, maker, step) = store.undo_step(actor)?;
+        if let Some(team) = self.team().filter(|_| step.kind == StepKind::Share) {
+            let mut has_withdrawn_all = true;
+            for note in &step.rows.notes {
+                has_withdrawn_all &= team.withdraw(&note.row().text)?;
             }
-            Ok(())
-        })
+            changed.summary += if has_withdrawn_all {
+                " and removed the team's copy; git keeps what was committed"
+            } else {
+                "; the team's copy has changed or is not here, and was left alone"
+            };
+        }
+        Ok((changed, maker))
     }
 
     /// Brings back lost notes, and those whose folder or worktree is gone.
@@ -274,7 +271,7 @@ impl Project {
             (steps, notes) = (steps + purged.0, notes + purged.1);
         }
         for orphan in orphans {
-            steps += orphan.steps().list()?.len();
+            steps += orphan.steps()?.len();
             orphan.erase()?;
         }
         Ok((steps, notes))
@@ -291,7 +288,7 @@ impl Project {
         }
         store.catch_up()?;
         for backup in backups {
-            upgrade::take_over(store.history(), &backup, false)?;
+            upgrade::take_over(store.history(), &backup)?;
         }
         for orphan in orphans {
             let notebook = store.read()?;
@@ -356,7 +353,7 @@ fn cut_off_notes(repository: &Repository) -> Vec<History> {
 }
 
 fn join(store: &mut Store, history: &History) -> Result<(), Error> {
-    folders::lock(&history.folder)?;
+    let _lock = folders::lock(&history.folder)?;
     let notes = history.all_notes()?;
     let count = notes.notes.len();
     if store.bring_in(notes)?.is_some() {

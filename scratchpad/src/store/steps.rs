@@ -5,11 +5,12 @@
 //! proof that the user removed those notes.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use extension_kit::disk::{self, FileError};
 
 use super::folders;
+use super::history::History;
 use crate::notes::{Notebook, Step, StepKind};
 
 const MAX_STEPS: usize = 50;
@@ -32,9 +33,6 @@ pub enum Actor {
     Unknown,
 }
 
-/// Only for use under the history's lock.
-pub struct Steps<'a>(pub &'a Path);
-
 pub struct StepFile {
     serial: u64,
     pub kind: StepKind,
@@ -43,29 +41,29 @@ pub struct StepFile {
     path: PathBuf,
 }
 
-impl Steps<'_> {
+impl History {
     /// Oldest first.
-    pub fn list(&self) -> Result<Vec<StepFile>, FileError> {
-        let entries = folders::list(self.0)?;
+    pub fn steps(&self) -> Result<Vec<StepFile>, FileError> {
+        let entries = folders::list(&self.folder)?;
         let mut files: Vec<_> =
             entries.iter().filter_map(|file| StepFile::at(file.path())).collect();
         files.sort_by_key(|file| file.serial);
         Ok(files)
     }
 
-    /// Returns once the step is synced, since it is about to be the only copy of its rows.
-    pub fn push(&self, step: &Step, actor: Actor, is_pending: bool) -> Result<StepFile, FileError> {
-        let serial = self.list()?.last().map_or(1, |last| last.serial.saturating_add(1));
+    /// Adds a pending step, and returns once it is synced, since it may soon be the only copy of its rows.
+    pub fn push_step(&self, step: &Step, actor: Actor) -> Result<StepFile, FileError> {
+        let serial = self.steps()?.last().map_or(1, |last| last.serial.saturating_add(1));
         let mut file =
-            StepFile { serial, kind: step.kind, actor, is_pending, path: PathBuf::new() };
-        file.path = self.0.join(file.name());
+            StepFile { serial, kind: step.kind, actor, is_pending: true, path: PathBuf::new() };
+        file.path = self.folder.join(file.name());
         folders::write_synced(&file.path, &step.rows.to_bytes()).inspect_err(|_| file.discard())?;
         Ok(file)
     }
 
     /// Drops the oldest steps beyond the limit.
-    pub fn trim(&self) {
-        let files = self.list().unwrap_or_default();
+    pub fn trim_steps(&self) {
+        let files = self.steps().unwrap_or_default();
         let mut settled = files.iter().rev().filter(|file| !file.is_pending);
         let oldest_kept = settled.nth(MAX_STEPS - 1).map_or(0, |file| file.serial);
         for file in files.iter().filter(|file| file.serial < oldest_kept) {

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use extension_kit::disk::FileError;
 
-use super::folders;
 use super::history::{Counter, History};
-use super::location::Location;
+use super::location::{self, Location};
+use super::{folders, notes_file};
 use crate::notes::Notebook;
 
 /// Format 2 has a folder for each repository, and in it a backup for each notes file.
@@ -37,15 +37,11 @@ pub fn backups_of_repository(home: &Path, main: &Path) -> Vec<History> {
     backups(home).filter(is_ours).collect()
 }
 
-/// The backup that is plainly that of the notes file. scratchpad must have written in this very
-/// folder, which a new clone at an old path cannot show.
-pub fn own_backup(home: &Path, location: &Location) -> Option<History> {
-    if !location.state_folder().is_dir() || !location.file.exists() {
-        return None;
-    }
-    let bytes = folders::read(&location.file).ok()?;
+/// The backup that is plainly that of `file`.
+fn own_backup(home: &Path, file: &Path) -> Option<History> {
+    let bytes = notes_file::read(file).ok()??;
     let is_copy = |backup: &History| backup.copy().is_ok_and(|copy| copy == bytes);
-    if let Some(backup) = backups_at(home, &location.file).pop() {
+    if let Some(backup) = backups_at(home, file).pop() {
         let [copy, file] = [&backup.copy().ok()?, &bytes].map(|bytes| Notebook::parse(bytes, 0));
         let shares_a_note = !copy.identities().is_disjoint(&file.identities());
         return (shares_a_note || is_copy(&backup)).then_some(backup);
@@ -55,20 +51,41 @@ pub fn own_backup(home: &Path, location: &Location) -> Option<History> {
     backups(home).find(|backup| !bytes.is_empty() && is_left(backup) && is_copy(backup))
 }
 
-/// Moves all of `old` into `history`. Its safety copy becomes the copy if there is none and
-/// `adopts_copy` says so. Otherwise its notes count as lost, until they are seen in the notes file.
-pub fn take_over(history: &History, old: &History, adopts_copy: bool) -> Result<(), FileError> {
+/// Takes over what is plainly the earlier history of the notes file. Gives whether scratchpad had
+/// used the file before it had its present history. A `.state` folder that `is_cloned` tells nothing.
+pub fn take_over_own(location: &Location, home: &Path, is_cloned: bool) -> Result<bool, FileError> {
+    let (history, beside) = (&location.history, History { folder: location.state_folder() });
+    // Only that folder shows that scratchpad has written here: a new clone at an old path has none.
+    if location::is_behind_link(&location.file) || !beside.folder.is_dir() {
+        return Ok(false);
+    }
+    let is_new = !history.has_copy();
+    let backup = if is_new { own_backup(home, &location.file) } else { None };
+    if let Some(backup) = &backup {
+        take_over(history, backup)?;
+    }
+    if !is_cloned && beside != *history && beside.has_counter() {
+        // This waits for a writer that is at work there, and removes any link.
+        let _lock = folders::lock(&beside.folder)?;
+        take_over(history, &beside)?;
+    }
+    Ok(backup.is_some() || is_new && !is_cloned)
+}
+
+/// Moves all of `old` into `history`. Its safety copy becomes the copy if there is none. Otherwise
+/// its notes count as lost, until they are seen in the notes file.
+pub fn take_over(history: &History, old: &History) -> Result<(), FileError> {
     let mut lost = old.lost()?;
     let mut has_news = old.untold() > 0 || old.folder.join("news.json").exists();
-    for file in old.steps().list()? {
-        history.steps().push(&file.read()?, file.actor, file.is_pending)?;
+    for file in old.steps()? {
+        history.push_step(&file.read()?, file.actor)?.set_pending(file.is_pending);
         file.remove()?;
     }
     // Format 2 wrote a new copy under this name first.
     let next_copy = old.folder.join("next-copy.jsonl");
     let copy = if next_copy.exists() { folders::read(&next_copy)? } else { old.copy()? };
     let (ours, theirs) = (history.counter(), old.counter());
-    if adopts_copy && !history.has_copy() {
+    if !history.has_copy() {
         history.set_copy(&copy)?;
     } else if !copy.is_empty() {
         lost.unite(Notebook::parse(&copy, theirs.retired));
