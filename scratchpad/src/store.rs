@@ -11,6 +11,7 @@ mod notes_file;
 mod own;
 mod placement;
 mod project;
+mod recovery;
 mod steps;
 mod team;
 mod upgrade;

@@ -1,7 +1,7 @@
 //! The folders and files that are scratchpad's own.
 
 use std::fs::{self, DirEntry};
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 
 use extension_kit::disk::{self, Access, Draft, FileError, Lock, Replaced};
@@ -105,19 +105,6 @@ pub fn write_synced(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
         Ok(Replaced::Synced) => Ok(()),
         Ok(Replaced::NotSynced(cause)) | Err(cause) => Err(FileError::new("write", path, cause)),
     }
-}
-
-pub fn write_unsynced(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
-    let written =
-        Draft::of(path, Access::Usual).and_then(|draft| draft.fill(bytes)?.commit_unsynced());
-    written.map_err(|cause| FileError::new("write", path, cause))
-}
-
-/// Writes in place, since emptying or replacing a file would cost a flush on ext4.
-pub fn overwrite(path: &Path, text: &str) -> Result<(), FileError> {
-    let file = fs::File::options().write(true).create(true).truncate(false).open(path);
-    file.and_then(|mut file| file.write_all(text.as_bytes()).and(file.set_len(text.len() as u64)))
-        .map_err(|cause| FileError::new("write", path, cause))
 }
 
 /// It is no error if the file is gone already. A link is removed, not its target.

@@ -3,12 +3,13 @@
 use std::fs::File;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
 use extension_kit::disk::{self, FileError, Repository};
 
 use super::folders;
+use super::location::{DOT_ZOT, FILE_NAME};
 
 /// How much of what lies at a notes file's path came with the repository.
 #[derive(Clone, Copy, PartialEq)]
@@ -47,6 +48,15 @@ pub fn is_ignored(repository: &Repository, file: &Path) -> Option<bool> {
         1 => Some(false),
         _ => None,
     }
+}
+
+/// The notes files in the work tree, whether tracked or ignored. git reads every folder for this.
+pub fn notes_files(repository: &Repository) -> Vec<PathBuf> {
+    let pathspec = format!(":(glob)**/{DOT_ZOT}/{FILE_NAME}");
+    let output = run(repository, &["ls-files", "-z", "--cached", "--others", "--", &pathspec]);
+    let paths = output.map(|output| output.stdout).unwrap_or_default();
+    let paths = String::from_utf8_lossy(&paths);
+    paths.split_terminator('\0').map(|path| repository.work_tree.join(path)).collect()
 }
 
 /// The content of `file` in the last commit; empty if it has none.
@@ -101,6 +111,12 @@ pub fn ignore_beside(file: &Path, may_change: bool) -> Result<(), FileError> {
     folders::create(file.parent().unwrap_or(file))?;
     // One that we create hides itself, so that `git status` stays clean.
     add_rule(&rules, &format!("/{}", name_of(file)), "/.gitignore\n")
+}
+
+/// Whether [`ignore_beside`] has left its rule, and nobody has taken that back.
+pub fn has_rule_beside(file: &Path) -> bool {
+    let rules = disk::read_small(&file.with_file_name(".gitignore")).unwrap_or_default();
+    String::from_utf8_lossy(&rules).lines().any(|line| line == format!("/{}", name_of(file)))
 }
 
 fn name_of(file: &Path) -> std::borrow::Cow<'_, str> {

@@ -10,20 +10,22 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::PathBuf;
 
-use extension_kit::disk::{self, FileError};
+use extension_kit::disk::{self, Access, Draft, FileError};
 
 use super::folders;
 use crate::notes::{MAX_NUMBER, Notebook, Number, StepKind};
 
-const COPY: &str = "copy.jsonl";
+pub const COPY: &str = "copy.jsonl";
 const LOST: &str = "all.loss";
 /// Exists while the user has not been told of a loss.
 const UNTOLD: &str = "untold";
-const COUNTER: &str = "counter";
+/// Exists while they have not been told that the notes have left the work tree.
+pub const UNTOLD_MOVE: &str = "untold-move";
+pub const COUNTER: &str = "counter";
 /// Names the notes file that the history belongs to.
-const ORIGIN: &str = "origin";
+pub const ORIGIN: &str = "origin";
 /// The stamp of git's files when it last said that it ignores the notes file.
-const IGNORED: &str = "ignored";
+pub const IGNORED: &str = "ignored";
 /// The user's own notes, once the file in the work tree is no place for them.
 const NOTES: &str = "notes.jsonl";
 
@@ -41,13 +43,34 @@ pub struct History {
 }
 
 impl History {
+    pub fn has(&self, name: &str) -> bool {
+        self.folder.join(name).exists()
+    }
+
+    /// A missing file is an empty one.
+    pub fn read(&self, name: &str) -> Result<Vec<u8>, FileError> {
+        folders::read(&self.folder.join(name))
+    }
+
+    /// It is not synced.
+    pub fn write(&self, name: &str, bytes: &[u8]) -> Result<(), FileError> {
+        let path = self.folder.join(name);
+        let written =
+            Draft::of(&path, Access::Usual).and_then(|draft| draft.fill(bytes)?.commit_unsynced());
+        written.map_err(|cause| FileError::new("write", &path, cause))
+    }
+
+    pub fn remove(&self, name: &str) -> Result<(), FileError> {
+        folders::remove_file(&self.folder.join(name))
+    }
+
     pub fn notes_file(&self) -> PathBuf {
         self.folder.join(NOTES)
     }
 
     /// A missing or damaged counter is all zeros, and the notes file then decides.
     pub fn counter(&self) -> Counter {
-        let bytes = disk::read_small(&self.folder.join(COUNTER)).unwrap_or_default();
+        let bytes = self.read(COUNTER).unwrap_or_default();
         let number = |field: &str| field.parse().ok().filter(|&it| it <= MAX_NUMBER).unwrap_or(0);
         let fields: Vec<_> =
             String::from_utf8_lossy(&bytes).split_whitespace().map(number).collect();
@@ -59,45 +82,19 @@ impl History {
         }
     }
 
-    pub fn has_counter(&self) -> bool {
-        self.folder.join(COUNTER).exists()
-    }
-
+    /// Writes in place, since every new note does this and replacing a file costs a flush on ext4.
     pub fn save_counter(&self, counter: Counter) -> Result<(), FileError> {
-        folders::overwrite(
-            &self.folder.join(COUNTER),
-            &format!("{} {}\n", counter.retired, counter.highest),
-        )
+        let path = self.folder.join(COUNTER);
+        let text = format!("{} {}\n", counter.retired, counter.highest);
+        let file = File::options().write(true).create(true).truncate(false).open(&path);
+        file.and_then(|mut file| {
+            file.write_all(text.as_bytes()).and(file.set_len(text.len() as u64))
+        })
+        .map_err(|cause| FileError::new("write", &path, cause))
     }
 
     pub fn origin(&self) -> Option<String> {
-        String::from_utf8(disk::read_small(&self.folder.join(ORIGIN)).ok()?).ok()
-    }
-
-    pub fn set_origin(&self, origin: &str) -> Result<(), FileError> {
-        let path = self.folder.join(ORIGIN);
-        if path.exists() { Ok(()) } else { folders::write_unsynced(&path, origin.as_bytes()) }
-    }
-
-    pub fn was_ignored_at(&self, stamp: &str) -> bool {
-        disk::read_small(&self.folder.join(IGNORED)).is_ok_and(|saved| saved == stamp.as_bytes())
-    }
-
-    pub fn set_ignored_at(&self, stamp: &str) {
-        // Without it, git is asked again.
-        let _ = folders::overwrite(&self.folder.join(IGNORED), stamp);
-    }
-
-    pub fn has_copy(&self) -> bool {
-        self.folder.join(COPY).exists()
-    }
-
-    pub fn copy(&self) -> Result<Vec<u8>, FileError> {
-        folders::read(&self.folder.join(COPY))
-    }
-
-    pub fn set_copy(&self, bytes: &[u8]) -> Result<(), FileError> {
-        folders::write_unsynced(&self.folder.join(COPY), bytes)
+        String::from_utf8(self.read(ORIGIN).ok()?).ok().filter(|origin| !origin.is_empty())
     }
 
     pub fn append_to_copy(&self, bytes: &[u8]) -> Result<(), FileError> {
@@ -109,12 +106,12 @@ impl History {
 
     /// Makes `bytes`, which `notebook` was read from, the copy, after saving what they lack.
     pub fn catch_up(&self, bytes: &[u8], notebook: &Notebook) -> Result<(), FileError> {
-        let copy = self.copy()?;
-        if copy == bytes && self.has_copy() {
+        let copy = self.read(COPY)?;
+        if copy == bytes && self.has(COPY) {
             return self.record_losses(Notebook::default(), notebook);
         }
         self.record_losses(Notebook::parse(&copy, self.counter().retired), notebook)?;
-        self.set_copy(bytes)
+        self.write(COPY, bytes)
     }
 
     pub fn lost(&self) -> Result<Notebook, FileError> {
@@ -151,7 +148,7 @@ impl History {
             lost.unite(earlier);
         }
         if lost.notes.len() > still_lost {
-            folders::write_unsynced(&self.folder.join(UNTOLD), b"")?;
+            self.write(UNTOLD, b"")?;
         } else if still_lost == before {
             return Ok(());
         } else if still_lost == 0 {
@@ -164,12 +161,12 @@ impl History {
         for path in self.loss_files()? {
             folders::remove_file(&path)?;
         }
-        folders::remove_file(&self.folder.join(UNTOLD))
+        self.remove(UNTOLD)
     }
 
     /// How many notes are lost, if the user has not been told of all of them; else 0.
     pub fn untold(&self) -> usize {
-        if !self.folder.join(UNTOLD).exists() {
+        if !self.has(UNTOLD) {
             return 0;
         }
         self.lost().map_or(0, |lost| lost.notes.len())
@@ -177,12 +174,7 @@ impl History {
 
     pub fn set_told(&self) {
         // At worst they are told again.
-        let _ = folders::remove_file(&self.folder.join(UNTOLD));
-    }
-
-    /// Exists while the user has not been told that the notes have left the work tree.
-    pub fn untold_move(&self) -> PathBuf {
-        self.folder.join("untold-move")
+        let _ = self.remove(UNTOLD);
     }
 
     /// What the user has removed or replaced, as far as undo reaches.
@@ -204,8 +196,7 @@ impl History {
 
     /// The notes of the copy and the lost ones.
     pub fn all_notes(&self) -> Result<Notebook, FileError> {
-        let own = self.notes_file();
-        let bytes = if own.exists() { folders::read(&own)? } else { self.copy()? };
+        let bytes = self.read(if self.has(NOTES) { NOTES } else { COPY })?;
         let mut notes = Notebook::of(Notebook::parse(&bytes, self.counter().retired).notes);
         notes.unite(self.lost()?);
         Ok(notes)
@@ -213,8 +204,8 @@ impl History {
 
     /// Leaves the undo steps.
     pub fn forget_notes(&self) -> Result<(), FileError> {
-        folders::remove_file(&self.notes_file())?;
-        folders::remove_file(&self.folder.join(COPY))?;
+        self.remove(NOTES)?;
+        self.remove(COPY)?;
         self.forget_losses()
     }
 

@@ -1,5 +1,6 @@
 //! Where a notes file and its history lie.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use extension_kit::disk::{self, Repository};
@@ -11,6 +12,7 @@ use crate::error::Error;
 
 pub const DOT_ZOT: &str = ".zot";
 pub const FILE_NAME: &str = "scratchpad-notes.jsonl";
+const UNCHECKED: &str = "git cannot tell whether it came with the repository";
 
 #[derive(Clone)]
 pub struct Location {
@@ -32,17 +34,19 @@ impl Location {
         let refuse = |reason| Err(Error::ForeignLink { link: link.clone(), reason });
         if let Some(repository) = repository {
             match git::tracked(repository, &link) {
-                None => return refuse("git cannot tell whether it came with the repository"),
+                None => return refuse(UNCHECKED),
                 // The link is safe without the rule, and the notes are not behind it.
                 Some(Tracked::Nothing) => drop(git::exclude(repository, &link)),
                 Some(_) => return Ok(unfollowed),
             }
         }
+        let target = match resolve(&link) {
+            Ok(target) => Self::of_file(target),
+            Err(reason) => return refuse(reason),
+        };
         // An unpacked archive can bring a link too, and git knows nothing of that.
-        let target = Self::of_file(real_path(&link));
-        if target.file.is_symlink()
-            || !target.file.ends_with(FILE_NAME) && !target.state_folder().is_dir()
-        {
+        let was_used = target.state_folder().is_dir() || target.history.folder.is_dir();
+        if !target.file.ends_with(FILE_NAME) && !was_used {
             return refuse("its target must be named scratchpad-notes.jsonl");
         }
         Ok(target)
@@ -68,6 +72,11 @@ impl Location {
         Self { file, history: History { folder }, repository: repository.cloned() }
     }
 
+    /// For notes that have no file in a work tree.
+    pub fn inside(history: History) -> Self {
+        Self { file: history.notes_file(), history, repository: None }
+    }
+
     /// Holds the writers' lock and their drafts, and outside a repository the history too.
     pub fn state_folder(&self) -> PathBuf {
         self.file.with_added_extension("state")
@@ -84,8 +93,12 @@ pub fn histories(repository: &Repository) -> PathBuf {
 }
 
 /// Holds the notes that are taken in a work tree while it is cut off from its repository.
-pub fn cut_off_history(work_tree: &Path) -> History {
-    History { folder: work_tree.join(DOT_ZOT).join("scratchpad-cut-off") }
+pub fn cut_off_history(work_tree: &Path) -> Result<History, Error> {
+    let folder = work_tree.join(DOT_ZOT).join("scratchpad-cut-off");
+    if is_behind_link(&folder) {
+        return Err(Error::ForeignLink { link: folder, reason: UNCHECKED });
+    }
+    Ok(History { folder })
 }
 
 pub fn notes_in(folder: &Path) -> PathBuf {
@@ -101,6 +114,29 @@ pub fn owner_of(file: &Path) -> &Path {
 /// Whether `path` or its folder is a link.
 pub fn is_behind_link(path: &Path) -> bool {
     path.is_symlink() || path.parent().is_some_and(Path::is_symlink)
+}
+
+/// Where a link that the user made leads, or why it is not followed: the links behind it must be
+/// theirs too.
+fn resolve(own_link: &Path) -> Result<PathBuf, &'static str> {
+    const MAX_LINKS: usize = 40;
+    let mut path = own_link.to_owned();
+    for _ in 0..MAX_LINKS {
+        let links = path.ancestors().filter_map(|it| Some((it, fs::read_link(it).ok()?)));
+        let Some((link, target)) = links.last() else { return Ok(real_path(&path)) };
+        let folder = real_path(link.parent().unwrap_or(link));
+        if !own_link.starts_with(link)
+            && let Some(repository) = Repository::around(&folder)
+            && git::tracked(&repository, &folder.join(link.file_name().unwrap_or_default()))
+                .ok_or(UNCHECKED)?
+                != Tracked::Nothing
+        {
+            return Err("it leads to a link that git tracks");
+        }
+        let below = path.components().skip(link.components().count());
+        path = folder.join(target).components().chain(below).collect();
+    }
+    Err("it leads in a circle")
 }
 
 /// `path` with all links resolved, even if its end does not exist yet.

@@ -8,7 +8,7 @@ use std::{io, mem};
 
 use extension_kit::disk::{FileError, Lock, Replaced};
 
-use super::history::{Counter, History};
+use super::history::{COPY, Counter, History, UNTOLD_MOVE};
 use super::location::{self, DOT_ZOT, FILE_NAME, Location};
 use super::steps::Actor;
 use super::{Notice, folders, git, notes_file};
@@ -85,7 +85,7 @@ impl Store {
     }
 
     /// Whether what was saved is both in the synced file and in the copy.
-    fn is_safe(&self) -> bool {
+    pub(super) fn is_safe(&self) -> bool {
         self.is_copied() && !self.notices.iter().any(|it| matches!(it, Notice::NotSynced(_)))
     }
 
@@ -114,8 +114,8 @@ impl Store {
         }
         let bytes = match notes_file::read(&self.file).map_err(|it| self.cannot("read", it))? {
             Some(bytes) => bytes,
-            None if self.is_locked() => self.history().copy()?,
-            None => self.history().copy().unwrap_or_default(),
+            None if self.is_locked() => self.history().read(COPY)?,
+            None => self.history().read(COPY).unwrap_or_default(),
         };
         let counter = self.history().counter();
         let mut notebook = Notebook::parse(&bytes, counter.retired);
@@ -142,18 +142,23 @@ impl Store {
         if self.has_moved() {
             self.require_history()?;
         }
-        let folder = self.draft_folder();
-        if self.write_lock.is_none() && !(self.is_locked() && folder == self.history().folder) {
-            self.write_lock = Some(folders::lock(&folder)?);
-        }
+        self.lock_out_writers()?;
         if self.file.parent().is_some_and(|folder| folder.ends_with(DOT_ZOT)) {
             git::ignore_beside(&self.file, self.location.repository.is_none())?;
         }
-        if !folders::may_exist(&self.file) && self.history().has_copy() {
+        if !folders::may_exist(&self.file) && self.history().has(COPY) {
             let (old, _) = self.load()?;
             // Whether it is synced does not matter, since the copy has the same rows.
-            let _ = notes_file::replace(&self.file, &folder, &old, &old)
+            let _ = notes_file::replace(&self.file, &self.draft_folder(), &old, &old)
                 .map_err(|cause| self.cannot("write", cause))?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn lock_out_writers(&mut self) -> Result<(), FileError> {
+        let folder = self.draft_folder();
+        if self.write_lock.is_none() && !(self.is_locked() && folder == self.history().folder) {
+            self.write_lock = Some(folders::lock(&folder)?);
         }
         Ok(())
     }
@@ -231,17 +236,6 @@ impl Store {
         Err(Error::NothingToUndo)
     }
 
-    /// Brings back the notes that other programs removed or changed.
-    pub(super) fn recover(&mut self) -> Result<Changed, Error> {
-        let changed = self.bring_in(self.history().lost()?)?.ok_or(Error::NothingToRecover)?;
-        self.history().set_told();
-        if self.is_safe() {
-            // A loss that stays has nothing left to bring back.
-            let _ = self.history().forget_losses();
-        }
-        Ok(changed)
-    }
-
     /// Adds those of `notes` that are missing, if any are.
     pub(super) fn bring_in(&mut self, mut notes: Notebook) -> Result<Option<Changed>, Error> {
         if notes.notes.is_empty() {
@@ -269,19 +263,6 @@ impl Store {
         Ok(())
     }
 
-    /// Erases every text that is not in the notes file, and says how many steps and notes held any.
-    pub(super) fn purge(&mut self) -> Result<(usize, usize), Error> {
-        if !self.is_locked() {
-            return Ok((0, 0));
-        }
-        // Taking the lock removes the drafts of killed writers.
-        let folder = self.location.state_folder();
-        if folder != self.history().folder && folder.join("lock").exists() && !self.has_moved() {
-            folders::lock(&folder)?;
-        }
-        Ok(self.history().purge()?)
-    }
-
     pub(super) fn require_history(&self) -> Result<(), Error> {
         match &self.access {
             Access::Unwritable(cause) => Err(Error::NoHistory(cause.clone())),
@@ -292,7 +273,7 @@ impl Store {
     /// What the request had to report. The user is told only once of a loss or a move.
     pub fn into_notices(mut self, tells_user: bool) -> Vec<Notice> {
         let mut notices = mem::take(&mut self.notices);
-        if self.history().untold_move().exists() {
+        if self.history().has(UNTOLD_MOVE) {
             notices.push(Notice::MovedOutOf(folders::relative(&self.location.file, &self.start)));
         }
         let untold = self.history().untold();
@@ -302,7 +283,7 @@ impl Store {
         }
         if tells_user && self.is_locked() && !notices.is_empty() {
             self.history().set_told();
-            let _ = folders::remove_file(&self.history().untold_move());
+            let _ = self.history().remove(UNTOLD_MOVE);
         }
         notices
     }
@@ -319,7 +300,7 @@ impl Store {
             self.notices.push(Notice::NotSynced(cause.to_string()));
         }
         let counter = Counter { retired: notebook.last_number, highest: notebook.last_number };
-        self.update_history(counter, |history| history.set_copy(&bytes));
+        self.update_history(counter, |history| history.write(COPY, &bytes));
         Ok(())
     }
 

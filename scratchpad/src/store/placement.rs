@@ -7,7 +7,7 @@ use std::path::Path;
 use extension_kit::disk::{FileError, Repository};
 
 use super::git::{self, Tracked};
-use super::history::History;
+use super::history::{COPY, COUNTER, History, IGNORED, ORIGIN, UNTOLD_MOVE};
 use super::location::Location;
 use super::own::Store;
 use super::{folders, upgrade};
@@ -29,7 +29,8 @@ impl Store {
             return Ok(());
         };
         let beside = History { folder: self.location.state_folder() };
-        if history.was_ignored_at(&git::stamp(repository, file)) && !beside.has_counter() {
+        let is_current = |stamp: Vec<u8>| stamp == git::stamp(repository, file).as_bytes();
+        if history.read(IGNORED).is_ok_and(is_current) && !beside.has(COUNTER) {
             return Ok(());
         }
         let is_excluded = git::exclude(repository, file).is_ok();
@@ -51,19 +52,22 @@ impl Store {
         if !self.is_locked() {
             return Ok(());
         }
-        history.set_origin(&folders::relative(file, &repository.main))?;
+        if !history.has(ORIGIN) {
+            history.write(ORIGIN, folders::relative(file, &repository.main).as_bytes())?;
+        }
         let is_cloned = tracked == Some(Tracked::Surroundings);
         let was_in_use = upgrade::take_over_own(&self.location, home, is_cloned)?;
         if is_ignored == Some(true) {
-            history.set_ignored_at(&stamp);
+            // Without it, git is asked again.
+            let _ = history.write(IGNORED, stamp.as_bytes());
         } else if self.has_moved() {
             if is_tracked && was_in_use {
-                history.set_copy(&uncommitted(repository, &self.location)?.to_bytes())?;
+                history.write(COPY, &uncommitted(repository, &self.location)?.to_bytes())?;
             }
             let takes_file = !is_tracked && file.exists();
-            let bytes = if takes_file { folders::read(file)? } else { history.copy()? };
+            let bytes = if takes_file { folders::read(file)? } else { history.read(COPY)? };
             if was_in_use || !bytes.is_empty() {
-                folders::write_unsynced(&history.untold_move(), b"")?;
+                history.write(UNTOLD_MOVE, b"")?;
             }
             folders::write_synced(&self.file, &bytes)?;
             if takes_file {
@@ -79,7 +83,7 @@ fn uncommitted(repository: &Repository, location: &Location) -> Result<Notebook,
     let Location { file, history, .. } = location;
     let retired = history.counter().retired;
     let mut own = Notebook::of(Notebook::parse(&folders::read(file)?, retired).notes);
-    let mut copied = Notebook::parse(&history.copy()?, retired);
+    let mut copied = Notebook::parse(&history.read(COPY)?, retired);
     copied.subtract(&history.removed()?);
     own.unite(copied);
     let committed = Notebook::parse(&git::committed(repository, file), 0);

@@ -1,4 +1,4 @@
-//! The notes that belong to a folder, and the requests that reach beyond one notes file.
+//! The notes that belong to a folder: which file holds the user's, and the team's beside them.
 
 use std::path::{Path, PathBuf};
 
@@ -11,19 +11,19 @@ use super::location::{self, Location, notes_in};
 use super::own::Store;
 use super::steps::Actor;
 use super::team::{self, Team};
-use super::{Notice, folders, upgrade};
+use super::{Notice, folders};
 use crate::error::Error;
 use crate::notes::{Change, Changed, Entry, Name, Scope, Selection, StepKind};
 
 pub struct Project {
-    kind: Kind,
+    pub(super) kind: Kind,
     /// The current folder.
     start: PathBuf,
     /// scratchpad's folder within zot's state folder.
-    home: PathBuf,
+    pub(super) home: PathBuf,
 }
 
-enum Kind {
+pub(super) enum Kind {
     Global,
     /// A folder outside any repository.
     Folder,
@@ -64,7 +64,7 @@ impl Project {
         }
     }
 
-    fn open_at(&self, location: Location, creates: bool) -> Store {
+    pub(super) fn open_at(&self, location: Location, creates: bool) -> Store {
         Store::open(location, &self.home, &self.start, creates)
     }
 
@@ -82,12 +82,18 @@ impl Project {
                 return Ok(store);
             }
         }
-        let waiting = cut_off_notes(repository);
-        let mut store = self.open_at(main_location(repository)?, creates || !waiting.is_empty());
+        let mut store = self.open_main(repository, creates)?;
         if store.has_moved() && repository.main == repository.work_tree {
             team_files.push(store.location.file.clone());
         }
         store.team_files = team_files;
+        Ok(store)
+    }
+
+    /// The notes that all work trees share. Those that wait in a repaired worktree join them.
+    pub(super) fn open_main(&self, repository: &Repository, creates: bool) -> Result<Store, Error> {
+        let waiting = cut_off_notes(repository);
+        let mut store = self.open_at(main_location(repository)?, creates || !waiting.is_empty());
         for history in waiting {
             if let Err(error) = join(&mut store, &history) {
                 store.notices.push(Notice::LeftOut("a worktree's notes", error.to_string()));
@@ -97,21 +103,19 @@ impl Project {
     }
 
     /// git cannot say whether it tracks a notes file here. So only one that scratchpad has written
-    /// before is used, and otherwise new notes wait in a folder of their own.
+    /// and hidden before is used, and otherwise new notes wait in a folder of their own.
     fn open_cut_off(&self, work_tree: &Path, creates: bool) -> Result<Store, Error> {
-        let mut folders = self.start.ancestors().take_while(|it| it.starts_with(work_tree));
-        let written = folders.find(|it| {
-            notes_in(it).exists() && Location::within(notes_in(it), None).state_folder().is_dir()
+        let folders = self.start.ancestors().take_while(|it| it.starts_with(work_tree));
+        let written = folders.map(|it| Location::within(notes_in(it), None)).find(|it| {
+            it.file.exists()
+                && it.state_folder().is_dir()
+                && git::has_rule_beside(&it.file)
+                && !location::is_behind_link(&it.file)
         });
-        let mut store = if let Some(folder) = written {
-            self.open_at(Location::of_folder(folder, None)?, creates)
+        let mut store = if let Some(location) = written {
+            self.open_at(location, creates)
         } else {
-            let history = location::cut_off_history(work_tree);
-            if location::is_behind_link(&history.folder) {
-                let reason = "git cannot tell whether it came with the repository";
-                return Err(Error::ForeignLink { link: history.folder, reason });
-            }
-            let location = Location { file: history.notes_file(), history, repository: None };
+            let location = Location::inside(location::cut_off_history(work_tree)?);
             let mut store = self.open_at(location, creates);
             store.team_files.push(notes_in(work_tree));
             store
@@ -156,24 +160,6 @@ impl Project {
             entries.push(Entry { name, scope, row: note.into_row(), file: file.clone() });
         }
         Ok(entries)
-    }
-
-    /// The path of the notes file, with a notice of what can be recovered. Whoever asks may want to
-    /// edit the file, so a missing one is written again.
-    pub fn locate(&self, store: &mut Store) -> PathBuf {
-        // The path is of most use when the file cannot be read.
-        if !store.file.exists() {
-            let _ = store.begin();
-        }
-        let _ = store.catch_up();
-        let mut lost = store.history().lost().unwrap_or_default().notes.len();
-        for orphan in self.others(store).1 {
-            lost += orphan.all_notes().unwrap_or_default().notes.len();
-        }
-        if lost > 0 {
-            store.notices.push(Notice::Lost(lost));
-        }
-        store.file.clone()
     }
 
     /// Moves notes to the team's folder. Gives a pathspec that names their files to git.
@@ -235,115 +221,34 @@ impl Project {
         }
         Ok((changed, maker))
     }
-
-    /// Brings back lost notes, and those whose folder or worktree is gone.
-    pub fn recover(&self, store: &mut Store) -> Result<Changed, Error> {
-        let (_, orphans) = self.others(store);
-        self.gather(store, &orphans)?;
-        store.recover()
-    }
-
-    /// Erases all removed text in the repository, and says how many steps and notes held any.
-    /// It erases nothing while there is a loss that the user has not been told of.
-    pub fn purge(&self, store: &mut Store) -> Result<(usize, usize), Error> {
-        let (locations, orphans) = self.others(store);
-        self.gather(store, &orphans)?;
-        let mut has_untold_loss = store.history().untold() > 0;
-        let mut others = Vec::new();
-        for location in locations {
-            let mut other = self.open_at(location, false);
-            self.gather(&mut other, &[])?;
-            let untold = other.history().untold();
-            if untold > 0 {
-                other.history().set_told();
-                let folder = location::owner_of(&other.location.file).into();
-                store.notices.push(Notice::LostIn(folder, untold));
-                has_untold_loss = true;
-            }
-            others.push(other);
-        }
-        if has_untold_loss {
-            return Err(Error::UntoldLoss);
-        }
-        let (mut steps, mut notes) = store.purge()?;
-        for other in &mut others {
-            let purged = other.purge()?;
-            (steps, notes) = (steps + purged.0, notes + purged.1);
-        }
-        for orphan in orphans {
-            steps += orphan.steps()?.len();
-            orphan.erase()?;
-        }
-        Ok((steps, notes))
-    }
-
-    /// Records as lost in `store` what only an explicit request may reach: the notes of `orphans`,
-    /// and a backup of format 2 that was made at the same path.
-    fn gather(&self, store: &mut Store, orphans: &[History]) -> Result<(), Error> {
-        let backups = upgrade::backups_at(&self.home, &store.location.file);
-        let has_work = !backups.is_empty() || !orphans.is_empty();
-        if has_work && !store.is_locked() {
-            store.require_history()?;
-            *store = self.open_at(store.location.clone(), true);
-        }
-        store.catch_up()?;
-        for backup in backups {
-            upgrade::take_over(store.history(), &backup)?;
-        }
-        for orphan in orphans {
-            let notebook = store.read()?;
-            store.history().record_losses(orphan.all_notes()?, &notebook)?;
-            orphan.forget_notes()?;
-        }
-        store.catch_up()
-    }
-
-    /// The repository's other notes files, and the histories of those whose folder is gone.
-    fn others(&self, store: &Store) -> (Vec<Location>, Vec<History>) {
-        let (mut locations, mut orphans) = (Vec::new(), Vec::new());
-        let Kind::Repository(repository) = &self.kind else { return (locations, orphans) };
-        let ours = location::histories(repository);
-        let entries = folders::list(&ours).unwrap_or_default();
-        let mut histories: Vec<_> =
-            entries.iter().map(|it| History { folder: it.path() }).collect();
-        histories.extend(upgrade::backups_of_repository(&self.home, &repository.main));
-        locations.extend(main_location(repository));
-        for history in histories {
-            let Some(origin) = history.origin() else { continue };
-            let location = Location::of_file(repository.main.join(origin));
-            let is_here = location.history.folder.starts_with(&ours)
-                || location.file == notes_in(&repository.main);
-            if is_here && location::owner_of(&location.file).is_dir() {
-                locations.push(location);
-            } else if history != *store.history() {
-                orphans.push(history);
-            }
-        }
-        locations.sort_by(|a, b| a.history.folder.cmp(&b.history.folder));
-        locations.dedup_by(|a, b| a.history == b.history);
-        locations.retain(|location| location.history != *store.history());
-        (locations, orphans)
-    }
 }
 
-/// The notes that all work trees share. A bare repository's folder is in no work tree.
-fn main_location(repository: &Repository) -> Result<Location, Error> {
+/// A bare repository's folder is in no work tree.
+pub(super) fn main_location(repository: &Repository) -> Result<Location, Error> {
     if repository.main == repository.work_tree {
         return Location::of_folder(&repository.main, Some(repository));
     }
     Location::of_folder(&repository.main, Repository::around(&repository.main).as_ref())
 }
 
+/// The roots of the current work tree and the linked ones.
+pub(super) fn work_trees(repository: &Repository) -> impl Iterator<Item = PathBuf> {
+    let others = repository.linked_work_trees().filter(|root| *root != repository.work_tree);
+    others.chain([repository.work_tree.clone()])
+}
+
+/// `None` if `work_tree` does not belong to `repository`, as when that is a copy of another.
+pub(super) fn part_of(repository: &Repository, work_tree: &Path) -> Option<Repository> {
+    Repository::around(work_tree).filter(|found| found.common_dir == repository.common_dir)
+}
+
 /// The notes that were taken while a work tree was cut off, in those that git has repaired since.
 fn cut_off_notes(repository: &Repository) -> Vec<History> {
     let mut waiting = Vec::new();
-    for work_tree in repository.linked_work_trees().chain([repository.work_tree.clone()]) {
-        let history = location::cut_off_history(&work_tree);
-        if history.folder.is_dir()
-            && !waiting.contains(&history)
-            && !location::is_behind_link(&history.folder)
-            && let Some(repaired) = Repository::around(&work_tree)
-            && repaired.common_dir == repository.common_dir
+    for work_tree in work_trees(repository) {
+        if let Ok(history) = location::cut_off_history(&work_tree)
+            && history.folder.is_dir()
+            && let Some(repaired) = part_of(repository, &work_tree)
             && git::tracked(&repaired, &history.folder) == Some(Tracked::Nothing)
         {
             waiting.push(history);

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use extension_kit::disk::FileError;
 
-use super::history::{Counter, History};
+use super::history::{COPY, COUNTER, Counter, History};
 use super::location::{self, Location};
 use super::{folders, notes_file};
 use crate::notes::Notebook;
@@ -40,9 +40,10 @@ pub fn backups_of_repository(home: &Path, main: &Path) -> Vec<History> {
 /// The backup that is plainly that of `file`.
 fn own_backup(home: &Path, file: &Path) -> Option<History> {
     let bytes = notes_file::read(file).ok()??;
-    let is_copy = |backup: &History| backup.copy().is_ok_and(|copy| copy == bytes);
+    let is_copy = |backup: &History| backup.read(COPY).is_ok_and(|copy| copy == bytes);
     if let Some(backup) = backups_at(home, file).pop() {
-        let [copy, file] = [&backup.copy().ok()?, &bytes].map(|bytes| Notebook::parse(bytes, 0));
+        let [copy, file] =
+            [&backup.read(COPY).ok()?, &bytes].map(|bytes| Notebook::parse(bytes, 0));
         let shares_a_note = !copy.identities().is_disjoint(&file.identities());
         return (shares_a_note || is_copy(&backup)).then_some(backup);
     }
@@ -59,12 +60,12 @@ pub fn take_over_own(location: &Location, home: &Path, is_cloned: bool) -> Resul
     if location::is_behind_link(&location.file) || !beside.folder.is_dir() {
         return Ok(false);
     }
-    let is_new = !history.has_copy();
+    let is_new = !history.has(COPY);
     let backup = if is_new { own_backup(home, &location.file) } else { None };
     if let Some(backup) = &backup {
         take_over(history, backup)?;
     }
-    if !is_cloned && beside != *history && beside.has_counter() {
+    if !is_cloned && beside != *history && beside.has(COUNTER) {
         // This waits for a writer that is at work there, and removes any link.
         let _lock = folders::lock(&beside.folder)?;
         take_over(history, &beside)?;
@@ -76,17 +77,16 @@ pub fn take_over_own(location: &Location, home: &Path, is_cloned: bool) -> Resul
 /// its notes count as lost, until they are seen in the notes file.
 pub fn take_over(history: &History, old: &History) -> Result<(), FileError> {
     let mut lost = old.lost()?;
-    let mut has_news = old.untold() > 0 || old.folder.join("news.json").exists();
+    let mut has_news = old.untold() > 0 || old.has("news.json");
     for file in old.steps()? {
         history.push_step(&file.read()?, file.actor)?.set_pending(file.is_pending);
         file.remove()?;
     }
     // Format 2 wrote a new copy under this name first.
-    let next_copy = old.folder.join("next-copy.jsonl");
-    let copy = if next_copy.exists() { folders::read(&next_copy)? } else { old.copy()? };
+    let copy = old.read(if old.has("next-copy.jsonl") { "next-copy.jsonl" } else { COPY })?;
     let (ours, theirs) = (history.counter(), old.counter());
-    if !history.has_copy() {
-        history.set_copy(&copy)?;
+    if !history.has(COPY) {
+        history.write(COPY, &copy)?;
     } else if !copy.is_empty() {
         lost.unite(Notebook::parse(&copy, theirs.retired));
         has_news = true;

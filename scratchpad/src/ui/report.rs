@@ -89,8 +89,9 @@ impl Caller {
             ),
             Notice::CutOff(work_tree) => format!(
                 "git has lost the repository of {}, so its other notes are out of reach; \
-                 run `git worktree repair` in the main checkout",
-                work_tree.display()
+                 run `git worktree repair` in the main checkout, then {} there",
+                work_tree.display(),
+                self.command("where")
             ),
             Notice::Joined(joined) => {
                 format!("added {} from a worktree that git had lost", count(*joined, "note"))

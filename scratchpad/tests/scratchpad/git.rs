@@ -225,3 +225,93 @@ fn git_is_asked_only_after_a_change_and_runs_no_program_of_the_repositorys() -> 
     assert!(sandbox.read("home/ran").starts_with("monitor"));
     Ok(())
 }
+
+#[test]
+#[ignore = "needs git"]
+fn purge_reaches_the_history_of_a_folder_that_no_command_has_opened_in_the_repository() {
+    let sandbox = repository();
+    git(&sandbox, "project", "worktree add ../tree");
+    for folder in ["project/imported", "tree/imported"] {
+        sandbox.write("loose/file", "");
+        for line in ["add kept", "add secret", "rm 2"] {
+            say_in(&sandbox, "loose", line);
+        }
+        fs::rename(sandbox.path("loose"), sandbox.path(folder)).expect("a move");
+    }
+    assert!(say(&sandbox, "purge").starts_with("erased 2 undo steps"));
+    fs::rename(sandbox.path("tree"), sandbox.path("project/tree")).expect("a move");
+    assert!(!is_on_disk(&sandbox, "secret"));
+    assert_eq!(summary_in(&sandbox, "project/imported"), ["1 kept"]);
+}
+
+#[test]
+#[ignore = "needs git"]
+fn purge_reaches_a_file_that_git_tracked_only_for_a_while() {
+    let sandbox = repository();
+    say(&sandbox, "add kept");
+    say(&sandbox, "add secret");
+    git(&sandbox, "project", "add -f .zot/scratchpad-notes.jsonl");
+    say(&sandbox, "rm 2");
+    git(&sandbox, "project", "reset");
+    sandbox.write(NOTES, sandbox.read(NOTES) + "{\"text\":\"only here\"}\n");
+    assert!(say(&sandbox, "purge").starts_with("1 note is gone"));
+    assert_eq!(say(&sandbox, "recover"), "recovered 1 note");
+    assert!(say(&sandbox, "purge").starts_with("erased 1 undo step"));
+    assert!(!is_on_disk(&sandbox, "secret"));
+    assert_eq!(summary(&sandbox), ["1 kept", "3 only here"]);
+}
+
+#[test]
+#[ignore = "needs git"]
+fn purge_in_a_subfolder_reaches_the_notes_that_wait_in_a_repaired_worktree() -> io::Result<()> {
+    let sandbox = repository();
+    sandbox.write("project/pkg/.zot/scratchpad-notes.jsonl", "");
+    git(&sandbox, "project", "worktree add tree");
+    fs::rename(sandbox.path("project"), sandbox.path("moved"))?;
+    for line in ["add kept", "add secret", "rm 2"] {
+        say_in(&sandbox, "moved/tree", line);
+    }
+    fs::rename(sandbox.path("moved"), sandbox.path("project"))?;
+    let reply = say_in(&sandbox, "project/pkg", "purge");
+    assert!(reply.starts_with("erased"), "{reply}");
+    assert!(!is_on_disk(&sandbox, "secret"));
+    assert_eq!(summary(&sandbox), ["1 kept"]);
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_cut_off_worktree_writes_to_its_own_notes_file_but_not_to_a_shared_one() -> io::Result<()> {
+    let sandbox = repository();
+    git(&sandbox, "project", "worktree add ../tree");
+    sandbox.write("tree/pkg/.zot/scratchpad-notes.jsonl", "");
+    say_in(&sandbox, "tree/pkg", "add own");
+    // As 0.2.0 left it after a `share`.
+    sandbox.write("tree/.zot/scratchpad-notes.jsonl", "{\"text\":\"shared\"}\n");
+    sandbox.write("tree/.zot/scratchpad-notes.jsonl.state/.gitignore", "*\n");
+    sandbox.write("tree/.zot/.gitignore", "!/scratchpad-notes.jsonl\n");
+    git(&sandbox, "tree", "add -A; commit -m share");
+    fs::rename(sandbox.path("project"), sandbox.path("moved"))?;
+    say_in(&sandbox, "tree", "add token");
+    say_in(&sandbox, "tree/pkg", "add more");
+    git(&sandbox, "moved", "worktree repair");
+    assert_eq!(git(&sandbox, "tree", "status --porcelain"), "");
+    assert_eq!(summary_in(&sandbox, "tree"), ["1 token", "team shared"]);
+    assert_eq!(summary_in(&sandbox, "tree/pkg"), ["1 own", "2 more"]);
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs git"]
+fn purge_reaches_both_sides_of_a_separate_git_folder() {
+    let sandbox = repository();
+    git(&sandbox, "project", "init --separate-git-dir ../state/repo.git; worktree add ../tree");
+    for (here, there) in [("project", "tree"), ("tree", "project")] {
+        for line in ["add secret", "clear", "add kept"] {
+            say_in(&sandbox, there, line);
+        }
+        assert!(say_in(&sandbox, here, "purge").starts_with("erased 1 undo step"), "{here}");
+        assert!(!is_on_disk(&sandbox, "secret"), "{here}");
+        assert_eq!(summary_in(&sandbox, there), ["1 kept"]);
+    }
+}

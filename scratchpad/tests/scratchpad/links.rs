@@ -110,3 +110,39 @@ fn a_link_that_git_tracks_is_never_followed_and_the_users_own_is() {
     assert_eq!(summary(&sandbox), ["1 private"]);
     assert_eq!(git(&sandbox, "project", "status --porcelain"), "");
 }
+
+#[test]
+#[ignore = "needs git"]
+fn a_tracked_link_is_not_followed_from_the_users_link_or_a_cut_off_worktree() -> io::Result<()> {
+    const FILE: &str = ".zot/scratchpad-notes.jsonl";
+    for tracked in [FILE, ".zot"] {
+        let sandbox = repository();
+        sandbox.write(&format!("other/{FILE}"), "{\"text\":\"private\"}\n");
+        say_in(&sandbox, "other", "edit 1 private note");
+        link(&sandbox, &format!("project/{tracked}"), &format!("other/{tracked}"));
+        sandbox.write(&format!("project/{FILE}.state/file"), "");
+        sandbox.write("project/.zot/.gitignore", "/scratchpad-notes.jsonl\n");
+        git(&sandbox, "project", "add -f .zot; commit -m link; worktree add ../tree");
+        for (folder, own) in [("by-file", FILE), ("by-folder", ".zot")] {
+            link(&sandbox, &format!("{folder}/{own}"), &format!("project/{own}"));
+            let reply = say_in(&sandbox, folder, "list");
+            assert!(reply.ends_with("a link that git tracks"), "{tracked}, {folder}: {reply}");
+        }
+        fs::rename(sandbox.path("project"), sandbox.path("moved"))?;
+        assert!(!say_in(&sandbox, "tree", "list").contains("private"), "{tracked}");
+    }
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_target_of_another_name_is_still_followed_once_its_history_has_moved_into_git() {
+    let sandbox = repository();
+    sandbox.write("dotfiles/notes.jsonl", "{\"text\":\"a\"}\n");
+    sandbox.write("dotfiles/notes.jsonl.state/counter", "0 1\n");
+    git(&sandbox, "dotfiles", "init");
+    link(&sandbox, NOTES, "dotfiles/notes.jsonl");
+    for _ in 0..2 {
+        assert_eq!(say(&sandbox, "show 1"), "a");
+    }
+}
