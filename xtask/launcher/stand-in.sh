@@ -3,9 +3,9 @@
 # never builds, and shows nothing until it has had `hello`.
 case $0 in */*) cd "${0%/*}" || exit ;; esac
 
-# A published binary starts without any other program, each of which would take as long as it. The
-# stamp sets $binary to the one that was last found to fit, and $watched to its sources, one on
-# each line. It holds while it is newer than them all, and only in this $place: a home may be shared.
+# Checksums of the sources take longer than the binary's whole start, so a stamp remembers the last
+# check of a published binary. It sets $binary, and $watched to the sources, one on each line. It is
+# valid while it is newer than them all, and only in this $place, since machines may share a home.
 stamp=built/stamp host=${HOSTNAME-} binary=''
 [ -n "$host" ] || read -r host </proc/sys/kernel/hostname
 place="$version $host $PWD"
@@ -48,6 +48,9 @@ echo '{"type":"ready"}'
         get_status
         [ "$level" != error ] || { echo "$status $advice" && cat "$log"; } >&2
         if [ "$level" != "$told" ]; then
+            # Any command ends zot's start-up, during which a message goes above the conversation.
+            # The binary takes these arguments for no input too.
+            printf '{"type":"submit_slash","text":"/%s (pending-reply)"}\n' "${commands%% *}"
             echo '{"type":"clear_notes"}'
             printf '{"type":"notify","level":"%s","message":"%s\\n%s"}\n' "$level" "$status" "$advice"
         fi
@@ -65,6 +68,7 @@ while IFS= read -r frame; do
     # Quotes inside a JSON string are escaped, so nothing that the user typed can match.
     case $frame in
         *'"type":"shutdown"'* | *'"type": "shutdown"'*) break ;;
+        *'"args":"(pending-reply)"'*) printf '{"type":"command_response","id":"%s","action":"noop"}\n' "$id" ;;
         *'"type":"command_invoked"'* | *'"type": "command_invoked"'*)
             get_status
             # An error is the one reply that every zot shows at once, but it goes above any note.

@@ -132,6 +132,10 @@ fn the_end_of_the_build_is_announced_unasked() {
     let mut zot = installed.start();
     eventually(LIMIT, || zot.wait_for("notify").text().find("built.\nRun /reload-ext"));
     assert!(zot.transcript().contains("clear_notes"), "it replaces the earlier status");
+    // During zot's start-up the message would go above the conversation. This command ends that.
+    let command = "/notes (pending-reply)";
+    assert!(zot.transcript().contains(command));
+    assert_eq!(zot.command(command).text(), "");
     installed.assert_runs("first", PLAIN_PATH);
 }
 
