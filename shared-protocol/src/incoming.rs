@@ -43,12 +43,12 @@ pub enum Incoming {
         /// Only `before_agent_start` carries one.
         system_prompt: Option<String>,
     },
-    /// zot has one panel open at a time, so the frames' `panel_id` says nothing new.
+    /// The user pressed a key in the panel. zot has only one open, so its id is left out.
     PanelKey {
         #[serde(flatten)]
         key: Key,
     },
-    /// Few builds of zot send it, so do not wait for one.
+    /// The terminal has a new size. Few builds of zot send this, so do not wait for it.
     PanelResize {
         width: usize,
         #[serde(default)]

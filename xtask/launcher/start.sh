@@ -58,7 +58,7 @@ assignment() {
     value=$(printf '%s\n' "$2" | sed "s/'/'\\\\''/g") && printf "%s='%s'\n" "$1" "$value"
 }
 
-# `launch` reads it, and says what it holds.
+# See the stamp's description at the top of `launch`.
 write_stamp() {
     draft=$stamp-$$
     mkdir -p built && {
@@ -123,7 +123,7 @@ build() {
     until find_binary; do
         [ "$sources" != "$tried" ] || exit 1
         tried=$sources
-        # Not a condition, where `set -e` would have no effect.
+        # Not `if compile`, which would switch off the `set -e` inside it.
         compile
         # shellcheck disable=SC2181
         if [ $? = 0 ] && [ "$(fingerprint)" = "$tried" ]; then

@@ -13,7 +13,7 @@ use crate::{manual, workspace};
 
 pub struct Bundle {
     pub manifest: Manifest,
-    record: Record,
+    pub record: Record,
     binary: PathBuf,
     manual: Vec<(String, Vec<u8>)>,
 }
@@ -24,7 +24,7 @@ pub struct Record {
     /// The binary first and the manifest last.
     pub files: Vec<String>,
     pub platform: String,
-    /// The launcher's checksum of the sources, where `publish` may want the binary.
+    /// The launcher's checksum of the sources. `publish` takes only a package that has the right one.
     pub fingerprint: Option<String>,
 }
 
@@ -44,12 +44,6 @@ impl Record {
 impl Bundle {
     pub fn build(leaf: Leaf, target: &Target) -> Result<Self> {
         Self::around(leaf, leaf.build(target)?, target)
-    }
-
-    /// Records which sources the binary is of, so that `publish` can use it.
-    pub fn with_fingerprint(mut self, fingerprint: Option<String>) -> Self {
-        self.record.fingerprint = fingerprint;
-        self
     }
 
     fn around(leaf: Leaf, binary: PathBuf, target: &Target) -> Result<Self> {

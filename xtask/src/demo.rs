@@ -6,10 +6,6 @@ use serde_json::json;
 
 use crate::leaf::{Leaf, Target};
 
-/// Play a short conversation against the three extensions, in a temporary folder
-#[derive(clap::Args)]
-pub struct Demo {}
-
 const SKILL: &str = "---\ndescription: Review a change\nargument-hint: [file]\nuser-invocable: true\n---\n\
                      Review $ARGUMENTS, and name the riskiest line.\n";
 

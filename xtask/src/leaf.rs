@@ -40,7 +40,7 @@ impl Leaf {
         if named.is_empty() { Self::all() } else { named }
     }
 
-    /// Of the crate and its binary.
+    /// The name of the crate and of its binary.
     pub fn package(self) -> String {
         format!("zot-{self}")
     }
@@ -49,7 +49,7 @@ impl Leaf {
         workspace::root().join(self.to_string())
     }
 
-    /// The committed manifest, with the crate's name, version and description.
+    /// The manifest that `sync` writes, with the crate's name, version and description.
     pub fn manifest(self) -> Result<Manifest> {
         let mut packages = workspace::metadata()?.packages.into_iter();
         let package = packages
@@ -111,7 +111,7 @@ impl Target {
         systems.into_iter().find(|(part, _)| triple.contains(part)).map_or("other", |(_, os)| os)
     }
 
-    /// As the launcher spells it.
+    /// Such as `linux-x86_64`, which is how the launcher names it too.
     pub fn platform(&self) -> String {
         let arch = self
             .triple

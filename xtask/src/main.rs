@@ -24,9 +24,11 @@ enum Verb {
     Uninstall(uninstall::Uninstall),
     Package(package::Package),
     Publish(publish::Publish),
-    Demo(demo::Demo),
+    /// Play a short conversation against the three extensions, in a temporary folder
+    Demo,
     Bench(bench::Bench),
-    Sync(sync::Sync),
+    /// Rewrite each extension's manifest, launcher and links after a change to the workspace
+    Sync,
 }
 
 fn main() -> ExitCode {
@@ -35,9 +37,9 @@ fn main() -> ExitCode {
         Verb::Uninstall(verb) => verb.run(),
         Verb::Package(verb) => verb.run(),
         Verb::Publish(verb) => verb.run(),
-        Verb::Demo(_) => demo::run(),
+        Verb::Demo => demo::run(),
         Verb::Bench(verb) => verb.run(),
-        Verb::Sync(_) => sync::run(),
+        Verb::Sync => sync::run(),
     };
     extension_kit::cli::finish(
         "xtask",

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use sha2::{Digest, Sha256};
@@ -31,9 +31,10 @@ impl Package {
             None => workspace::metadata()?.target_directory.join("dist"),
         };
         for &leaf in Leaf::named_or_all(&self.names) {
-            // It comes from the launcher, which does not run on Windows.
-            let fingerprint = cfg!(unix).then(|| fingerprint(&leaf.folder())).transpose()?;
-            let bundle = Bundle::build(leaf, &self.target)?.with_fingerprint(fingerprint);
+            let mut bundle = Bundle::build(leaf, &self.target)?;
+            // The launcher does not run on Windows.
+            bundle.record.fingerprint =
+                cfg!(unix).then(|| fingerprint(&leaf.folder())).transpose()?;
             let folder = out.join(leaf.to_string());
             bundle.write_into(&folder)?;
             let name = format!(
@@ -42,7 +43,7 @@ impl Package {
                 bundle.manifest.version,
                 self.target.platform()
             );
-            let archive = archive(&folder, leaf)?;
+            let archive = archive(&folder, &bundle.record, leaf)?;
             let checksum = sha256(&archive);
             fs::write(out.join(&name), archive)?;
             fs::write(out.join(format!("{name}.sha256")), format!("{checksum}  {name}\n"))?;
@@ -53,11 +54,10 @@ impl Package {
 }
 
 /// Unpacks to a folder of the extension's name, which is what zot will call it.
-fn archive(folder: &Path, leaf: Leaf) -> Result<Vec<u8>> {
+fn archive(folder: &Path, record: &Record, leaf: Leaf) -> Result<Vec<u8>> {
     let mut archive = tar::Builder::new(GzEncoder::new(Vec::new(), Compression::best()));
     archive.mode(tar::HeaderMode::Deterministic);
-    let files = Record::read(folder).context("the package has no record")?.files;
-    for file in files.iter().map(String::as_str).chain([Record::FILE_NAME]) {
+    for file in record.files.iter().map(String::as_str).chain([Record::FILE_NAME]) {
         archive.append_path_with_name(folder.join(file), format!("{leaf}/{file}"))?;
     }
     Ok(archive.into_inner()?.finish()?)

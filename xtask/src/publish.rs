@@ -69,7 +69,7 @@ impl Publish {
         Ok(())
     }
 
-    /// Each with its platform.
+    /// The binaries to publish, each with its platform.
     fn binaries(&self, scratch: &Path) -> Result<Vec<(String, PathBuf)>> {
         if self.with.is_empty() {
             let target = Target::default();

@@ -14,10 +14,6 @@ use crate::workspace::{self, files_below, shell_in, sources_of};
 /// The folder of links in each leaf.
 pub const LINKS: &str = ".workspace";
 
-/// Rewrite each extension's manifest, launcher and links after a change to the workspace
-#[derive(clap::Args)]
-pub struct Sync {}
-
 pub fn run() -> Result<()> {
     for &leaf in Leaf::all() {
         for (file, content) in generated(leaf)? {
@@ -57,7 +53,7 @@ fn generated(leaf: Leaf) -> Result<[(&'static str, String); 3]> {
         Leaf::Copy => "copy",
         Leaf::SkillCmds => "skill-cmds",
     };
-    // It is copied, not linked, so that it can explain itself in a clone without links.
+    // The script is copied, not linked, so that it can still answer in a clone without links.
     let launch = format!(
         "#!/bin/sh\n# Written by `cargo xtask sync`, from {SCRIPT}.\n\
          name={leaf}\nversion={}\ncommands='{commands}'\n\n{}",

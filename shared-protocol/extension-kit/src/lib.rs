@@ -32,8 +32,7 @@
 //! ```
 //!
 //! `connection` turns the frames of [`shared_protocol`] into calls of an [`Extension`].
-//! The other three folders hold what at least two extensions need:
-//! [`screen`] for what is drawn, [`disk`] for what is kept, and [`cli`] for typed commands.
+//! [`screen`] is for what is drawn, [`disk`] for what is kept, and [`cli`] for typed commands.
 
 mod connection;
 mod process;

@@ -3,7 +3,7 @@
 //! zot's frames are read on a thread of their own: zot closes a pipe that is not drained, and must
 //! be able to end the process while a handler is stuck.
 
-use std::io::{self, BufRead, Read, Write};
+use std::io::{self, BufRead, Write};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
@@ -14,9 +14,6 @@ use shared_protocol::{FrameTooLarge, Incoming, Outgoing};
 
 use crate::cli::log;
 
-/// Four times what zot can queue for an extension.
-const MAX_LINE_BYTES: u64 = 64 << 20;
-
 /// Once zot has left, the frames that it sent are still handled, unless one takes this long.
 /// zot itself waits 2 s before it sends a signal.
 const LAST_HANDLER_GRACE: Duration = Duration::from_millis(700);
@@ -24,7 +21,7 @@ const LAST_HANDLER_GRACE: Duration = Duration::from_millis(700);
 /// The frames on standard input, up to and including `shutdown`.
 pub(super) struct Inbox {
     frames: Receiver<Incoming>,
-    /// Counts the handlers that have returned.
+    /// Counts the calls of `receive`. While a handler is stuck, it stands still.
     progress: Arc<AtomicUsize>,
 }
 
@@ -65,22 +62,14 @@ fn exit_when_stuck(progress: &AtomicUsize) -> ! {
 
 /// The next readable frame, or `None` at the end of input.
 pub(super) fn read_frame(input: &mut impl BufRead) -> Option<Incoming> {
-    loop {
-        let mut line = Vec::new();
-        let size = input.take(MAX_LINE_BYTES).read_until(b'\n', &mut line).ok()?;
-        if size == 0 {
-            return None;
-        }
-        if size as u64 == MAX_LINE_BYTES && !line.ends_with(b"\n") {
-            input.skip_until(b'\n').ok()?;
-            log("skipped a line of more than 64 MiB");
-        } else if !line.trim_ascii().is_empty() {
-            match Incoming::parse(&line) {
-                Ok(frame) => return Some(frame),
-                Err(cause) => log(format_args!("skipped a bad line: {cause}")),
-            }
+    for line in input.split(b'\n').map_while(Result::ok) {
+        match Incoming::parse(&line) {
+            Ok(frame) => return Some(frame),
+            Err(_) if line.trim_ascii().is_empty() => {}
+            Err(cause) => log(format_args!("skipped a bad line: {cause}")),
         }
     }
+    None
 }
 
 /// Frames that wait for the handler to return, so that they leave in one write.
@@ -108,10 +97,8 @@ mod tests {
     use super::*;
 
     #[test]
-    fn bad_and_endless_lines_are_skipped() {
-        let endless = io::repeat(b'x').take(MAX_LINE_BYTES + 9);
-        let rest: &[u8] = b"\nnot json\n\xff\n\n[1]\n{\"type\":\"shutdown\"}";
-        let mut input = io::BufReader::new(endless.chain(rest));
+    fn bad_lines_are_skipped_and_the_last_needs_no_newline() {
+        let mut input: &[u8] = b"\nnot json\n\xff\n\n[1]\n{\"type\":\"shutdown\"}";
         assert_eq!(read_frame(&mut input), Some(Incoming::Shutdown));
         assert_eq!(read_frame(&mut input), None);
     }

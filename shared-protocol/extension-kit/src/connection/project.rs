@@ -1,10 +1,10 @@
 //! What the process that `/reload-ext` starts must know, and zot does not tell it.
 //!
-//! Events name the folder that zot is in. But the new process gets no event before the next turn,
-//! and its `hello_ack` names the folder where zot was launched, even after `/cd`. So the folder is
-//! also kept in a small file that is named for zot's process id. Beside it, each extension can keep
-//! one value of its own, its *memo*. The files go when the session ends; those that a killed zot
-//! left go when the next is written.
+//! The new process may get no event before the next turn, and its `hello_ack` names the folder
+//! where zot was launched, even after `/cd`. So the folder that events name is also written to a
+//! *record*, a small file that is named for zot's process id. Beside it, each extension can keep one
+//! value of its own, its *memo*. Both are removed when the session ends. If zot is killed, the next
+//! extension that writes such a file removes them.
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -41,7 +41,8 @@ struct Record {
 impl Project {
     pub fn launched_in(launch: PathBuf, extension: &'static str) -> Self {
         let mut project = Self { extension, launch, ..Self::default() };
-        // Only a reload inherits a session. Any other memo is from a zot that had the same id.
+        // Only a process that `/reload-ext` started inherits a session. Without one, a memo can only
+        // be from an earlier zot with the same process id.
         if disk::inherited_session_file().is_none() {
             remove(project.memo_file());
         }
@@ -92,7 +93,7 @@ impl Project {
         write(self.memo_file(), memo);
     }
 
-    /// A reload does not end the session, so this is an exit, or a new session follows.
+    /// zot exits or starts another session. `/reload-ext` does not end one, so the files outlive it.
     pub fn session_ended(&mut self) {
         self.is_recorded = false;
         remove(self.record_file());

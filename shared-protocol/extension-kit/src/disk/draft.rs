@@ -46,7 +46,8 @@ impl Draft {
         Self::within(folder_of(&target), target.clone(), access)
     }
 
-    /// Drafts in `folder`, which must be on the same file system as `target`, not a link.
+    /// Makes the draft in `folder`, which must be on the file system of `target`. If `target` is a
+    /// link, the link itself is replaced.
     pub fn within(folder: &Path, target: PathBuf, access: Access) -> io::Result<Self> {
         let existing = match fs::metadata(&target) {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => None,
@@ -160,12 +161,9 @@ pub fn sync_file(file: &File) -> io::Result<()> {
     // On macOS that was `F_FULLFSYNC`. SMB shares refuse it, but take the plain call.
     #[cfg(target_os = "macos")]
     let synced = match synced {
-        Err(cause) if is_unsupported(&cause) => {
-            Ok(rustix::fs::fsync(file).map_err(io::Error::from))
-        }
-        other => other.map(Ok),
-    }
-    .flatten();
+        Err(cause) if is_unsupported(&cause) => rustix::fs::fsync(file).map_err(io::Error::from),
+        other => other,
+    };
     synced.or_else(|cause| if is_unsupported(&cause) { Ok(()) } else { Err(cause) })
 }
 

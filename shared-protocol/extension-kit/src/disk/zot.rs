@@ -5,7 +5,6 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
 use shared_protocol::null_as_default;
 
 use super::read::{FileError, open_regular, read_small, without_bom};
@@ -48,8 +47,6 @@ pub struct Manifest {
     pub skills: Vec<String>,
     #[serde(deserialize_with = "null_as_default")]
     pub version: String,
-    #[serde(flatten)]
-    pub other: Map<String, Value>,
 }
 
 impl Manifest {

@@ -36,7 +36,7 @@ impl Default for Size {
 impl Size {
     /// Asks the controlling terminal. zot does not tell, and our standard streams are pipes.
     pub fn of_terminal() -> Option<Self> {
-        // A program that is started with an empty environment is not meant to see the terminal.
+        // Without `TERM` the program was started apart from any terminal, as by a test or a service.
         if cfg!(unix) {
             std::env::var_os("TERM")?;
         }
