@@ -73,13 +73,12 @@ pub fn fit_end(text: &str, width: usize) -> String {
 
 /// All of `text` as inert lines of at most `width` columns, broken at spaces where it has them.
 pub fn wrap(text: &str, width: usize) -> impl Iterator<Item = String> {
-    // Two columns hold any one character, so every line makes progress.
-    let width = width.max(2);
     text.lines().flat_map(move |line| {
         let mut rest = Some(line);
         std::iter::from_fn(move || {
             let line = rest.take()?;
-            let mut end = fitting_bytes(line.chars(), width);
+            // At least one character, or one that is wider than the line would never be passed.
+            let mut end = fitting_bytes(line.chars(), width).max(line.ceil_char_boundary(1));
             if end < line.len() {
                 let space =
                     if line[end..].starts_with(' ') { Some(end) } else { line[..end].rfind(' ') };
@@ -126,6 +125,12 @@ mod tests {
     fn wrapping_prefers_spaces_and_keeps_blank_lines() {
         let lines: Vec<_> = wrap("one two three\n\n  abcdefghij", 7).collect();
         assert_eq!(lines, ["one two", "three", "", "  abcde", "fghij"]);
+    }
+
+    #[test]
+    fn a_character_wider_than_the_line_gets_a_line_of_its_own() {
+        // This Khmer sign takes three columns.
+        assert_eq!(wrap("\u{17d8}a", 2).take(3).collect::<Vec<_>>(), ["\u{17d8}", "a"]);
     }
 
     #[test]
