@@ -13,7 +13,7 @@ use super::steps::Actor;
 use super::team::{self, Team};
 use super::{Notice, folders};
 use crate::error::Error;
-use crate::notes::{Change, Changed, Entry, Name, Scope, Selection, StepKind};
+use crate::notes::{Change, Changed, Entry, Name, Note, Scope, Selection, StepKind};
 
 pub struct Project {
     pub(super) kind: Kind,
@@ -155,11 +155,14 @@ impl Project {
         }
         let scope = if matches!(self.kind, Kind::Global) { Scope::Global } else { Scope::Project };
         let file = ArcStr::from(folders::relative(&store.file, &self.start));
-        for note in notebook.notes {
+        let entry = |note: Note| {
             let name = Name::Number(note.number);
-            entries.push(Entry { name, scope, row: note.into_row(), file: file.clone() });
-        }
-        Ok(entries)
+            Entry { name, scope, row: note.into_row(), file: file.clone() }
+        };
+        // Collecting reuses the notes' memory, which a large file's first read would otherwise wait for.
+        let mut all: Vec<_> = notebook.notes.into_iter().map(entry).collect();
+        all.splice(..0, entries);
+        Ok(all)
     }
 
     /// Moves notes to the team's folder. Gives a pathspec that names their files to git.
