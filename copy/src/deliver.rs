@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
-use extension_kit::{cli, screen};
+use extension_kit::cli;
 
 use crate::conversation::Conversation;
 use crate::error::Error;
@@ -47,7 +47,7 @@ pub fn deliver(
             file::write(&text, format, project, path, *if_exists, alias)?
         }
         Destination::StandardOutput => {
-            print(&text)?;
+            cli::print_text(&text)?;
             Receipt::default()
         }
     };
@@ -65,20 +65,8 @@ fn to_clipboard(text: &str, plain: Option<&str>, context: &Context) -> Result<Re
     let setting = Settings::load(&context.state)?.clipboard;
     let outcome = clipboard::copy(plain.unwrap_or(text), plain.and(Some(text)), setting.as_deref());
     if context.caller == Caller::Shell && !io::stdout().is_terminal() {
-        print(text)?;
+        cli::print_text(text)?;
     }
     let words = if plain.is_some() { "html file" } else { "file" };
     outcome.map_err(|why| Error::NoClipboard { why, command: context.caller.command(), words })
-}
-
-/// A pipe or a file gets `text` as it is, and a terminal gets no control character.
-fn print(text: &str) -> Result<(), Error> {
-    let is_terminal = io::stdout().is_terminal();
-    Ok(cli::print(|output| {
-        if is_terminal {
-            writeln!(output, "{}", screen::inert(text))
-        } else {
-            write!(output, "{text}")
-        }
-    })?)
 }

@@ -30,7 +30,7 @@ pub fn main() -> ExitCode {
     let arguments = command().get_matches();
     let words: Vec<&OsStr> = arguments.get_raw("words").into_iter().flatten().collect();
     if matches!(words[..], [word] if word.to_str().is_some_and(request::is_help)) {
-        return cli::finish(PROGRAM, Ok::<_, Error>(command().render_help().to_string()));
+        return cli::finish(PROGRAM, cli::print_text(&command().render_help().to_string()));
     }
     match request(&words, &arguments) {
         Ok(request) => cli::finish(PROGRAM, output(&request, arguments.get_flag("stdin"))),
@@ -78,7 +78,7 @@ fn request(given: &[&OsStr], arguments: &ArgMatches) -> Result<Request, UsageErr
     Request::from_words(&words.iter().map(String::as_str).collect::<Vec<_>>(), path, Caller::Shell)
 }
 
-fn output(request: &Request, from_stdin: bool) -> Result<String, Error> {
+fn output(request: &Request, from_stdin: bool) -> Result<(), Error> {
     let project = cli::current_folder()?;
     let state = project.join(disk::state_dir());
     let conversation = if from_stdin { read_answer()? } else { read_session(&state, &project)? };
@@ -86,7 +86,7 @@ fn output(request: &Request, from_stdin: bool) -> Result<String, Error> {
     if !selection.choices.is_empty() {
         let choices = choices::table(&selection.choices);
         return match request.what {
-            What::Pick => Ok(choices),
+            What::Pick => Ok(cli::print_text(&choices)?),
             what => Err(Error::SeveralParts { noun: what.noun(), word: what.word(), choices }),
         };
     }
@@ -99,7 +99,7 @@ fn output(request: &Request, from_stdin: bool) -> Result<String, Error> {
     } else {
         cli::log(receipt.report(usize::MAX));
     }
-    Ok(String::new())
+    Ok(())
 }
 
 fn read_answer() -> Result<Conversation, Error> {

@@ -2,9 +2,8 @@
 
 mod picker;
 
-use extension_kit::screen::{Panel, Size};
-use extension_kit::{Extension, Failure, Host, Identity, Reply};
-use shared_protocol::{Event, Key, Level};
+use extension_kit::{Extension, Failure, Host, Reply};
+use shared_protocol::{Event, Level};
 
 use self::picker::Picker;
 use crate::conversation::Follower;
@@ -18,11 +17,11 @@ use crate::settings::Settings;
 #[derive(Default)]
 pub struct Copier {
     follower: Follower,
-    picker: Option<Picker>,
 }
 
 impl Extension for Copier {
-    const IDENTITY: Identity = extension_kit::identity!();
+    const NAME: &str = "copy";
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
     const CAPABILITIES: &[&str] = &["commands", "events", "panels"];
     const EVENTS: &[&str] = &["assistant_message", "wip_changed"];
 
@@ -49,22 +48,6 @@ impl Extension for Copier {
             outcome => Ok(outcome?),
         }
     }
-
-    fn panel(&mut self, size: Size) -> Panel {
-        self.picker.as_mut().map(|picker| picker.panel(size)).unwrap_or_default()
-    }
-
-    fn panel_key(&mut self, host: &mut Host, key: Key) -> Result<Reply, Failure> {
-        let Some(picker) = &mut self.picker else { return Ok(Reply::Silent) };
-        let Some(receipt) = picker.press(&key) else { return Ok(Reply::Panel) };
-        self.picker = None;
-        Ok(reply(host, &receipt))
-    }
-
-    fn panel_closed(&mut self) -> Reply {
-        self.picker = None;
-        Reply::Silent
-    }
 }
 
 impl Copier {
@@ -85,8 +68,7 @@ impl Copier {
         if selection.choices.is_empty() || asks_if_code && !has_code {
             return Ok(reply(host, &deliver(selection, &request, &context)?));
         }
-        self.picker = Some(Picker::new(context, request, selection.choices)?);
-        Ok(Reply::Panel)
+        Ok(Reply::Panel(Box::new(Picker::new(context, request, selection.choices)?)))
     }
 }
 

@@ -25,7 +25,7 @@ pub fn main() -> ExitCode {
     cli::finish("zot-skill-cmds", output(Arguments::parse().verb.unwrap_or_default()))
 }
 
-fn output(mut verb: Verb) -> Result<String, Failure> {
+fn output(mut verb: Verb) -> Result<(), Failure> {
     // The shell has taken the quotes off, and these verbs read their words as typed in zot.
     if let Verb::Prompt(text) | Verb::Enable(text) | Verb::Disable(text) | Verb::Reset(text) =
         &mut verb
@@ -40,10 +40,9 @@ fn output(mut verb: Verb) -> Result<String, Failure> {
     }
     if let Verb::List { json: true, words } = &verb {
         let entries = catalog.search(&words.join(" "), |entry| &entry.skill.name);
-        cli::print_json_array(entries.into_iter().map(listed))?;
-        return Ok(String::new());
+        return Ok(cli::print_json_array(entries.into_iter().map(listed))?);
     }
-    Ok(screen::inert(&run(verb, &mut catalog, None)?) + "\n")
+    Ok(cli::print_text(&(screen::inert(&run(verb, &mut catalog, None)?) + "\n"))?)
 }
 
 /// An item of `list --json`.

@@ -2,47 +2,43 @@
 
 mod panel;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::env;
 use std::time::Instant;
 
-use extension_kit::screen::{Panel, Size};
-use extension_kit::{Extension, Failure, Host, Identity, Reply};
+use extension_kit::{Extension, Failure, Host, Reply};
 use serde_json::json;
-use shared_protocol::{Event, EventKind, Key, Level, ToolResult};
+use shared_protocol::{Event, EventKind, Level, ToolResult};
 
-use self::panel::{Action, ListPanel};
+use self::panel::ListPanel;
 use crate::catalog::{Catalog, Warning};
 use crate::places::Places;
 use crate::run::run;
 use crate::verb::{self, Verb};
 use crate::{choose, prompt, report};
 
-const OWN_COMMAND: &str = "skill-cmds";
 /// After a look at the disk, the later steps of a turn wait this many times as long before they
 /// look again. Otherwise, on a slow disk, those looks would queue up in front of a typed command.
 const REST_FACTOR: u32 = 20;
 
 #[derive(Default)]
 pub struct SkillCmds {
-    /// zot cannot unregister, so this only grows.
-    registered: HashSet<String>,
     registered_for: Option<Places>,
     rest_until: Option<Instant>,
     session_id: Option<String>,
     /// The names and prompts of skills that wait for zot's `skill` tool, by the id of the call.
     waiting: HashMap<String, (String, String)>,
-    list: Option<ListPanel>,
 }
 
 impl Extension for SkillCmds {
-    const IDENTITY: Identity = extension_kit::identity!();
+    const NAME: &str = "skill-cmds";
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
     const CAPABILITIES: &[&str] = &["commands", "panels", "call_tool"];
     const REGISTERS_PER_PROJECT: bool = true;
 
     fn register(&mut self, host: &mut Host) {
         host.register_command(
-            OWN_COMMAND,
+            Self::NAME,
             "list, enable or disable the commands of skills (/skill-cmds help)",
         );
         // After `/reload-ext` no event names the session before the next turn.
@@ -63,7 +59,7 @@ impl Extension for SkillCmds {
     }
 
     fn command(&mut self, host: &mut Host, name: &str, args: &str) -> Result<Reply, Failure> {
-        if name != OWN_COMMAND {
+        if name != Self::NAME {
             return self.invoke(host, name, args);
         }
         let Some(verb) = Verb::parse(args)? else {
@@ -73,71 +69,33 @@ impl Extension for SkillCmds {
         if let Verb::List { words, .. } = &verb
             && catalog.entries().len() > 0
         {
-            self.offer(host, &catalog);
-            self.list = Some(ListPanel::new(catalog, words.join(" ")));
-            return Ok(Reply::Panel);
+            offer(host, &catalog);
+            return Ok(Reply::Panel(Box::new(ListPanel::new(catalog, words.join(" ")))));
         }
         let text = run(verb, &mut catalog, self.session_id.as_deref())?;
-        self.offer(host, &catalog);
+        offer(host, &catalog);
         Ok(match report::warnings(&catalog) {
             Some(warnings) => Reply::Message(Level::Warn, format!("{warnings}\n{text}")),
             None => Reply::Message(Level::Info, text),
         })
     }
 
-    fn tool_result(&mut self, host: &mut Host, result: ToolResult) -> Result<Reply, Failure> {
+    fn tool_result(&mut self, host: &mut Host, result: ToolResult) -> Result<(), Failure> {
         if let Some((name, prompt)) = self.waiting.remove(&result.id) {
             if let Some(cause) = refusal(&result) {
                 return Err(format!("cannot load \"{name}\": {cause}").into());
             }
             host.submit(&prompt)?;
         }
-        Ok(Reply::Silent)
-    }
-
-    fn panel(&mut self, size: Size) -> Panel {
-        self.list.as_mut().map(|list| list.panel(size)).unwrap_or_default()
-    }
-
-    fn panel_key(&mut self, host: &mut Host, key: Key) -> Result<Reply, Failure> {
-        match self.list.as_mut().and_then(|list| list.press(&key)) {
-            Some(Action::Insert(text)) => {
-                self.list = None;
-                return Ok(Reply::Insert(text));
-            }
-            Some(Action::Run(verb)) => {
-                let mut catalog = Catalog::load(places(host));
-                let outcome = run(verb, &mut catalog, None);
-                self.offer(host, &catalog);
-                if let Some(list) = &mut self.list {
-                    list.show(catalog, outcome.err());
-                }
-            }
-            None => {}
-        }
-        Ok(Reply::Panel)
-    }
-
-    fn panel_closed(&mut self) -> Reply {
-        self.list = None;
-        Reply::Silent
+        Ok(())
     }
 }
 
 impl SkillCmds {
-    /// Registers the commands that zot does not have yet.
-    fn offer(&mut self, host: &mut Host, catalog: &Catalog) {
-        for (alias, skill) in catalog.commands() {
-            if self.registered.insert(alias.into()) {
-                host.register_command(alias, &report::menu_text(skill));
-            }
-        }
-    }
-
     /// The user has typed a skill's command.
     fn invoke(&mut self, host: &mut Host, command: &str, typed: &str) -> Result<Reply, Failure> {
         let mut catalog = Catalog::load(places(host));
-        self.offer(host, &catalog);
+        offer(host, &catalog);
         let entry = choose::owner(&catalog, command)?;
         let prompt = prompt::build(&catalog, entry, typed, self.session_id.as_deref())?;
         // zot's `skill` tool decides whether a skill that it knows may run. Its text is not used,
@@ -159,8 +117,15 @@ impl SkillCmds {
     fn refresh(&mut self, host: &mut Host) {
         let started = Instant::now();
         self.registered_for = Some(places(host));
-        self.offer(host, &Catalog::load(places(host)));
+        offer(host, &Catalog::load(places(host)));
         self.rest_until = Some(Instant::now() + started.elapsed() * REST_FACTOR);
+    }
+}
+
+/// Registers the commands that zot does not have yet.
+fn offer(host: &mut Host, catalog: &Catalog) {
+    for (alias, skill) in catalog.commands() {
+        host.register_command(alias, &report::menu_text(skill));
     }
 }
 

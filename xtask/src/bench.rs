@@ -1,6 +1,5 @@
 //! `cargo xtask bench`.
 
-mod inputs;
 mod measure;
 mod scenarios;
 

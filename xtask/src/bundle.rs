@@ -56,12 +56,8 @@ impl Bundle {
         let mut files = vec![program];
         files.extend(manual.iter().map(|(file, _)| file.clone()));
         files.push(Manifest::FILE_NAME.into());
-        Ok(Self {
-            manifest,
-            record: Record { files, platform: target.platform(), fingerprint: None },
-            binary,
-            manual,
-        })
+        let record = Record { files, platform: target.platform(), fingerprint: None };
+        Ok(Self { manifest, record, binary, manual })
     }
 
     /// Replaces only files that an earlier bundle put there, and keeps the `enabled` flag.
@@ -94,7 +90,7 @@ impl Bundle {
     }
 }
 
-pub fn pretty(value: &impl Serialize) -> Result<String> {
+fn pretty(value: &impl Serialize) -> Result<String> {
     Ok(serde_json::to_string_pretty(value)? + "\n")
 }
 

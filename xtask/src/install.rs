@@ -1,11 +1,11 @@
 //! `cargo xtask install`.
 
+use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
-use extension_kit::disk::{Manifest, state_dir};
+use extension_kit::disk::{Manifest, children, state_dir};
 use fake_zot::Wire;
 use serde_json::json;
 
@@ -81,30 +81,19 @@ fn rival(leaf: Leaf, home: &Path) -> Option<PathBuf> {
     let claims = |manifest: Manifest| {
         manifest.is_enabled() && [leaf.to_string(), leaf.package()].contains(&manifest.name)
     };
-    let mut folders = fs::read_dir(home).ok()?.flatten().map(|entry| entry.path());
-    folders.find(|folder| {
+    children(home).find(|folder| {
         !folder.ends_with(leaf.to_string()) && Manifest::read(folder).is_ok_and(claims)
     })
-}
-
-/// The program of the extension in `folder`, found as zot finds it.
-pub fn program(folder: &Path, manifest: &Manifest) -> PathBuf {
-    if manifest.exec.contains(std::path::is_separator) {
-        folder.join(&manifest.exec)
-    } else {
-        manifest.exec.clone().into()
-    }
 }
 
 /// Starts the extension in `folder` as a zot in `project` would, and names what it registers.
 fn registered_by(folder: &Path, manifest: &Manifest, project: &Path) -> Result<String> {
     const MAX_SHOWN: usize = 12;
-    let mut command = Command::new(program(folder, manifest));
+    let mut command = Command::new(folder.join(&manifest.exec));
     let mut wire = Wire::spawn(command.args(&manifest.args).current_dir(folder))?;
     let mut names = Vec::new();
-    for frame in
-        wire.shake_hands(&json!({"type": "hello_ack", "cwd": project.to_string_lossy()}))?
-    {
+    let hello_ack = json!({"type": "hello_ack", "cwd": project.to_string_lossy()});
+    for frame in wire.shake_hands(&hello_ack)? {
         match (frame["type"].as_str(), frame["name"].as_str()) {
             (Some("register_command"), Some(name)) => names.push(format!("/{name}")),
             (Some("register_tool"), Some(name)) => names.push(format!("tool {name}")),

@@ -1,16 +1,16 @@
 //! The three extensions, and building one.
 
-use std::env::consts;
+use std::env::{self, consts};
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use clap::ValueEnum;
 use extension_kit::disk::Manifest;
 use serde_json::Value;
 use xshell::{Shell, cmd};
 
-use crate::workspace::{self, cargo, shell_in};
+use crate::workspace::{self, shell_in};
 
 const BUILD_FLAGS: &[&str] = &["--locked", "--message-format=json-render-diagnostics"];
 
@@ -23,11 +23,7 @@ pub enum Leaf {
 
 impl fmt::Display for Leaf {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.pad(match self {
-            Self::Scratchpad => "scratchpad",
-            Self::Copy => "copy",
-            Self::SkillCmds => "skill-cmds",
-        })
+        formatter.pad(self.to_possible_value().ok_or(fmt::Error)?.get_name())
     }
 }
 
@@ -49,27 +45,14 @@ impl Leaf {
         workspace::root().join(self.to_string())
     }
 
-    /// The manifest that `sync` writes, with the crate's name, version and description.
     pub fn manifest(self) -> Result<Manifest> {
-        let mut packages = workspace::metadata()?.packages.into_iter();
-        let package = packages
-            .find(|package| package.name == self.package())
-            .context("the crate is missing")?;
-        Ok(Manifest {
-            args: vec![extension_kit::SERVE_FLAG.into()],
-            description: package.description,
-            enabled: Some(true),
-            exec: "./launch".into(),
-            language: "rust".into(),
-            name: self.to_string(),
-            version: package.version,
-            ..Manifest::default()
-        })
+        Ok(Manifest::read(&self.folder())?)
     }
 
     /// Gives the binary's path.
     pub fn build(self, target: &Target) -> Result<PathBuf> {
-        let (sh, cargo, package) = (shell_in(workspace::root())?, cargo(), self.package());
+        let (sh, package) = (shell_in(workspace::root())?, self.package());
+        let cargo = env::var_os("CARGO").unwrap_or_else(|| "cargo".into());
         let triple = target.triple.as_ref().map(|triple| format!("--target={triple}"));
         let link_flags = target.link_flags();
         let build = cmd!(
@@ -102,23 +85,17 @@ pub struct Target {
 impl Target {
     pub fn os(&self) -> &str {
         let Some(triple) = &self.triple else { return consts::OS };
-        let systems = [
-            ("windows", "windows"),
-            ("darwin", "macos"),
-            ("android", "android"),
-            ("linux", "linux"),
-        ];
-        systems.into_iter().find(|(part, _)| triple.contains(part)).map_or("other", |(_, os)| os)
+        let names = ["windows", "darwin", "android", "linux"];
+        match names.into_iter().find(|name| triple.contains(name)) {
+            Some("darwin") => "macos",
+            name => name.unwrap_or("other"),
+        }
     }
 
     /// Such as `linux-x86_64`, which is how the launcher names it too.
     pub fn platform(&self) -> String {
-        let arch = self
-            .triple
-            .as_deref()
-            .and_then(|triple| triple.split('-').next())
-            .unwrap_or(consts::ARCH);
-        format!("{}-{arch}", self.os())
+        let arch = self.triple.as_deref().and_then(|triple| triple.split('-').next());
+        format!("{}-{}", self.os(), arch.unwrap_or(consts::ARCH))
     }
 
     /// With the C runtime inside it, a binary starts sooner and needs nothing installed. macOS

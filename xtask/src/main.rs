@@ -27,7 +27,7 @@ enum Verb {
     /// Play a short conversation against the three extensions, in a temporary folder
     Demo,
     Bench(bench::Bench),
-    /// Rewrite each extension's manifest, launcher and links after a change to the workspace
+    /// Rewrite each extension's launcher and links after a change to the workspace
     Sync,
 }
 
@@ -41,8 +41,5 @@ fn main() -> ExitCode {
         Verb::Bench(verb) => verb.run(),
         Verb::Sync => sync::run(),
     };
-    extension_kit::cli::finish(
-        "xtask",
-        outcome.map(|()| String::new()).map_err(|error| format!("{error:#}")),
-    )
+    extension_kit::cli::finish("xtask", outcome.map_err(|error| format!("{error:#}")))
 }

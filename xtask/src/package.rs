@@ -26,10 +26,7 @@ pub struct Package {
 
 impl Package {
     pub fn run(self) -> Result<()> {
-        let out = match self.out {
-            Some(out) => out,
-            None => workspace::metadata()?.target_directory.join("dist"),
-        };
+        let out = self.out.unwrap_or_else(|| workspace::root().join("target").join("dist"));
         for &leaf in Leaf::named_or_all(&self.names) {
             let mut bundle = Bundle::build(leaf, &self.target)?;
             // The launcher does not run on Windows.
@@ -37,14 +34,10 @@ impl Package {
                 cfg!(unix).then(|| fingerprint(&leaf.folder())).transpose()?;
             let folder = out.join(leaf.to_string());
             bundle.write_into(&folder)?;
-            let name = format!(
-                "{}-{}-{}.tar.gz",
-                leaf.package(),
-                bundle.manifest.version,
-                self.target.platform()
-            );
+            let (version, platform) = (&bundle.manifest.version, &bundle.record.platform);
+            let name = format!("{}-{version}-{platform}.tar.gz", leaf.package());
             let archive = archive(&folder, &bundle.record, leaf)?;
-            let checksum = sha256(&archive);
+            let checksum = Sha256::digest(&archive).0.map(|byte| format!("{byte:02x}")).concat();
             fs::write(out.join(&name), archive)?;
             fs::write(out.join(format!("{name}.sha256")), format!("{checksum}  {name}\n"))?;
             println!("{}\n{}", folder.display(), out.join(name).display());
@@ -61,9 +54,4 @@ fn archive(folder: &Path, record: &Record, leaf: Leaf) -> Result<Vec<u8>> {
         archive.append_path_with_name(folder.join(file), format!("{leaf}/{file}"))?;
     }
     Ok(archive.into_inner()?.finish()?)
-}
-
-/// In hex.
-pub fn sha256(bytes: &[u8]) -> String {
-    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect::<Vec<_>>().concat()
 }

@@ -10,7 +10,7 @@ use xshell::cmd;
 
 use crate::bundle::Record;
 use crate::leaf::{Leaf, Target, fingerprint};
-use crate::workspace::{self, files_below, shell_in, sources_of};
+use crate::workspace::{self, shell_in, sources_of};
 use crate::{manual, sync};
 
 /// Commit an extension, with its sources and binaries, to a git repository of its own
@@ -28,7 +28,6 @@ pub struct Publish {
 impl Publish {
     pub fn run(self) -> Result<()> {
         let leaf = self.name;
-        sync::check(leaf)?;
         let scratch = tempfile::tempdir()?;
         let clone = scratch.path().join("clone");
         let (sh, url) = (shell_in(".")?, &self.to);
@@ -76,20 +75,19 @@ impl Publish {
             return Ok(vec![(target.platform(), self.name.build(&target)?)]);
         }
         let sources = fingerprint(&self.name.folder())?;
-        let unpack = |(index, archive): (usize, &PathBuf)| {
-            let place = scratch.join(index.to_string());
+        let mut binaries = Vec::new();
+        for (index, archive) in self.with.iter().enumerate() {
+            let (place, name) = (scratch.join(index.to_string()), archive.display());
             let unpacked = File::open(archive)
                 .and_then(|file| tar::Archive::new(GzDecoder::new(file)).unpack(&place));
-            unpacked.with_context(|| format!("cannot unpack {}", archive.display()))?;
+            unpacked.with_context(|| format!("cannot unpack {name}"))?;
             let folder = place.join(self.name.to_string());
-            let record = Record::read(&folder)
-                .filter(|record| record.fingerprint.as_ref() == Some(&sources));
-            let record = record.with_context(|| {
-                format!("{} is not a Linux or macOS package of these sources", archive.display())
-            })?;
-            Ok((record.platform, folder.join("bin").join(self.name.package())))
-        };
-        self.with.iter().enumerate().map(unpack).collect()
+            let record = Record::read(&folder).unwrap_or_default();
+            let is_current = record.fingerprint.as_ref() == Some(&sources);
+            ensure!(is_current, "{name} is not a Linux or macOS package of these sources");
+            binaries.push((record.platform, folder.join("bin").join(self.name.package())));
+        }
+        Ok(binaries)
     }
 }
 
@@ -99,24 +97,26 @@ fn copy_sources(leaf: Leaf, to: &Path) -> Result<()> {
     let mut files =
         [".gitignore", "Cargo.toml", "launch", Manifest::FILE_NAME].map(PathBuf::from).to_vec();
     files.extend(sources_of(&folder)?);
-    let links = folder.join(sync::LINKS);
-    let (shared, others): (Vec<_>, Vec<_>) =
-        files_below(&links)?.into_iter().partition(|link| link.starts_with("shared-protocol"));
-    files.extend(others.iter().map(|link| Path::new(sync::LINKS).join(link)));
     for file in files {
         workspace::copy(&folder.join(&file), &to.join(&file))?;
     }
+    // The copy has made it executable.
+    fs::write(to.join("launch"), sync::launcher(leaf)?)?;
     for (file, content) in manual::files(leaf)? {
         shell_in(to)?.write_file(file, content)?;
     }
     // At each start the launcher looks at the date of every source, so these become one file.
-    let packed = to.join(sync::LINKS).join("shared-protocol.tar");
-    let mut archive = tar::Builder::new(File::create(packed)?);
+    let mut archive = tar::Builder::new(Vec::new());
     archive.mode(tar::HeaderMode::Deterministic);
-    for link in shared {
-        archive.append_path_with_name(links.join(&link), link)?;
+    for (place, source) in sync::links()? {
+        let source = workspace::root().join(source);
+        if place.starts_with("shared-protocol") {
+            archive.append_path_with_name(source, place)?;
+        } else {
+            workspace::copy(&source, &to.join(sync::LINKS).join(place))?;
+        }
     }
-    archive.finish()?;
+    fs::write(to.join(sync::LINKS).join("shared-protocol.tar"), archive.into_inner()?)?;
     // Converted line endings would change the fingerprint.
     Ok(fs::write(to.join(".gitattributes"), "* -text\n")?)
 }

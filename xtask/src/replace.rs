@@ -8,8 +8,8 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use extension_kit::disk::{Draft, children};
 
-const DRAFT_PREFIX: &str = ".draft-";
 const RETIRED_PREFIX: &str = ".retired-";
 
 /// Puts what `write` makes in place of `file` by renaming it, which disturbs no running binary.
@@ -17,7 +17,7 @@ pub fn replace(folder: &Path, file: &str, write: impl FnOnce(&Path) -> Result<()
     let path = folder.join(file);
     let swap = || -> Result<()> {
         fs::create_dir_all(path.parent().unwrap_or(folder))?;
-        let drafts = tempfile::Builder::new().prefix(DRAFT_PREFIX).tempdir_in(folder)?;
+        let drafts = tempfile::Builder::new().prefix(Draft::PREFIX).tempdir_in(folder)?;
         let draft = drafts.path().join("new");
         write(&draft)?;
         match fs::rename(&draft, &path) {
@@ -49,10 +49,9 @@ pub fn remove(folder: &Path, file: &str) -> Result<()> {
 /// Gives whether all are gone; a binary that still runs stays until the next time.
 pub fn sweep(folder: &Path) -> bool {
     let mut all_gone = true;
-    for (place, prefix) in [(folder, DRAFT_PREFIX), (&folder.with_file_name(""), RETIRED_PREFIX)] {
-        for entry in fs::read_dir(place).into_iter().flatten().flatten() {
-            if entry.file_name().to_string_lossy().starts_with(prefix) {
-                let path = entry.path();
+    for (place, prefix) in [(folder, Draft::PREFIX), (&folder.with_file_name(""), RETIRED_PREFIX)] {
+        for path in children(place) {
+            if path.file_name().unwrap_or_default().to_string_lossy().starts_with(prefix) {
                 all_gone &= fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path)).is_ok();
             }
         }

@@ -1,52 +1,44 @@
 //! `cargo xtask sync`: the files that let a leaf's folder be installed on its own. zot copies the
 //! content of a file's link, so links give the copy all that it needs to build.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
-use extension_kit::disk::Manifest;
+use anyhow::Result;
 
-use crate::bundle::pretty;
 use crate::leaf::Leaf;
-use crate::workspace::{self, files_below, shell_in, sources_of};
+use crate::workspace::{self, sources_of};
 
 /// The folder of links in each leaf.
 pub const LINKS: &str = ".workspace";
 
+#[cfg(unix)]
 pub fn run() -> Result<()> {
+    use std::os::unix::fs::{PermissionsExt, symlink};
     for &leaf in Leaf::all() {
-        for (file, content) in generated(leaf)? {
-            fs::write(leaf.folder().join(file), content)?;
-        }
-        #[cfg(unix)]
-        fs::set_permissions(
-            leaf.folder().join("launch"),
-            std::os::unix::fs::PermissionsExt::from_mode(0o755),
-        )?;
-        if !has_current_links(&leaf.folder())? {
-            relink(&leaf.folder())?;
+        let sh = workspace::shell_in(leaf.folder())?;
+        sh.write_file("launch", launcher(leaf)?)?;
+        fs::set_permissions(leaf.folder().join("launch"), PermissionsExt::from_mode(0o755))?;
+        sh.remove_path(LINKS)?;
+        for (place, source) in links()? {
+            let up = "../".repeat(place.components().count() + 1);
+            let link = leaf.folder().join(LINKS).join(place);
+            sh.create_dir(link.with_file_name(""))?;
+            symlink(Path::new(&up).join(source), link)?;
         }
     }
     Ok(())
 }
 
-/// Fails if `sync` would change anything.
-pub fn check(leaf: Leaf) -> Result<()> {
-    for (file, content) in generated(leaf)? {
-        let found = fs::read_to_string(leaf.folder().join(file)).unwrap_or_default();
-        ensure!(found == content, "{leaf}/{file} is out of date; run `cargo xtask sync`");
-    }
-    ensure!(
-        has_current_links(&leaf.folder())?,
-        "{leaf}/{LINKS} is out of date; run `cargo xtask sync`"
-    );
-    Ok(())
+#[cfg(not(unix))]
+pub fn run() -> Result<()> {
+    anyhow::bail!("the links can only be made on Linux or macOS")
 }
 
-fn generated(leaf: Leaf) -> Result<[(&'static str, String); 3]> {
+/// The text of a leaf's `launch`.
+pub fn launcher(leaf: Leaf) -> Result<String> {
     const SCRIPT: &str = "xtask/launcher/stand-in.sh";
-    let manifest = leaf.manifest()?;
     // The launcher answers these while there is no binary. A test holds them to the binary's.
     let commands = match leaf {
         Leaf::Scratchpad => "notes note clear-notes",
@@ -54,21 +46,16 @@ fn generated(leaf: Leaf) -> Result<[(&'static str, String); 3]> {
         Leaf::SkillCmds => "skill-cmds",
     };
     // The script is copied, not linked, so that it can still answer in a clone without links.
-    let launch = format!(
+    Ok(format!(
         "#!/bin/sh\n# Written by `cargo xtask sync`, from {SCRIPT}.\n\
          name={leaf}\nversion={}\ncommands='{commands}'\n\n{}",
-        manifest.version,
+        leaf.manifest()?.version,
         fs::read_to_string(workspace::root().join(SCRIPT))?
-    );
-    Ok([
-        (Manifest::FILE_NAME, pretty(&manifest)?),
-        ("launch", launch),
-        (".gitignore", "/built/\n".into()),
-    ])
+    ))
 }
 
-/// Each link's place below [`LINKS`], and its target.
-fn links() -> Result<Vec<(PathBuf, PathBuf)>> {
+/// Each link's place below [`LINKS`], and the file of the workspace that it stands for.
+pub fn links() -> Result<BTreeMap<PathBuf, PathBuf>> {
     let mut files = vec![PathBuf::from("Cargo.toml"), PathBuf::from("Cargo.lock")];
     for shared in ["shared-protocol", "shared-protocol/extension-kit"].map(Path::new) {
         files.push(shared.join("Cargo.toml"));
@@ -76,78 +63,62 @@ fn links() -> Result<Vec<(PathBuf, PathBuf)>> {
             files.push(shared.join(source));
         }
     }
-    let mut links = vec![("start.sh".into(), "../../xtask/launcher/start.sh".into())];
-    for file in files {
-        let up: PathBuf = std::iter::repeat_n("..", file.components().count() + 1).collect();
-        links.push((file.clone(), up.join(file)));
-    }
-    links.sort();
-    Ok(links)
-}
-
-fn has_current_links(leaf_folder: &Path) -> Result<bool> {
-    let folder = leaf_folder.join(LINKS);
-    let (places, targets): (Vec<_>, Vec<_>) = links()?.into_iter().unzip();
-    let leads_to = |(place, target): (&PathBuf, PathBuf)| leads_to(&folder.join(place), &target);
-    Ok(folder.is_dir()
-        && files_below(&folder)? == places
-        && places.iter().zip(targets).all(leads_to))
-}
-
-fn leads_to(link: &Path, target: &Path) -> bool {
-    if cfg!(unix) {
-        return fs::read_link(link).is_ok_and(|found| found == target);
-    }
-    // In place of a link, Git for Windows makes a file that holds the target's path.
-    fs::read_to_string(link).is_ok_and(|text| {
-        Path::new(&text) == target
-            || fs::read_to_string(link.with_file_name(target)).is_ok_and(|real| real == text)
-    })
-}
-
-#[cfg(unix)]
-fn relink(leaf_folder: &Path) -> Result<()> {
-    let sh = shell_in(leaf_folder.join(LINKS))?;
-    sh.remove_path(sh.current_dir())?;
-    for (place, target) in links()? {
-        sh.create_dir(place.with_file_name(""))?;
-        std::os::unix::fs::symlink(target, sh.current_dir().join(place))?;
-    }
-    Ok(())
-}
-
-#[cfg(not(unix))]
-fn relink(leaf_folder: &Path) -> Result<()> {
-    anyhow::bail!("the links in {} can only be made on Linux or macOS", leaf_folder.display())
+    let script = ("start.sh".into(), "xtask/launcher/start.sh".into());
+    Ok(files.into_iter().map(|file| (file.clone(), file)).chain([script]).collect())
 }
 
 #[cfg(test)]
 mod tests {
-    use fake_zot::Sandbox;
-
     use super::*;
 
     #[test]
-    fn manifests_launchers_and_links_have_not_drifted() -> Result<()> {
-        Leaf::all().iter().try_for_each(|&leaf| check(leaf))
+    fn launchers_and_links_have_not_drifted() -> Result<()> {
+        const ADVICE: &str = "run `cargo xtask sync`";
+        for &leaf in Leaf::all() {
+            assert_eq!(
+                fs::read_to_string(leaf.folder().join("launch"))?,
+                launcher(leaf)?,
+                "{ADVICE}"
+            );
+            let folder = leaf.folder().join(LINKS);
+            assert_eq!(
+                workspace::files_below(&folder)?,
+                links()?.into_keys().collect::<Vec<_>>(),
+                "{ADVICE}"
+            );
+            for (place, source) in links()? {
+                let link = folder.join(place);
+                let (mut text, wanted) = (
+                    fs::read_to_string(&link)?,
+                    fs::read_to_string(workspace::root().join(source))?,
+                );
+                // In place of a link, Git for Windows makes a file that holds the target's path.
+                if cfg!(windows) && text != wanted {
+                    text = fs::read_to_string(link.with_file_name(text))?;
+                }
+                assert!(text == wanted, "{} is out of date; {ADVICE}", link.display());
+            }
+        }
+        Ok(())
     }
 
     #[test]
-    fn a_missing_link_or_a_wrong_one_is_noticed_on_every_system() -> Result<()> {
-        let sandbox = Sandbox::default();
-        let leaf = sandbox.path("project");
-        #[cfg(unix)]
-        relink(&leaf)?;
-        #[cfg(windows)]
-        for (place, target) in links()? {
-            let target = target.to_string_lossy().replace('\\', "/");
-            sandbox.write(&format!("project/{LINKS}/{}", place.display()), target);
+    fn each_manifest_agrees_with_its_crate() -> Result<()> {
+        for &leaf in Leaf::all() {
+            let manifest = leaf.manifest()?;
+            let package = format!(
+                "name = \"zot-{}\"\nversion = \"{}\"\ndescription = \"{}\"\n",
+                manifest.name, manifest.version, manifest.description
+            );
+            assert!(
+                fs::read_to_string(leaf.folder().join("Cargo.toml"))?.contains(&package),
+                "{package}"
+            );
+            assert_eq!(
+                (manifest.exec, manifest.args),
+                ("./launch".into(), vec![extension_kit::SERVE_FLAG.into()])
+            );
         }
-        assert!(has_current_links(&leaf)?);
-        fs::remove_file(leaf.join(LINKS).join("Cargo.lock"))?;
-        assert!(!has_current_links(&leaf)?);
-        fs::write(leaf.join(LINKS).join("Cargo.lock"), "../Cargo.lock")?;
-        assert!(!has_current_links(&leaf)?);
         Ok(())
     }
 

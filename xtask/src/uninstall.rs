@@ -47,7 +47,7 @@ impl Uninstall {
 pub fn remove(folder: &Path) -> Result<Remains> {
     replace::sweep(folder);
     ensure!(folder.exists(), "nothing is installed in {}", folder.display());
-    let is_empty = || fs::read_dir(folder).map_or(true, |mut entries| entries.next().is_none());
+    let is_empty = || extension_kit::disk::children(folder).next().is_none();
     let files = match Record::read(folder) {
         Some(record) => record.files,
         None if is_empty() => Vec::new(),

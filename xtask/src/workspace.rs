@@ -1,13 +1,11 @@
 //! The checkout, and running the tools that work on it.
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context, Result};
-use serde::Deserialize;
 use walkdir::WalkDir;
-use xshell::{Shell, cmd};
+use xshell::Shell;
 
 pub fn root() -> PathBuf {
     // cargo sets it when it runs us, so a moved checkout needs no rebuild.
@@ -15,31 +13,6 @@ pub fn root() -> PathBuf {
         .map_or_else(|| PathBuf::from(env!("CARGO_MANIFEST_DIR")), PathBuf::from);
     folder.pop();
     folder
-}
-
-/// The cargo that runs us.
-pub fn cargo() -> OsString {
-    env::var_os("CARGO").unwrap_or_else(|| "cargo".into())
-}
-
-/// What we need of `cargo metadata`. The crate for that would turn on features of `serde_json` that
-/// no extension has, and so have it built twice for each install.
-#[derive(Deserialize)]
-pub struct Metadata {
-    pub packages: Vec<Package>,
-    pub target_directory: PathBuf,
-}
-
-#[derive(Deserialize)]
-pub struct Package {
-    pub name: String,
-    pub version: String,
-    pub description: String,
-}
-
-pub fn metadata() -> Result<Metadata> {
-    let (sh, cargo) = (shell_in(root())?, cargo());
-    Ok(serde_json::from_str(&cmd!(sh, "{cargo} metadata --no-deps --format-version 1").read()?)?)
 }
 
 pub fn shell_in(folder: impl AsRef<Path>) -> Result<Shell> {

@@ -7,11 +7,10 @@
 
 use std::collections::HashMap;
 use std::fs;
-use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use extension_kit::cli::log;
-use extension_kit::disk::{Access, Draft, FileError};
+use extension_kit::disk::{self, FileError};
 use serde::{Deserialize, Serialize};
 
 use crate::session::{Ending, Entry, Item, SessionFile, Text, locate};
@@ -24,7 +23,7 @@ pub struct RowId(pub String);
 
 impl RowId {
     pub fn of(item: &Item) -> Self {
-        Self(locate::short_hash(&[item.time.as_bytes(), item.entry.text().as_bytes()]))
+        Self(disk::short_hash(&[item.time.as_bytes(), item.entry.text().as_bytes()]))
     }
 }
 
@@ -84,13 +83,12 @@ impl Marks {
         let path = self.folder.join(&row.0);
         let written = if mark == Mark::default() {
             self.known.remove(&row);
-            fs::remove_file(&path)
+            fs::remove_file(&path).map_err(|cause| FileError::new("remove", &path, cause))
         } else {
             self.known.insert(row.clone(), mark.clone());
-            let record = Record { row, mark, session: Some(self.session.clone()) };
-            record.draft(&self.folder).and_then(Draft::commit_unsynced)
+            disk::save_json(&path, &Record { row, mark, session: Some(self.session.clone()) })
         };
-        written.unwrap_or_else(|cause| log(FileError::new("write", &path, cause)));
+        written.unwrap_or_else(log);
     }
 
     /// A copy to look marks up in. The `pending` ones come before all others.
@@ -100,7 +98,7 @@ impl Marks {
         let known = old.chain(self.known.clone()).chain(pending).collect();
         let has_files = match fs::read_dir(&self.folder) {
             Ok(mut files) => files.next().is_some(),
-            Err(cause) => !is_absent(&cause),
+            Err(cause) => !disk::is_absent(&cause),
         };
         Ok(Self { known, has_files, ..self.clone() })
     }
@@ -119,27 +117,13 @@ impl Marks {
     }
 }
 
-fn is_absent(cause: &io::Error) -> bool {
-    matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
-}
-
 /// A later record of a row replaces an earlier one. Torn lines are skipped.
 pub fn read_records(path: &Path) -> Result<Vec<Record>, FileError> {
-    let bytes = match fs::read(path) {
-        Err(cause) if is_absent(&cause) => Vec::new(),
-        read => read.map_err(|cause| FileError::new("read", path, cause))?,
-    };
+    let bytes = disk::read_or_empty(path)?;
     let records =
         bytes.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok());
     // An id becomes a file's name.
     Ok(records
         .filter(|record: &Record| record.row.0.bytes().all(|byte| byte.is_ascii_hexdigit()))
         .collect())
-}
-
-impl Record {
-    pub fn draft(&self, folder: &Path) -> io::Result<Draft> {
-        fs::create_dir_all(folder)?;
-        Draft::of(&folder.join(&self.row.0), Access::Owner)?.fill(&serde_json::to_vec(self)?)
-    }
 }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, thread};
 
 use extension_kit::cli::log;
+use extension_kit::disk::{self, Access};
 
 use super::marks::{self, Record, RowId, read_records};
 use crate::session::{Calls, SessionFile, locate};
@@ -18,7 +19,7 @@ pub fn in_background(state: &Path, open_session: PathBuf) {
         return;
     }
     thread::spawn(move || {
-        for folder in locate::children(root) {
+        for folder in disk::children(root) {
             if let Err(cause) = prune(&state, &folder, &open_session) {
                 log(format_args!("cannot prune {}: {cause}", folder.display()));
             }
@@ -28,7 +29,7 @@ pub fn in_background(state: &Path, open_session: PathBuf) {
 
 fn prune(state: &Path, folder: &Path, open_session: &Path) -> Result<(), Box<dyn Error>> {
     let mut orphans = HashMap::new();
-    for path in locate::children(folder.into()) {
+    for path in disk::children(folder) {
         for record in read_records(&path)? {
             let exists = record.session.as_ref().map(|path| Path::new(path).try_exists());
             if matches!(exists, Some(Ok(false))) {
@@ -46,8 +47,10 @@ fn prune(state: &Path, folder: &Path, open_session: &Path) -> Result<(), Box<dyn
         for item in session.items(0..session.len()?, Calls::Skip) {
             if let Some(record) = orphans.remove(&RowId::of(&item?)) {
                 let session = Some(session.path.to_string_lossy().into());
+                let path = folder.join(&record.row.0);
+                let json = serde_json::to_vec(&Record { session, ..record })?;
                 // If a power cut brings the old record back, this is only done again.
-                let _ = Record { session, ..record }.draft(folder)?.commit()?;
+                let _ = disk::replace(&path, &json, Access::Owner)?;
             }
         }
     }

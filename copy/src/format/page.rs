@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use extension_kit::disk::short_hash;
 use extension_kit::screen::{self, count};
 use pulldown_cmark_escape::escape_html_body_text;
 
@@ -10,7 +11,6 @@ use super::text;
 use crate::call::{Call, CallResult, Kind};
 use crate::conversation::Header;
 use crate::document::{self, Block, Part};
-use crate::session::locate::short_hash;
 
 const STYLE: &str = include_str!("page.css");
 const MAX_TITLE_WIDTH: usize = 80;

@@ -3,25 +3,13 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use extension_kit::disk::{self, SessionMeta};
-use sha2::{Digest, Sha256};
+use extension_kit::disk::{self, SessionMeta, children, short_hash};
 
 use super::file::SessionFile;
-
-/// The first 16 hex digits of a SHA-256.
-pub fn short_hash(parts: &[&[u8]]) -> String {
-    let digest = parts.iter().fold(Sha256::new(), Digest::chain_update).finalize();
-    format!("{:016x}", digest.iter().take(8).fold(0, |number, &byte| number << 8 | u64::from(byte)))
-}
 
 /// What zot calls the folder that holds the sessions of `project`.
 pub fn folder_name(project: &Path) -> String {
     short_hash(&[project.as_os_str().as_encoded_bytes()])
-}
-
-/// The paths in `folder`; none if it cannot be read.
-pub fn children(folder: PathBuf) -> impl Iterator<Item = PathBuf> {
-    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
 fn is_jsonl(path: &Path) -> bool {
@@ -61,7 +49,7 @@ pub fn being_written(state: &Path, project: &Path) -> Option<SessionFile> {
 /// The `.jsonl` files that the parent process has open for writing. Only Linux tells.
 fn open_in_parent() -> impl Iterator<Item = PathBuf> {
     #[cfg(target_os = "linux")]
-    let descriptors = children(format!("/proc/{}/fd", std::os::unix::process::parent_id()).into());
+    let descriptors = children(format!("/proc/{}/fd", std::os::unix::process::parent_id()));
     #[cfg(not(target_os = "linux"))]
     let descriptors = std::iter::empty::<PathBuf>();
     let is_writable =

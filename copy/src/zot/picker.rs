@@ -3,6 +3,7 @@
 use std::num::NonZeroUsize;
 
 use extension_kit::screen::{self, Cursor, Line, Panel, Size, count};
+use extension_kit::{Host, Reply, View};
 use shared_protocol::Key;
 
 use crate::choices::Choice;
@@ -40,14 +41,6 @@ impl Picker {
     }
 
     /// Gives a receipt if the key copied something.
-    pub fn press(&mut self, key: &Key) -> Option<Receipt> {
-        self.notice = None;
-        self.obey(key).unwrap_or_else(|error| {
-            self.notice = Some(error.to_string());
-            None
-        })
-    }
-
     fn obey(&mut self, key: &Key) -> Result<Option<Receipt>, Error> {
         let (len, typed) = (self.choices.len(), std::mem::take(&mut self.typed));
         match key {
@@ -107,8 +100,16 @@ impl Picker {
     fn selected(&self) -> usize {
         self.cursor.selected(self.choices.len()).unwrap_or(0)
     }
+}
 
-    pub fn panel(&mut self, size: Size) -> Panel {
+impl View for Picker {
+    fn press(&mut self, host: &mut Host, key: &Key) -> Option<Reply> {
+        self.notice = None;
+        let receipt = self.obey(key).map_err(|error| self.notice = Some(error.to_string()));
+        Some(super::reply(host, &receipt.ok()??))
+    }
+
+    fn draw(&mut self, size: Size) -> Panel {
         let (list, selected) = (&self.choices, self.selected());
         let notice = screen::wrap(self.notice.as_deref().unwrap_or(""), size.width);
         let (list_rows, below): (usize, Vec<String>) = if size.height < MIN_ROWS_FOR_PREVIEW {

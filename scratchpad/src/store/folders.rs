@@ -1,11 +1,10 @@
 //! The folders and files that are scratchpad's own.
 
 use std::fs::{self, DirEntry};
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, ErrorKind};
 use std::path::Path;
 
-use extension_kit::disk::{self, Access, Draft, FileError, Lock, Replaced};
-use sha2::{Digest, Sha256};
+use extension_kit::disk::{self, Access, Draft, FileError, Lock, Replaced, is_absent};
 
 /// Readies a private folder that git ignores, and keeps other processes out of it.
 pub fn lock(folder: &Path) -> Result<Lock, FileError> {
@@ -73,10 +72,6 @@ pub fn create_private(path: &Path) -> Result<(), FileError> {
     Ok(())
 }
 
-pub fn is_absent(cause: &io::Error) -> bool {
-    matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
-}
-
 /// True also for a path that cannot be examined: to pass over it would hide its notes.
 pub fn may_exist(path: &Path) -> bool {
     !fs::symlink_metadata(path).is_err_and(|cause| is_absent(&cause))
@@ -87,15 +82,6 @@ pub fn list(folder: &Path) -> Result<Vec<DirEntry>, FileError> {
     match fs::read_dir(folder).and_then(Iterator::collect) {
         Err(cause) if is_absent(&cause) => Ok(Vec::new()),
         entries => entries.map_err(|cause| FileError::new("read", folder, cause)),
-    }
-}
-
-/// A file that does not exist is an empty one.
-pub fn read(path: &Path) -> Result<Vec<u8>, FileError> {
-    let mut bytes = Vec::new();
-    match disk::open_regular(path).and_then(|mut file| file.read_to_end(&mut bytes)) {
-        Err(cause) if !is_absent(&cause) => Err(FileError::new("read", path, cause)),
-        _ => Ok(bytes),
     }
 }
 
@@ -113,13 +99,6 @@ pub fn remove_file(path: &Path) -> Result<(), FileError> {
         Err(cause) if !is_absent(&cause) => Err(FileError::new("remove", path, cause)),
         _ => Ok(()),
     }
-}
-
-/// 16 hex digits, for the name of a file.
-pub fn hash(bytes: &[u8]) -> String {
-    let digest = Sha256::digest(bytes);
-    let start = digest.iter().take(8).fold(0, |start, &byte| start << 8 | u64::from(byte));
-    format!("{start:016x}")
 }
 
 /// `path` from `base` on, with `/` on every system. One that lies elsewhere is given whole.

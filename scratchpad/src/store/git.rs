@@ -4,7 +4,6 @@ use std::fs::File;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
 
 use extension_kit::disk::{self, FileError, Repository};
 
@@ -26,7 +25,7 @@ pub fn tracked(repository: &Repository, file: &Path) -> Option<Tracked> {
     let [file, folder] = [file, file.parent()?]
         .map(|path| folders::relative(path, &repository.work_tree).to_ascii_lowercase());
     let pathspec = format!(":(icase,literal){}", if folder.is_empty() { &file } else { &folder });
-    let output = run(repository, &["ls-files", "-z", "--", &pathspec])?;
+    let output = repository.git(&["ls-files", "-z", "--", &pathspec])?;
     let paths = String::from_utf8_lossy(&output.stdout).to_ascii_lowercase();
     let is_below = |rest: &str| rest.starts_with('/') || rest.starts_with(".state");
     let mut tracked = Tracked::Nothing;
@@ -43,7 +42,7 @@ pub fn tracked(repository: &Repository, file: &Path) -> Option<Tracked> {
 /// Whether the rules hide `file`, which must be untracked. `None` if git does not answer.
 pub fn is_ignored(repository: &Repository, file: &Path) -> Option<bool> {
     let path = format!("./{}", folders::relative(file, &repository.work_tree));
-    match run(repository, &["check-ignore", "-q", "--no-index", "--", &path])?.status.code()? {
+    match repository.git(&["check-ignore", "-q", "--no-index", "--", &path])?.status.code()? {
         0 => Some(true),
         1 => Some(false),
         _ => None,
@@ -53,7 +52,7 @@ pub fn is_ignored(repository: &Repository, file: &Path) -> Option<bool> {
 /// The notes files in the work tree, whether tracked or ignored. git reads every folder for this.
 pub fn notes_files(repository: &Repository) -> Vec<PathBuf> {
     let pathspec = format!(":(glob)**/{DOT_ZOT}/{FILE_NAME}");
-    let output = run(repository, &["ls-files", "-z", "--cached", "--others", "--", &pathspec]);
+    let output = repository.git(&["ls-files", "-z", "--cached", "--others", "--", &pathspec]);
     let paths = output.map(|output| output.stdout).unwrap_or_default();
     let paths = String::from_utf8_lossy(&paths);
     paths.split_terminator('\0').map(|path| repository.work_tree.join(path)).collect()
@@ -62,7 +61,7 @@ pub fn notes_files(repository: &Repository) -> Vec<PathBuf> {
 /// The content of `file` in the last commit; empty if it has none.
 pub fn committed(repository: &Repository, file: &Path) -> Vec<u8> {
     let object = format!("HEAD:{}", folders::relative(file, &repository.work_tree));
-    run(repository, &["cat-file", "blob", &object]).map(|output| output.stdout).unwrap_or_default()
+    repository.git(&["cat-file", "blob", &object]).map(|output| output.stdout).unwrap_or_default()
 }
 
 /// Changes with every file that decides the answers above, so git is asked only after a change.
@@ -76,22 +75,6 @@ pub fn stamp(repository: &Repository, file: &Path) -> String {
         path.metadata().ok().map(|file| (file.len(), file.modified().ok())).hash(&mut hasher);
     }
     format!("{:016x}", hasher.finish())
-}
-
-/// A repository's config can name programs. These commands would start only a file system monitor
-/// or, in a partial clone, a transport, and both are switched off.
-fn run(repository: &Repository, args: &[&str]) -> Option<Output> {
-    let mut git = Command::new("git");
-    // In a hook or an alias, these describe another repository or index.
-    for (name, _) in std::env::vars_os() {
-        if name.as_encoded_bytes().starts_with(b"GIT_") {
-            git.env_remove(name);
-        }
-    }
-    git.env("GIT_ALLOW_PROTOCOL", "").env("GIT_NO_LAZY_FETCH", "1");
-    git.arg("-C").arg(&repository.work_tree).arg("--git-dir").arg(&repository.git_dir);
-    git.args(["--work-tree", ".", "-c", "core.fsmonitor="]).args(args);
-    git.stdin(Stdio::null()).stderr(Stdio::null()).output().ok()
 }
 
 /// Adds the rule for `file` and its `.state` folder where no commit can replace it.

@@ -49,7 +49,7 @@ impl History {
 
     /// A missing file is an empty one.
     pub fn read(&self, name: &str) -> Result<Vec<u8>, FileError> {
-        folders::read(&self.folder.join(name))
+        disk::read_or_empty(&self.folder.join(name))
     }
 
     /// It is not synced.
@@ -117,7 +117,7 @@ impl History {
     pub fn lost(&self) -> Result<Notebook, FileError> {
         let mut lost = Notebook::default();
         for path in self.loss_files()? {
-            lost.unite(Notebook::parse(&folders::read(&path)?, 0));
+            lost.unite(Notebook::parse(&disk::read_or_empty(&path)?, 0));
         }
         Ok(Notebook::of(lost.notes))
     }

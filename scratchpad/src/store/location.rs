@@ -66,7 +66,7 @@ impl Location {
             }
             Some(repository) => {
                 let origin = folders::relative(&file, &repository.main);
-                histories(repository).join(folders::hash(origin.as_bytes()))
+                histories(repository).join(disk::short_hash(&[origin.as_bytes()]))
             }
         };
         Self { file, history: History { folder }, repository: repository.cloned() }

@@ -8,13 +8,12 @@ use std::time::{Duration, Instant};
 
 use extension_kit::disk::{self, Access, Draft, Replaced};
 
-use super::folders;
 use crate::notes::Notebook;
 
 /// `None` if the file does not exist.
 pub fn read(path: &Path) -> io::Result<Option<Vec<u8>>> {
     let mut file = match disk::retry_while_held(|| disk::open_regular(path)) {
-        Err(cause) if folders::is_absent(&cause) => return Ok(None),
+        Err(cause) if disk::is_absent(&cause) => return Ok(None),
         file => file?,
     };
     let mut bytes = Vec::new();

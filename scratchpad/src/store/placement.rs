@@ -4,7 +4,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use extension_kit::disk::{FileError, Repository};
+use extension_kit::disk::{self, FileError, Repository};
 
 use super::git::{self, Tracked};
 use super::history::{COPY, COUNTER, History, IGNORED, ORIGIN, UNTOLD_MOVE};
@@ -65,7 +65,7 @@ impl Store {
                 history.write(COPY, &uncommitted(repository, &self.location)?.to_bytes())?;
             }
             let takes_file = !is_tracked && file.exists();
-            let bytes = if takes_file { folders::read(file)? } else { history.read(COPY)? };
+            let bytes = if takes_file { disk::read_or_empty(file)? } else { history.read(COPY)? };
             if was_in_use || !bytes.is_empty() {
                 history.write(UNTOLD_MOVE, b"")?;
             }
@@ -82,7 +82,7 @@ impl Store {
 fn uncommitted(repository: &Repository, location: &Location) -> Result<Notebook, FileError> {
     let Location { file, history, .. } = location;
     let retired = history.counter().retired;
-    let mut own = Notebook::of(Notebook::parse(&folders::read(file)?, retired).notes);
+    let mut own = Notebook::of(Notebook::parse(&disk::read_or_empty(file)?, retired).notes);
     let mut copied = Notebook::parse(&history.read(COPY)?, retired);
     copied.subtract(&history.removed()?);
     own.unite(copied);

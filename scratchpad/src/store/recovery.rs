@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use extension_kit::disk;
+
 use super::git::{self, Tracked};
 use super::history::History;
 use super::location::{self, Location, notes_in};
@@ -128,9 +130,8 @@ impl Project {
         let (mut locations, mut orphans) = (Vec::new(), Vec::new());
         let Kind::Repository(repository) = &self.kind else { return (locations, orphans) };
         let ours = location::histories(repository);
-        let entries = folders::list(&ours).unwrap_or_default();
         let mut histories: Vec<_> =
-            entries.iter().map(|it| History { folder: it.path() }).collect();
+            disk::children(&ours).map(|folder| History { folder }).collect();
         histories.extend(upgrade::backups_of_repository(&self.home, &repository.main));
         for history in histories {
             // This reaches it even where its notes file cannot be found or is now a link.
@@ -163,7 +164,7 @@ impl Store {
     /// A purge removes that file, so what only it holds counts as lost.
     fn record_leftovers(&mut self) -> Result<(), Error> {
         let Some(file) = self.leftover_file() else { return Ok(()) };
-        let (leftovers, notebook) = (Notebook::parse(&folders::read(file)?, 0), self.read()?);
+        let (leftovers, notebook) = (Notebook::parse(&disk::read_or_empty(file)?, 0), self.read()?);
         Ok(self.history().record_losses(leftovers, &notebook)?)
     }
 

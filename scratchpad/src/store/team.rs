@@ -106,7 +106,8 @@ impl Team {
             slug.extend(word.chars().take(MAX_SLUG_CHARS).chain(['-']));
         }
         let slug = if slug.is_empty() { "note-" } else { &slug };
-        self.folder.join(format!("{slug}{}.md", &folders::hash(text.as_bytes())[..HASH_DIGITS]))
+        self.folder
+            .join(format!("{slug}{}.md", &disk::short_hash(&[text.as_bytes()])[..HASH_DIGITS]))
     }
 }
 
@@ -129,7 +130,7 @@ pub fn read_tracked(file: &Path, own: &Notebook, start: &Path) -> Result<Vec<Ent
     if is_behind_link(file) {
         return Ok(Vec::new());
     }
-    let mut notebook = Notebook::parse(&folders::read(file)?, 0);
+    let mut notebook = Notebook::parse(&disk::read_or_empty(file)?, 0);
     notebook.subtract(own);
     let notes = notebook.notes.into_iter().filter(|note| !note.row().done);
     let entries = notes.map(|note| {

@@ -3,7 +3,7 @@
 
 use std::path::Path;
 
-use extension_kit::disk::FileError;
+use extension_kit::disk::{self, FileError};
 
 use super::history::{COPY, COUNTER, Counter, History};
 use super::location::{self, Location};
@@ -13,16 +13,12 @@ use crate::notes::Notebook;
 /// Format 2 has a folder for each repository, and in it a backup for each notes file.
 /// Both are named by a hash of the path. `home` is scratchpad's folder in zot's state folder.
 fn backups(home: &Path) -> impl Iterator<Item = History> {
-    let subfolders = |folder: &Path| {
-        let entries = folders::list(folder).unwrap_or_default().into_iter();
-        entries.map(|entry| entry.path()).filter(|path| path.is_dir())
-    };
-    let repositories = subfolders(&home.join("backups"));
-    repositories.flat_map(move |folder| subfolders(&folder)).map(|folder| History { folder })
+    let subfolders = |folder| disk::children(folder).filter(|path| path.is_dir());
+    subfolders(home.join("backups")).flat_map(subfolders).map(|folder| History { folder })
 }
 
 fn is_named_for(folder: &Path, path: &Path) -> bool {
-    folder.ends_with(folders::hash(path.as_os_str().as_encoded_bytes()))
+    folder.ends_with(disk::short_hash(&[path.as_os_str().as_encoded_bytes()]))
 }
 
 /// The backups that were made at the path of `file`, perhaps for another project.

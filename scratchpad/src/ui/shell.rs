@@ -2,7 +2,6 @@
 
 mod editor;
 
-use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
 use clap::error::ErrorKind;
@@ -58,7 +57,7 @@ fn ambiguous_flag(verb: &Verb) -> Option<String> {
     })
 }
 
-fn carry_out(Arguments { global, mut verb }: Arguments) -> Result<String, Failure> {
+fn carry_out(Arguments { global, mut verb }: Arguments) -> Result<(), Failure> {
     if let Verb::Add { text } | Verb::Edit { text, .. } = &mut verb
         && *text == ["-"]
     {
@@ -84,16 +83,14 @@ fn carry_out(Arguments { global, mut verb }: Arguments) -> Result<String, Failur
     log_notices(&mut caller);
     let text = match answer? {
         Answer::List(entries, words) => match search::holding(&entries, &words) {
-            found if as_json || !found.is_empty() => {
-                return print_list(found, as_json).map(|()| String::new());
-            }
+            found if as_json || !found.is_empty() => return print_list(found, as_json),
             _ if must_find => return Err(listing::nothing_found(&entries, &words).into()),
             _ => listing::nothing_found(&entries, &words),
         },
         Answer::Note(entry) => entry.row.text.to_string(),
         Answer::Path(text) | Answer::Receipt(text) => text,
     };
-    Ok(if io::stdout().is_terminal() { screen::inert(&text) } else { text } + "\n")
+    Ok(cli::print_text(&(text + "\n"))?)
 }
 
 /// They go to standard error, so that they never mix with what a script reads.

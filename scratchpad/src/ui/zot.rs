@@ -6,10 +6,10 @@ mod words;
 
 use std::hash::{BuildHasher, RandomState};
 
-use extension_kit::screen::{self, Panel, Size};
-use extension_kit::{Extension, Failure, Host, Identity, Reply};
+use extension_kit::screen::{self, Size};
+use extension_kit::{Extension, Failure, Host, Reply};
 use serde_json::Value;
-use shared_protocol::{Event, EventKind, Key, Level};
+use shared_protocol::{Event, EventKind, Level};
 
 use self::browser::Browser;
 use self::words::Command;
@@ -23,14 +23,13 @@ use crate::store::Actor;
 pub struct Scratchpad {
     actor: Actor,
     prompt: PromptSupport,
-    browser: Option<Browser>,
 }
 
 impl Scratchpad {
     pub fn new() -> Self {
         // Process ids are used again, so a window's name is a random number.
         let actor = Actor::Window(RandomState::new().hash_one(()));
-        Self { actor, prompt: PromptSupport::Unknown, browser: None }
+        Self { actor, prompt: PromptSupport::Unknown }
     }
 
     fn caller(&self, host: &Host, scope: Scope) -> Result<Caller, Failure> {
@@ -43,15 +42,11 @@ impl Scratchpad {
             ..Caller::new(self.actor, scope, folder, host.state_dir())
         })
     }
-
-    /// Closes the panel, and gives what the user should know of it.
-    fn close(&mut self) -> Option<String> {
-        Some(self.browser.take()?.closing_words()).filter(|words| !words.is_empty())
-    }
 }
 
 impl Extension for Scratchpad {
-    const IDENTITY: Identity = extension_kit::identity!();
+    const NAME: &str = "scratchpad";
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
     const CAPABILITIES: &[&str] = &["commands", "tools", "panels"];
     const EDITS_SYSTEM_PROMPT: bool = true;
 
@@ -67,10 +62,7 @@ impl Extension for Scratchpad {
         let caller = self.caller(host, scope);
         match command {
             Command::Help => Ok(Reply::Message(Level::Info, words::HELP.into())),
-            Command::Browse(words) => {
-                self.browser = Some(Browser::open(caller?, &words)?);
-                Ok(Reply::Panel)
-            }
+            Command::Browse(words) => Ok(Reply::Panel(Box::new(Browser::open(caller?, &words)?))),
             Command::Insert(name) => text_of(&caller?, name).map(Reply::Insert),
             Command::Run(Verb::Edit { number, text }) if text.is_empty() => {
                 let caller = caller?;
@@ -113,23 +105,6 @@ impl Extension for Scratchpad {
         let entries =
             self.caller(host, Scope::Project)?.unseen(Scope::Project).entries_for_model()?;
         Ok(for_model::prompt_section(&entries).map(|section| format!("{prompt}\n\n{section}")))
-    }
-
-    fn panel(&mut self, size: Size) -> Panel {
-        self.browser.as_mut().map(|browser| browser.panel(size)).unwrap_or_default()
-    }
-
-    fn panel_key(&mut self, host: &mut Host, key: Key) -> Result<Reply, Failure> {
-        let Some(browser) = &mut self.browser else { return Ok(Reply::Silent) };
-        let Some(text) = browser.press(&key) else { return Ok(Reply::Panel) };
-        if let Some(words) = self.close() {
-            host.show_later(Level::Info, words);
-        }
-        Ok(Reply::Insert(text))
-    }
-
-    fn panel_closed(&mut self) -> Reply {
-        self.close().map_or(Reply::Silent, |words| Reply::Message(Level::Info, words))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Commands that people type: their words, and input and output in a shell.
 
 use std::fmt::Display;
-use std::io::{self, Read, Write};
+use std::io::{self, IsTerminal, Read, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -76,12 +76,18 @@ pub fn print_json_array(items: impl Iterator<Item = impl Serialize>) -> Result<(
     })
 }
 
-/// Prints the text as it is and gives status 0, or prints the error and gives 1.
-pub fn finish(program: &str, outcome: Result<String, impl Display>) -> ExitCode {
-    match outcome.map(|text| print(|output| output.write_all(text.as_bytes()))) {
-        Ok(Ok(())) => return ExitCode::SUCCESS,
-        Ok(Err(failure)) => log(format_args!("{program}: {failure}")),
-        Err(failure) => log(format_args!("{program}: {failure}")),
+/// A pipe or a file gets `text` as it is. A terminal gets whole lines, and no control character.
+pub fn print_text(text: &str) -> Result<(), FileError> {
+    if io::stdout().is_terminal() {
+        let text = screen::inert(text);
+        return print(|output| writeln!(output, "{}", text.strip_suffix('\n').unwrap_or(&text)));
     }
+    print(|output| output.write_all(text.as_bytes()))
+}
+
+/// Gives status 0, or prints the error and gives 1.
+pub fn finish(program: &str, outcome: Result<(), impl Display>) -> ExitCode {
+    let Err(failure) = outcome else { return ExitCode::SUCCESS };
+    log(format_args!("{program}: {failure}"));
     ExitCode::FAILURE
 }

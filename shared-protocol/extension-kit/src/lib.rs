@@ -3,13 +3,14 @@
 //! An extension implements [`Extension`] and hands itself to [`serve`]. This one is complete:
 //!
 //! ```
-//! use extension_kit::{Extension, Failure, Host, Identity, Reply};
+//! use extension_kit::{Extension, Failure, Host, Reply};
 //! use shared_protocol::Level;
 //!
 //! struct Greeter;
 //!
 //! impl Extension for Greeter {
-//!     const IDENTITY: Identity = Identity { name: "greeter", version: "1.0.0" };
+//!     const NAME: &str = "greeter";
+//!     const VERSION: &str = "1.0.0";
 //!     const CAPABILITIES: &[&str] = &["commands"];
 //!
 //!     fn register(&mut self, host: &mut Host) {
@@ -42,5 +43,5 @@ pub mod disk;
 pub mod screen;
 
 pub use connection::{
-    Extension, Failure, Host, Identity, NoProject, Reply, SERVE_FLAG, serve, started_by_zot,
+    Extension, Failure, Host, NoProject, Reply, SERVE_FLAG, View, serve, started_by_zot,
 };

@@ -4,7 +4,6 @@
 use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::sync::{Mutex, PoisonError};
 
 use extension_kit::disk::Repository;
@@ -72,7 +71,7 @@ impl Links {
             if is_own && !self.is_in_project(work_tree) {
                 return Some(HashSet::new());
             }
-            tracked_links(work_tree)
+            tracked_links(repository)
         });
         Ok(links.as_ref().ok_or(Unloadable::UncheckedLink)?.contains(&identity(link)))
     }
@@ -82,20 +81,13 @@ fn holds(repository: &Repository, real: &Path) -> bool {
     real.starts_with(&repository.work_tree) || real.starts_with(&repository.main)
 }
 
-fn tracked_links(work_tree: &Path) -> Option<HashSet<String>> {
-    let mut git = Command::new("git");
-    // A repository's configuration can name a program for watching files, and one for fetching.
-    git.args(["-c", "core.fsmonitor=", "-C"]).arg(work_tree).env("GIT_ALLOW_PROTOCOL", "");
-    git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
-    let output = git.args(["ls-files", "--stage", "-z"]).output().ok()?;
+fn tracked_links(repository: &Repository) -> Option<HashSet<String>> {
+    let output = repository.git(&["ls-files", "--stage", "-z"]).filter(|it| it.status.success())?;
     let entries = String::from_utf8_lossy(&output.stdout);
     // Each entry is `MODE HASH STAGE\tPATH`, and 120000 is the mode of a link.
     let links =
         entries.split('\0').filter_map(|entry| entry.strip_prefix("120000")?.split_once('\t'));
-    output
-        .status
-        .success()
-        .then(|| links.map(|(_, path)| identity(&work_tree.join(path))).collect())
+    Some(links.map(|(_, path)| identity(&repository.work_tree.join(path))).collect())
 }
 
 /// The same for every spelling of a link's path, also on a disk that ignores letter case.

@@ -1,7 +1,6 @@
 //! What zot's own configuration says: the skills that its extensions declare, and `skill_exclude`.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -17,8 +16,7 @@ pub(super) fn extensions(places: &Places) -> (Vec<String>, Vec<Root>) {
     let (mut names, mut roots) = (Vec::new(), Vec::new());
     let of_project = places.project.as_ref().map(|project| project.join(".zot"));
     for base in of_project.iter().chain([&places.state]) {
-        let entries = fs::read_dir(base.join("extensions")).into_iter().flatten().flatten();
-        for folder in entries.map(|entry| entry.path()).collect::<BTreeSet<_>>() {
+        for folder in disk::children(base.join("extensions")).collect::<BTreeSet<_>>() {
             let Ok(manifest) = Manifest::read(&folder) else { continue };
             if manifest.name.is_empty() || !manifest.is_enabled() || names.contains(&manifest.name)
             {

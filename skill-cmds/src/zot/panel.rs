@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 
-use extension_kit::Failure;
 use extension_kit::screen::{self, Cursor, Line, Panel, Size};
+use extension_kit::{Host, Reply, View};
 use shared_protocol::Key;
 
 use crate::catalog::{Catalog, Entry};
 use crate::report::{self, padded};
+use crate::run::run;
 use crate::verb::{Text, Verb};
 
 /// Below the list: a blank line, the description, the verdict and the file.
@@ -16,11 +17,6 @@ const DETAIL_LINES: usize = 5;
 const MIN_HEIGHT_FOR_DETAILS: usize = 10;
 const MAX_NOTICE_LINES: usize = 3;
 const MAX_FILTER_WIDTH: usize = 24;
-
-pub(super) enum Action {
-    Insert(String),
-    Run(Verb),
-}
 
 pub(super) struct ListPanel {
     catalog: Catalog,
@@ -38,43 +34,51 @@ impl ListPanel {
         Self { catalog, filter, rows, cursor: Cursor::default(), notice: None }
     }
 
-    pub fn press(&mut self, key: &Key) -> Option<Action> {
-        self.notice = None;
-        match key {
-            Key::Rune { text } => self.filter.push(*text),
-            Key::Backspace if self.filter.pop().is_some() => {}
-            _ if self.cursor.navigate(key, self.rows.len()) => return None,
-            _ => return self.act(key),
-        }
-        self.rows = rows(&self.catalog, &self.filter);
-        self.cursor.select(0);
-        None
+    fn selected(&self) -> Option<Entry<'_>> {
+        Some(self.catalog.entry(self.rows[self.cursor.selected(self.rows.len())?]))
     }
 
-    fn act(&mut self, key: &Key) -> Option<Action> {
+    fn act(&mut self, host: &mut Host, key: &Key) -> Option<Reply> {
         let entry = self.selected()?;
         let file = Text { words: vec![entry.skill.file.to_string_lossy().into()] };
         match (key, entry.command) {
-            (Key::Enter, Ok(command)) => return Some(Action::Insert(format!("/{command} "))),
-            (Key::Tab, Ok(_)) => return Some(Action::Run(Verb::Disable(file))),
-            (Key::Tab, Err(_)) => return Some(Action::Run(Verb::Enable(file))),
+            (Key::Enter, Ok(command)) => return Some(Reply::Insert(format!("/{command} "))),
             (Key::Enter, Err(reason)) => self.notice = Some(format!("no command: {reason}")),
+            (Key::Tab, Ok(_)) => self.run(host, Verb::Disable(file)),
+            (Key::Tab, Err(_)) => self.run(host, Verb::Enable(file)),
             _ => {}
         }
         None
     }
 
-    /// Takes in what came of an [`Action::Run`]. The rows keep their places.
-    pub fn show(&mut self, catalog: Catalog, failure: Option<Failure>) {
-        self.notice = failure.map(|failure| failure.to_string());
+    /// The rows keep their places.
+    fn run(&mut self, host: &mut Host, verb: Verb) {
+        let mut catalog = Catalog::load(super::places(host));
+        self.notice = run(verb, &mut catalog, None).err().map(|failure| failure.to_string());
+        super::offer(host, &catalog);
         let by_file: HashMap<_, _> =
             catalog.entries().map(|entry| (entry.skill.file.as_os_str(), entry.index)).collect();
         let files = self.rows.iter().map(|&index| self.catalog.entry(index).skill.file.as_os_str());
         self.rows = files.filter_map(|file| by_file.get(file).copied()).collect();
         self.catalog = catalog;
     }
+}
 
-    pub fn panel(&mut self, size: Size) -> Panel {
+impl View for ListPanel {
+    fn press(&mut self, host: &mut Host, key: &Key) -> Option<Reply> {
+        self.notice = None;
+        match key {
+            Key::Rune { text } => self.filter.push(*text),
+            Key::Backspace if self.filter.pop().is_some() => {}
+            _ if self.cursor.navigate(key, self.rows.len()) => return None,
+            _ => return self.act(host, key),
+        }
+        self.rows = rows(&self.catalog, &self.filter);
+        self.cursor.select(0);
+        None
+    }
+
+    fn draw(&mut self, size: Size) -> Panel {
         // A notice takes the place of the warnings for one key. At least one row is the list's.
         let notice = self.notice.clone().or(report::warnings(&self.catalog)).unwrap_or_default();
         let notices = screen::wrap(&notice, size.width);
@@ -99,10 +103,6 @@ impl ListPanel {
             lines,
             footer: "type to filter · enter insert · tab on/off · esc close".into(),
         }
-    }
-
-    fn selected(&self) -> Option<Entry<'_>> {
-        Some(self.catalog.entry(self.rows[self.cursor.selected(self.rows.len())?]))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Runs a script and takes its time and memory.
 
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, is_separator};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 use std::{env, fs, thread};
@@ -11,7 +11,6 @@ use fake_zot::{Sandbox, Wire};
 use serde_json::{Value, json};
 
 use super::scenarios::Input;
-use crate::install;
 use crate::leaf::Leaf;
 
 pub(super) struct Contender {
@@ -61,14 +60,17 @@ impl Contender {
     }
 
     fn command(&self, sandbox: &Sandbox) -> Command {
-        let mut command = sandbox.command(install::program(&self.folder, &self.manifest));
+        // As in zot, a bare name is a program on the path.
+        let exec = &self.manifest.exec;
+        let mut command = sandbox.command(if exec.contains(is_separator) {
+            self.folder.join(exec)
+        } else {
+            exec.into()
+        });
         // Interpreters and git are found on the real path, and the time zone and the terminal's
         // size cost what they do in use.
-        command
-            .env("PATH", env::var_os("PATH").unwrap_or_default())
-            .env("TERM", "xterm")
-            .env_remove("TZ")
-            .stderr(Stdio::null());
+        command.env("PATH", env::var_os("PATH").unwrap_or_default()).env_remove("TZ");
+        command.env("TERM", "xterm").stderr(Stdio::null());
         command
     }
 

@@ -1,7 +1,8 @@
 //! The panel of `/notes browse`. It reads the notes again for every key.
 
 use extension_kit::screen::{self, Cursor, Line, Pager, Panel, Size, count};
-use shared_protocol::Key;
+use extension_kit::{Host, Reply, View};
+use shared_protocol::{Key, Level};
 
 use crate::error::Error;
 use crate::notes::{Change, Changed, Entry, Scope, Selection};
@@ -34,6 +35,59 @@ enum Mode {
     ConfirmDelete,
 }
 
+impl View for Browser {
+    fn press(&mut self, _: &mut Host, key: &Key) -> Option<Reply> {
+        self.status.clear();
+        let handled = self.handle(key);
+        self.tell();
+        handled.map_err(|error| self.status.push(error.to_string())).ok()?.map(Reply::Insert)
+    }
+
+    fn draw(&mut self, size: Size) -> Panel {
+        let status = self.status.iter().flat_map(|status| screen::wrap(status, size.width));
+        let status: Vec<_> = status.take(size.less(0, 1).height).map(Line::plain).collect();
+        // A row is kept free for the status, unless rows are scarce.
+        let room = size.less(0, status.len().max(usize::from(size.height > 5)));
+        let title = self.title();
+        let mut lines = if let Mode::Read(pager) = &mut self.mode {
+            pager.lines(room)
+        } else if self.entries.is_empty() {
+            vec![Line::plain(&self.nothing_found)]
+        } else {
+            let layout = Layout::new(self.entries.iter(), Times::Ages, room.width);
+            self.cursor.lines(self.entries.len(), room.height, |at| layout.line(&self.entries[at]))
+        };
+        lines.extend(status);
+        let footers: &[_] = match self.mode {
+            Mode::List => &[
+                "enter read · / filter · i insert · e edit · p pin · x done · d delete · u undo",
+                "enter · / filter · x done · insert edit pin delete undo",
+            ],
+            Mode::Read(_) => &[
+                "↑↓ scroll · ← back · i insert · e edit · p pin · x done · d delete · esc",
+                "↑↓ · ← back · x done · insert edit pin delete · esc",
+            ],
+            Mode::Filter => &["type to filter · ↑↓ move · enter ends typing · esc close"],
+            Mode::ConfirmDelete => &["y deletes it · any other key keeps it"],
+        };
+        let footer = footers.iter().find(|footer| screen::width(footer) <= size.width);
+        Panel { title, lines, footer: (*footer.unwrap_or(&footers[footers.len() - 1])).into() }
+    }
+
+    /// What happened while the panel was open.
+    fn farewell(&self) -> Reply {
+        let mut lines = Vec::new();
+        if !self.changes.is_empty() {
+            let hint = format!("; {} takes back a removal or a tick", self.caller.command("undo"));
+            let hint = if self.can_undo { &hint } else { "" };
+            lines.push(format!("in the panel: {}{hint}", self.changes.join(", ")));
+        }
+        lines.extend(self.pin_hint.clone());
+        lines.extend(self.warnings.clone());
+        if lines.is_empty() { Reply::Silent } else { Reply::Message(Level::Info, lines.join("\n")) }
+    }
+}
+
 impl Browser {
     pub fn open(caller: Caller, words: &str) -> Result<Self, Error> {
         let mut browser = Self {
@@ -55,17 +109,7 @@ impl Browser {
         Ok(browser)
     }
 
-    /// Gives the text for zot's editor, if the key asks for that and so closes the panel.
-    pub fn press(&mut self, key: &Key) -> Option<String> {
-        self.status.clear();
-        let handled = self.handle(key);
-        self.tell();
-        handled.unwrap_or_else(|error| {
-            self.status.push(error.to_string());
-            None
-        })
-    }
-
+    /// Gives the text for zot's editor, if the key asks for that.
     fn handle(&mut self, key: &Key) -> Result<Option<String>, Error> {
         if matches!(self.mode, Mode::Filter) && self.type_into_filter(key) {
             self.refresh()?;
@@ -106,37 +150,6 @@ impl Browser {
         Ok(None)
     }
 
-    pub fn panel(&mut self, size: Size) -> Panel {
-        let status = self.status.iter().flat_map(|status| screen::wrap(status, size.width));
-        let status: Vec<_> = status.take(size.less(0, 1).height).map(Line::plain).collect();
-        // A row is kept free for the status, unless rows are scarce.
-        let room = size.less(0, status.len().max(usize::from(size.height > 5)));
-        let title = self.title();
-        let mut lines = if let Mode::Read(pager) = &mut self.mode {
-            pager.lines(room)
-        } else if self.entries.is_empty() {
-            vec![Line::plain(&self.nothing_found)]
-        } else {
-            let layout = Layout::new(self.entries.iter(), Times::Ages, room.width);
-            self.cursor.lines(self.entries.len(), room.height, |at| layout.line(&self.entries[at]))
-        };
-        lines.extend(status);
-        let footers: &[_] = match self.mode {
-            Mode::List => &[
-                "enter read · / filter · i insert · e edit · p pin · x done · d delete · u undo",
-                "enter · / filter · x done · insert edit pin delete undo",
-            ],
-            Mode::Read(_) => &[
-                "↑↓ scroll · ← back · i insert · e edit · p pin · x done · d delete · esc",
-                "↑↓ · ← back · x done · insert edit pin delete · esc",
-            ],
-            Mode::Filter => &["type to filter · ↑↓ move · enter ends typing · esc close"],
-            Mode::ConfirmDelete => &["y deletes it · any other key keeps it"],
-        };
-        let footer = footers.iter().find(|footer| screen::width(footer) <= size.width);
-        Panel { title, lines, footer: (*footer.unwrap_or(&footers[footers.len() - 1])).into() }
-    }
-
     /// `3 of 65 notes · /port_`, where the caret shows that keys go into the filter.
     fn title(&self) -> String {
         let noun = if self.caller.scope == Scope::Global { "global note" } else { "note" };
@@ -150,19 +163,6 @@ impl Browser {
             _ if filter.is_empty() => position,
             _ => format!("{position} · /{filter}"),
         }
-    }
-
-    /// What happened while the panel was open; empty if nothing did.
-    pub fn closing_words(self) -> String {
-        let mut lines = Vec::new();
-        if !self.changes.is_empty() {
-            let hint = format!("; {} takes back a removal or a tick", self.caller.command("undo"));
-            let hint = if self.can_undo { &hint } else { "" };
-            lines.push(format!("in the panel: {}{hint}", self.changes.join(", ")));
-        }
-        lines.extend(self.pin_hint);
-        lines.extend(self.warnings);
-        lines.join("\n")
     }
 
     fn selected(&self) -> Option<&Entry> {

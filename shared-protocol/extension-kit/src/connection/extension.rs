@@ -1,5 +1,7 @@
 //! What an extension gives the connection.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use serde_json::Value;
 use shared_protocol::{Event, Key, ToolResult};
 
@@ -9,27 +11,12 @@ use crate::screen::{Panel, Size};
 /// Any error; its `Display` is what the user or the model reads.
 pub type Failure = Box<dyn std::error::Error>;
 
-/// What `hello` says. Made by [`identity!`](crate::identity), so it cannot drift from the crate.
-pub struct Identity {
-    pub name: &'static str,
-    pub version: &'static str,
-}
-
-/// The calling crate's [`Identity`]: package `zot-x` is extension `x`.
-#[macro_export]
-macro_rules! identity {
-    () => {
-        $crate::Identity {
-            name: env!("CARGO_PKG_NAME").split_at("zot-".len()).1,
-            version: env!("CARGO_PKG_VERSION"),
-        }
-    };
-}
-
 /// Handlers run one at a time, in the order of zot's frames. A request's reply is the handler's
 /// return value, so there is always exactly one. A panic counts as a [`Failure`].
 pub trait Extension {
-    const IDENTITY: Identity;
+    /// As in the manifest.
+    const NAME: &str;
+    const VERSION: &str;
     /// For `hello`; of these zot acts only on `call_tool`.
     const CAPABILITIES: &[&str];
     /// Events besides the start and end of sessions and turns and `user_prompt_submit`, which
@@ -63,22 +50,31 @@ pub trait Extension {
     }
 
     /// zot's answer to [`Host::call_tool`].
-    fn tool_result(&mut self, _host: &mut Host, _result: ToolResult) -> Result<Reply, Failure> {
-        Ok(Reply::Silent)
+    fn tool_result(&mut self, _host: &mut Host, _result: ToolResult) -> Result<(), Failure> {
+        Ok(())
     }
+}
 
-    /// Draws the panel, after [`Reply::Panel`] and whenever the terminal's size changes.
-    fn panel(&mut self, _size: Size) -> Panel {
-        Panel::default()
-    }
+/// What is behind an open panel. It is dropped when the panel closes.
+pub trait View {
+    /// Called after each key, and whenever the terminal's size changes.
+    fn draw(&mut self, size: Size) -> Panel;
 
-    /// [`Reply::Panel`] keeps the panel open, and so does an error. Any other reply closes it.
-    fn panel_key(&mut self, _host: &mut Host, _key: Key) -> Result<Reply, Failure> {
-        Ok(Reply::Panel)
-    }
+    /// A reply closes the panel. Esc closes it without coming here.
+    fn press(&mut self, host: &mut Host, key: &Key) -> Option<Reply>;
 
-    /// The user pressed Esc.
-    fn panel_closed(&mut self) -> Reply {
+    /// What the user is told when the panel closes, however it does.
+    fn farewell(&self) -> Reply {
         Reply::Silent
     }
+}
+
+/// Runs a handler of the `extension`, and turns its panic into a failure.
+pub(super) fn shield<T>(
+    extension: &str,
+    handler: impl FnOnce() -> Result<T, Failure>,
+) -> Result<T, Failure> {
+    catch_unwind(AssertUnwindSafe(handler)).unwrap_or_else(|_| {
+        Err(format!("internal error; `zot ext logs {extension}` has the details").into())
+    })
 }

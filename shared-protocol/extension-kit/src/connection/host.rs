@@ -1,14 +1,13 @@
 //! zot, as a handler sees it, and what a handler can show there.
 
-use std::path::{Path, PathBuf};
+use std::collections::HashSet;
 
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 use serde_json::Value;
 use shared_protocol::{FrameTooLarge, Level, Outgoing};
 
+use super::extension::View;
 use super::pipe::Outbox;
-use super::project::{NoProject, Project};
+use super::project::Project;
 use crate::screen::{self, Activity, Size, editor_frame_rows};
 
 /// What a handler shows to the user.
@@ -16,8 +15,7 @@ pub enum Reply {
     Silent,
     /// Any text: it is made inert and wrapped, and opens as a panel if the screen cannot hold it.
     Message(Level, String),
-    /// Opens the panel that [`Extension::panel`](crate::Extension::panel) draws.
-    Panel,
+    Panel(Box<dyn View>),
     /// Put into the editor, not submitted.
     Insert(String),
 }
@@ -35,33 +33,13 @@ pub struct Host {
     /// The command that zot last sent us, which no other extension can have taken. Until then,
     /// the first that was registered.
     pub(super) own_command: String,
-    /// From [`Self::show_later`].
-    pub(super) later: Vec<Reply>,
+    registered: HashSet<String>,
     calls: u64,
 }
 
 impl Host {
     pub(super) fn new(extension: &'static str) -> Self {
         Self { extension, ..Self::default() }
-    }
-
-    /// The session's folder, which follows `/cd`. The process's own is the extension's.
-    pub fn project(&self) -> Result<&Path, NoProject> {
-        self.project.folder()
-    }
-
-    pub fn state_dir(&self) -> PathBuf {
-        self.project.state_dir()
-    }
-
-    /// Keeps `value` for the processes that `/reload-ext` starts, until the session ends.
-    pub fn keep_for_reload(&self, value: &impl Serialize) {
-        self.project.set_memo(value);
-    }
-
-    /// What this extension last gave to [`Self::keep_for_reload`].
-    pub fn kept_before_reload<T: DeserializeOwned>(&self) -> Option<T> {
-        self.project.memo()
     }
 
     pub fn offers(&self, capability: &str) -> bool {
@@ -73,14 +51,12 @@ impl Host {
         self.screen().for_message(self.extension)
     }
 
-    /// Shows a message after the handler's own reply.
-    pub fn show_later(&mut self, level: Level, text: String) {
-        self.later.push(Reply::Message(level, text));
-    }
-
-    /// Works at any time. zot cannot unregister.
+    /// Works at any time, and does nothing for a command that zot has. zot cannot unregister.
     pub fn register_command(&mut self, name: &str, description: &str) {
         const MAX_DESCRIPTION_WIDTH: usize = 200;
+        if !self.registered.insert(name.into()) {
+            return;
+        }
         if self.own_command.is_empty() {
             self.own_command = name.into();
         }

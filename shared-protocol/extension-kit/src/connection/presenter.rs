@@ -9,19 +9,19 @@
 //! does not remove it unless the command is named like the extension.
 
 use std::collections::VecDeque;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 use std::{mem, thread};
 
 use shared_protocol::{Action, Key, Level, Outgoing, PanelSpec, PanelView};
 
-use super::extension::Extension;
+use super::extension::{Failure, View, shield};
 use super::host::{Host, Reply};
 use crate::screen::{self, Pager, Panel, Size};
 
 /// The arguments of the command that asks for a relayed reply.
 const RELAY_ARGS: &str = "(pending-reply)";
 
+const MAX_ERROR_ROWS: usize = 8;
 /// zot paints at most every 16 ms. This is long enough for that, and too short to notice.
 const REDRAW_DELAY: Duration = Duration::from_millis(40);
 /// The signal for a resize reaches only zot, so an open panel asks this often.
@@ -38,8 +38,7 @@ pub(super) struct Presenter {
 }
 
 struct OpenPanel {
-    /// A message that was too tall for the screen. Without one, the panel is the extension's.
-    pager: Option<Pager>,
+    view: Box<dyn View>,
     drawn_for: Size,
 }
 
@@ -59,26 +58,20 @@ impl Presenter {
     }
 
     /// The action that answers the command in hand.
-    pub fn action<E: Extension>(
-        &mut self,
-        extension: &mut E,
-        host: &mut Host,
-        reply: Reply,
-    ) -> Action {
-        let pager = match reply {
+    pub fn action(&mut self, host: &mut Host, reply: Reply) -> Action {
+        let view = match reply {
             Reply::Silent => return Action::Noop,
             Reply::Insert(text) => return Action::Insert { insert: screen::inert(&text) },
-            Reply::Panel => None,
+            Reply::Panel(view) => view,
             Reply::Message(level, text) if self.notify(host, level, &text) => return Action::Noop,
-            Reply::Message(_, text) => Some(Pager::new(text)),
+            Reply::Message(_, text) => Box::new(Pager::new(text)),
         };
         // Old messages would push the top of the panel off the screen.
         if self.message_rows > 0 {
             self.clear_messages(host);
         }
-        let panel = self.open.insert(OpenPanel { pager, drawn_for: host.panel_size() });
-        let view = panel.draw(extension);
-        Action::OpenPanel { open_panel: PanelSpec { id: E::IDENTITY.name, view } }
+        let panel = self.open.insert(OpenPanel { view, drawn_for: host.panel_size() });
+        Action::OpenPanel { open_panel: PanelSpec { id: host.extension, view: panel.draw(host) } }
     }
 
     /// Shows a reply while no command waits for one.
@@ -88,6 +81,11 @@ impl Presenter {
             Reply::Message(level, text) if self.notify(host, level, &text) => {}
             reply => self.relay(host, reply),
         }
+    }
+
+    pub fn show_failure(&mut self, host: &mut Host, failure: &Failure) {
+        let text = error_text(failure, host.message_size());
+        self.show(host, Reply::Message(Level::Error, text));
     }
 
     /// Shows a message below the earlier ones, unless the screen cannot hold it.
@@ -121,47 +119,42 @@ impl Presenter {
         host.outbox.send(&Outgoing::SubmitSlash { text });
     }
 
-    pub fn has_panel(&self) -> bool {
-        self.open.is_some()
-    }
-
-    /// What `key` does to the panel, unless that is for the extension to say.
-    pub fn pager_key(&mut self, key: &Key) -> Option<Reply> {
-        self.open.as_mut()?.pager.as_mut()?.navigate(key);
-        Some(if *key == Key::Enter { Reply::Silent } else { Reply::Panel })
-    }
-
-    /// Redraws the panel, or closes it and shows any other reply.
-    pub fn after_key<E: Extension>(&mut self, extension: &mut E, host: &mut Host, reply: Reply) {
-        if matches!(reply, Reply::Panel) {
-            return self.redraw(extension, host);
+    pub fn press(&mut self, host: &mut Host, key: &Key) {
+        // A key can cross with the frame that closes the panel.
+        let Some(open) = &mut self.open else { return };
+        match shield(host.extension, || Ok(open.view.press(host, key))) {
+            Ok(None) => self.redraw(host),
+            Ok(Some(reply)) => {
+                host.outbox.send(&Outgoing::PanelClose { panel_id: host.extension });
+                self.show(host, reply);
+                self.closed(host);
+            }
+            Err(failure) => self.show_failure(host, &failure),
         }
-        self.open = None;
-        host.outbox.send(&Outgoing::PanelClose { panel_id: E::IDENTITY.name });
-        self.show(host, reply);
     }
 
-    /// Gives whether the panel that the user closed was the extension's own.
-    pub fn closed(&mut self) -> bool {
-        self.open.take().is_some_and(|open| open.pager.is_none())
+    pub fn closed(&mut self, host: &mut Host) {
+        if let Some(open) = self.open.take() {
+            self.show(host, open.view.farewell());
+        }
     }
 
     /// How long zot may be silent before [`Self::refresh`] is due.
     pub fn refresh_delay(&self) -> Duration {
-        if self.has_panel() { RESIZE_POLL } else { Duration::MAX }
+        if self.open.is_some() { RESIZE_POLL } else { Duration::MAX }
     }
 
     /// Redraws the panel if its room has changed.
-    pub fn refresh(&mut self, extension: &mut impl Extension, host: &mut Host) {
+    pub fn refresh(&mut self, host: &mut Host) {
         if self.open.as_ref().is_some_and(|open| open.drawn_for != host.panel_size()) {
-            self.redraw(extension, host);
+            self.redraw(host);
         }
     }
 
-    fn redraw<E: Extension>(&mut self, extension: &mut E, host: &mut Host) {
+    fn redraw(&mut self, host: &mut Host) {
         let Some(open) = &mut self.open else { return };
         let before = mem::replace(&mut open.drawn_for, host.panel_size());
-        let (panel_id, view) = (E::IDENTITY.name, open.draw(extension));
+        let (panel_id, view) = (host.extension, open.draw(host));
         if open.drawn_for.height >= before.height {
             return host.outbox.send(&Outgoing::PanelRender { panel_id, view });
         }
@@ -176,22 +169,28 @@ impl Presenter {
 }
 
 impl OpenPanel {
-    fn draw(&mut self, extension: &mut impl Extension) -> PanelView {
-        let size = self.drawn_for;
-        let panel = match &mut self.pager {
-            Some(pager) => {
-                let lines = pager.lines(size);
-                Panel {
-                    title: pager.position(), lines, footer: "↑↓ scroll · esc close".into()
-                }
-            }
-            None => {
-                catch_unwind(AssertUnwindSafe(|| extension.panel(size))).unwrap_or_else(|_| Panel {
-                    title: "internal error; the log has the details".into(),
-                    ..Panel::default()
-                })
-            }
-        };
-        panel.view(size)
+    fn draw(&mut self, host: &Host) -> PanelView {
+        let drawn = shield(host.extension, || Ok(self.view.draw(self.drawn_for)));
+        let failed = |failure: Failure| Panel { title: failure.to_string(), ..Panel::default() };
+        drawn.unwrap_or_else(failed).view(self.drawn_for)
     }
+}
+
+/// For a message that is too tall for the screen.
+impl View for Pager {
+    fn draw(&mut self, size: Size) -> Panel {
+        let lines = self.lines(size);
+        Panel { title: self.position(), lines, footer: "↑↓ scroll · esc close".into() }
+    }
+
+    fn press(&mut self, _: &mut Host, key: &Key) -> Option<Reply> {
+        self.navigate(key);
+        (*key == Key::Enter).then_some(Reply::Silent)
+    }
+}
+
+/// One line, which will be wrapped. A row of `room` is left for the gaps that wrapping makes.
+pub(super) fn error_text(failure: &Failure, room: Size) -> String {
+    let rows = room.less(0, 1).height.min(MAX_ERROR_ROWS);
+    screen::fit_ends(&failure.to_string(), room.width * rows)
 }

@@ -6,14 +6,15 @@
 //! value of its own, its *memo*. Both are removed when the session ends. If zot is killed, the next
 //! extension that writes such a file removes them.
 
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::host::Host;
 use crate::cli::log;
-use crate::disk::{self, Access, Draft, SessionMeta};
+use crate::disk::{self, SessionMeta};
 use crate::process::{is_running, parent_id};
 
 /// In zot's state folder.
@@ -36,6 +37,28 @@ struct Record {
     /// Tells this zot from an earlier one that had the same process id.
     launch: PathBuf,
     current: PathBuf,
+}
+
+impl Host {
+    /// The session's folder, which follows `/cd`. The process's own is the extension's.
+    pub fn project(&self) -> Result<&Path, NoProject> {
+        self.project.current.as_deref().ok_or(NoProject)
+    }
+
+    /// A relative state folder starts where zot was launched.
+    pub fn state_dir(&self) -> PathBuf {
+        self.project.launch.join(disk::state_dir())
+    }
+
+    /// Keeps `memo` for the processes that `/reload-ext` starts, until the session ends.
+    pub fn keep_for_reload(&self, memo: &impl Serialize) {
+        write(self.project.memo_file(), memo);
+    }
+
+    /// What this extension last gave to [`Self::keep_for_reload`].
+    pub fn kept_before_reload<T: DeserializeOwned>(&self) -> Option<T> {
+        read(self.project.memo_file())
+    }
 }
 
 impl Project {
@@ -63,15 +86,6 @@ impl Project {
             || session.is_some_and(|meta| meta.cwd != self.launch && meta.cwd.is_dir())
     }
 
-    pub fn folder(&self) -> Result<&Path, NoProject> {
-        self.current.as_deref().ok_or(NoProject)
-    }
-
-    /// A relative state folder starts where zot was launched.
-    pub fn state_dir(&self) -> PathBuf {
-        self.launch.join(disk::state_dir())
-    }
-
     /// A zot without session events names no folder.
     pub fn follow(&mut self, cwd: Option<PathBuf>) {
         let Some(cwd) = cwd.filter(|cwd| cwd.is_absolute()) else { return };
@@ -85,14 +99,6 @@ impl Project {
         }
     }
 
-    pub fn memo<T: DeserializeOwned>(&self) -> Option<T> {
-        read(self.memo_file())
-    }
-
-    pub fn set_memo(&self, memo: &impl Serialize) {
-        write(self.memo_file(), memo);
-    }
-
     /// zot exits or starts another session. `/reload-ext` does not end one, so the files outlive it.
     pub fn session_ended(&mut self) {
         self.is_recorded = false;
@@ -101,7 +107,7 @@ impl Project {
     }
 
     fn record_file(&self) -> Option<PathBuf> {
-        Some(self.state_dir().join(RECORDS).join(parent_id()?.to_string()))
+        Some(self.launch.join(disk::state_dir()).join(RECORDS).join(parent_id()?.to_string()))
     }
 
     fn memo_file(&self) -> Option<PathBuf> {
@@ -120,18 +126,11 @@ fn remove(file: Option<PathBuf>) {
 
 fn write(file: Option<PathBuf>, value: &impl Serialize) {
     let Some(file) = file else { return };
-    let write = || -> io::Result<()> {
-        let folder = file.with_file_name("");
-        fs::create_dir_all(&folder)?;
-        for other in fs::read_dir(&folder)?.flatten().map(|entry| entry.path()) {
-            let id = other.file_stem().and_then(|stem| stem.to_str()?.parse().ok());
-            if id.is_some_and(|id| !is_running(id)) {
-                remove(Some(other));
-            }
+    for other in disk::children(file.with_file_name("")) {
+        let id = other.file_stem().and_then(|stem| stem.to_str()?.parse().ok());
+        if id.is_some_and(|id| !is_running(id)) {
+            remove(Some(other));
         }
-        Draft::of(&file, Access::Owner)?.fill(&serde_json::to_vec(value)?)?.commit_unsynced()
-    };
-    if let Err(cause) = write() {
-        log(format_args!("cannot write {} for /reload-ext: {cause}", file.display()));
     }
+    disk::save_json(&file, value).unwrap_or_else(log);
 }

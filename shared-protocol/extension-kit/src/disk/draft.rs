@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use serde::Serialize;
 use tempfile::NamedTempFile;
 
-use super::path::{folder_of, follow_links};
-use super::read::require_regular;
+use super::{FileError, children, folder_of, follow_links, require_regular};
 use crate::process::is_running;
 
 /// Who may read a file that did not exist before.
@@ -72,13 +72,14 @@ impl Draft {
 
     /// Removes the drafts that killed processes left in the folder where `path` is written.
     pub fn remove_abandoned(path: &Path) {
-        let writer = |name: &str| {
-            name.strip_prefix(Self::PREFIX)?.strip_prefix("zot-")?.split_once('-')?.0.parse().ok()
+        let writer = |file: &Path| {
+            let name = file.file_name()?.to_str()?.strip_prefix(Self::PREFIX)?;
+            name.strip_prefix("zot-")?.split_once('-')?.0.parse().ok()
         };
-        for file in fs::read_dir(folder_of(&follow_links(path))).into_iter().flatten().flatten() {
-            if file.file_name().to_str().and_then(writer).is_some_and(|id| !is_running(id)) {
+        for file in children(folder_of(&follow_links(path))) {
+            if writer(&file).is_some_and(|id| !is_running(id)) {
                 // A draft that cannot be removed does not hinder the new one.
-                let _ = fs::remove_file(file.path());
+                let _ = fs::remove_file(file);
             }
         }
     }
@@ -92,13 +93,15 @@ impl Draft {
     /// Replaces the file, and waits until that would survive a power cut.
     pub fn commit(mut self) -> io::Result<Replaced> {
         sync_file(self.temporary.as_file())?;
-        self.rename()?;
+        self.commit_unsynced()?;
         Ok(sync_folder_of(&self.target).map_or_else(Replaced::NotSynced, |()| Replaced::Synced))
     }
 
     /// Replaces a file that is of no use after a power cut anyway.
-    pub fn commit_unsynced(mut self) -> io::Result<()> {
-        self.rename()
+    pub fn commit_unsynced(&mut self) -> io::Result<()> {
+        retry_while_held(|| fs::rename(self.temporary.path(), &self.target))?;
+        self.temporary.disable_cleanup(true);
+        Ok(())
     }
 
     /// Fails with `AlreadyExists` rather than replace anything. Nothing is at risk, so it does
@@ -107,17 +110,20 @@ impl Draft {
         self.temporary.persist_noclobber(&self.target)?;
         Ok(())
     }
-
-    fn rename(&mut self) -> io::Result<()> {
-        retry_while_held(|| fs::rename(self.temporary.path(), &self.target))?;
-        self.temporary.disable_cleanup(true);
-        Ok(())
-    }
 }
 
 /// Gives `path` the content `bytes` through a [`Draft`].
 pub fn replace(path: &Path, bytes: &[u8], access: Access) -> io::Result<Replaced> {
     Draft::of(path, access)?.fill(bytes)?.commit()
+}
+
+/// Writes a small private file that is of little use after a power cut, and the folders above it.
+pub fn save_json(path: &Path, value: &impl Serialize) -> Result<(), FileError> {
+    let save = || {
+        fs::create_dir_all(folder_of(path))?;
+        Draft::of(path, Access::Owner)?.fill(&serde_json::to_vec(value)?)?.commit_unsynced()
+    };
+    save().map_err(|cause| FileError::new("write", path, cause))
 }
 
 /// Windows refuses to change a file that another program has open, and editors, indexers and

@@ -1,8 +1,9 @@
-//! The git repository around a folder, found without starting git.
+//! The git repository around a folder, which is found without starting git, and asking git about it.
 
 use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
 
-use super::read::{read_small, without_bom};
+use super::{children, read_small, without_bom};
 
 /// All paths are real ones, with links resolved, as git itself sees them.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,11 +47,28 @@ impl Repository {
 
     /// The roots of the linked worktrees, where git last knew them to be.
     pub fn linked_work_trees(&self) -> impl Iterator<Item = PathBuf> {
-        let entries = self.common_dir.join("worktrees").read_dir().into_iter().flatten().flatten();
-        entries.filter_map(|entry| {
-            let dot_git = entry.path().join(read_text(&entry.path().join("gitdir"))?.trim());
+        children(self.common_dir.join("worktrees")).filter_map(|entry| {
+            let dot_git = entry.join(read_text(&entry.join("gitdir"))?.trim());
             dunce::canonicalize(dot_git.parent()?).ok()
         })
+    }
+
+    /// Runs a command that only reads. `None` if git cannot be started.
+    ///
+    /// A repository's config can name programs. Such a command would start only a file system
+    /// monitor or, in a partial clone, a transport, and both are switched off.
+    pub fn git(&self, args: &[&str]) -> Option<Output> {
+        let mut git = Command::new("git");
+        // In a hook or an alias, these describe another repository or index.
+        for (name, _) in std::env::vars_os() {
+            if name.as_encoded_bytes().starts_with(b"GIT_") {
+                git.env_remove(name);
+            }
+        }
+        git.env("GIT_ALLOW_PROTOCOL", "").env("GIT_NO_LAZY_FETCH", "1");
+        git.arg("-C").arg(&self.work_tree).arg("--git-dir").arg(&self.git_dir);
+        git.args(["--work-tree", ".", "-c", "core.fsmonitor="]).args(args);
+        git.stdin(Stdio::null()).stderr(Stdio::null()).output().ok()
     }
 
     /// From `start` up to the root of its work tree, nearest first.

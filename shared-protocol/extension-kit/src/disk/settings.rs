@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 
 use super::draft::{Access, replace};
 use super::lock::Lock;
-use super::read::{FileError, read_small_or_empty, without_bom};
+use super::{FileError, read_small_or_empty, without_bom};
 
 /// A missing or blank file is an empty object. A damaged one is an error.
 pub fn load<T: DeserializeOwned>(path: &Path) -> Result<T, FileError> {

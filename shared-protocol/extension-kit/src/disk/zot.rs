@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use shared_protocol::null_as_default;
 
-use super::read::{FileError, open_regular, read_small, without_bom};
+use super::{FileError, open_regular, read_small, without_bom};
 
 /// Where zot keeps sessions, settings, skills and extensions. It does not tell an extension.
 pub fn state_dir() -> PathBuf {

@@ -4,14 +4,15 @@ use std::time::Duration;
 use std::{fs, thread};
 
 use extension_kit::screen::{Line, Panel, Size};
-use extension_kit::{Extension, Failure, Host, Identity, Reply};
+use extension_kit::{Extension, Failure, Host, Reply, View};
 use serde_json::{Value, json};
 use shared_protocol::{Key, Level};
 
 struct Puppet;
 
 impl Extension for Puppet {
-    const IDENTITY: Identity = Identity { name: "puppet", version: "1.2.3" };
+    const NAME: &str = "puppet";
+    const VERSION: &str = "1.2.3";
     const CAPABILITIES: &[&str] = &["commands"];
 
     fn register(&mut self, host: &mut Host) {
@@ -27,7 +28,7 @@ impl Extension for Puppet {
                 Ok(Reply::Insert(host.call_tool(args, &json!({}))?))
             }
             "call" => Err("not offered".into()),
-            "panel" => Ok(Reply::Panel),
+            "panel" => Ok(Reply::Panel(Box::new(Self))),
             "huge" => Ok(Reply::Insert("x".repeat(4 << 20))),
             "fail" => Err(args.into()),
             "sleep" => {
@@ -43,28 +44,27 @@ impl Extension for Puppet {
         assert_eq!(name, "huge");
         Ok("x".repeat(4 << 20))
     }
+}
 
+impl View for Puppet {
     /// Wider and taller than any screen.
-    fn panel(&mut self, size: Size) -> Panel {
+    fn draw(&mut self, size: Size) -> Panel {
         assert_ne!(size.width, 11, "as asked");
         let long = "x".repeat(500);
         let lines = (0..500).map(|_| Line::plain(&long)).collect();
         Panel { title: format!("{}x{}", size.width, size.height), lines, footer: long }
     }
 
-    fn panel_key(&mut self, host: &mut Host, key: Key) -> Result<Reply, Failure> {
+    fn press(&mut self, _: &mut Host, key: &Key) -> Option<Reply> {
+        assert_ne!(*key, Key::Delete, "as asked");
         match key {
-            Key::Enter => Ok(Reply::Message(Level::Success, "chosen".into())),
-            Key::Tab => {
-                host.show_later(Level::Info, "besides".into());
-                Ok(Reply::Insert("inserted".into()))
-            }
-            Key::Delete => Err("refused".into()),
-            _ => Ok(Reply::Panel),
+            Key::Enter => Some(Reply::Message(Level::Success, "chosen".into())),
+            Key::Tab => Some(Reply::Insert("inserted".into())),
+            _ => None,
         }
     }
 
-    fn panel_closed(&mut self) -> Reply {
+    fn farewell(&self) -> Reply {
         Reply::Message(Level::Info, "closed".into())
     }
 }

@@ -48,9 +48,17 @@ fn once_a_turn_has_begun_a_reply_is_shown_at_once() {
 #[test]
 fn what_a_panel_says_during_start_up_waits_too() {
     for (key, kinds, text) in [
-        ("enter", "panel_close submit_slash notify noop", "chosen"),
+        (
+            "enter",
+            "panel_close submit_slash submit_slash notify noop notify noop",
+            "chosen\nclosed",
+        ),
         ("esc", "submit_slash notify noop", "closed"),
-        ("delete", "submit_slash notify noop", "refused"),
+        (
+            "delete",
+            "submit_slash notify noop",
+            "internal error; `zot ext logs puppet` has the details",
+        ),
     ] {
         let sandbox = Sandbox::default();
         let mut zot = start(&sandbox);
@@ -58,7 +66,7 @@ fn what_a_panel_says_during_start_up_waits_too() {
         let frames = zot.key(key);
         assert_eq!((frames.kinds(), frames.text()), (kinds.into(), text.into()));
         zot.command("/panel");
-        assert_eq!(zot.key("enter").kinds(), "panel_close notify");
+        assert_eq!(zot.key("enter").kinds(), "panel_close notify notify");
     }
 }
 

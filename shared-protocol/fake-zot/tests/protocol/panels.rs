@@ -55,7 +55,7 @@ fn a_key_can_close_the_panel_and_fill_the_editor() {
     assert_eq!(zot.key("down").kinds(), "panel_render");
     let frames = zot.key("tab");
     assert_eq!(frames.kinds(), "panel_close submit_slash submit_slash insert notify noop");
-    assert_eq!(frames.text(), "besides");
+    assert_eq!(frames.text(), "closed");
     assert_eq!(frames.inserted(), Some("inserted"));
     let late_key = json!({"type": "panel_key", "panel_id": "puppet", "key": "enter"});
     assert_eq!(zot.send(&late_key).kinds(), "");

@@ -117,5 +117,5 @@ fn a_state_folder_that_cannot_be_written_costs_only_the_record() {
     let mut zot = start(&sandbox);
     cd(&mut zot, &sandbox, "other");
     assert_eq!(folder(&mut zot), Some(sandbox.path("other")));
-    assert!(sandbox.read("state/log").contains("for /reload-ext"));
+    assert!(sandbox.read("state/log").contains("cannot write"));
 }

@@ -1,1 +1,0 @@
-../../../../../../shared-protocol/extension-kit/src/screen/list.rs

@@ -1,0 +1,1 @@
+../../../../../../shared-protocol/extension-kit/src/screen/scroll.rs
