@@ -54,14 +54,16 @@ fn attempt(route: &Route, text: &str, html: Option<&str>) -> Result<(), String> 
     } else {
         text.into()
     };
+    let is_app = route.clipboard == Clipboard::Android;
+    let timeout = if is_app { process::LONG_TIMEOUT } else { process::TIMEOUT };
     match (&route.method, html) {
         (Method::Native, html) => native(route.clipboard, text, html.map(String::from)),
         (Method::PowerShell, html) => powershell::copy(text, html),
-        (Method::Program { text_args, timeout, .. }, None) => {
-            process::feed(Command::new(route.name).args(*text_args), text, *timeout)
+        (Method::Program { text_args, .. }, None) => {
+            process::feed(Command::new(route.name).args(*text_args), text, timeout)
         }
-        (Method::Program { html_args: Some(args), timeout, .. }, Some(html)) => {
-            process::feed(Command::new(route.name).args(*args), with_charset(html), *timeout)
+        (Method::Program { html_args: Some(args), .. }, Some(html)) => {
+            process::feed(Command::new(route.name).args(*args), with_charset(html), timeout)
         }
         (Method::Osc52, None) => process::with_timeout(move || osc52::send(&text)),
         (_, Some(_)) => Err("carries only plain text".into()),

@@ -6,7 +6,6 @@
 
 mod follower;
 mod marks;
-mod prune;
 mod tracker;
 
 use std::collections::HashMap;
@@ -26,8 +25,6 @@ pub struct Conversation {
     file: Option<ShownFile>,
     /// Without a file, what the events told, oldest first.
     told: Vec<Entry>,
-    /// Whether the start of that was dropped.
-    pub is_truncated: bool,
     /// Whether zot has not said which session is open, so that it may be a resumed one.
     pub is_unidentified: bool,
     /// Whether it starts at a `/clear`.

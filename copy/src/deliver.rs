@@ -34,12 +34,9 @@ pub fn deliver(
             (rich.html.into(), Some(rich.text))
         }
         Format::Html => (format::page(parts, selection.header.as_ref(), project).into(), None),
-        _ => {
-            let rendered = format::render(parts, format);
-            selection.warnings.extend(rendered.warning.map(String::from));
-            (rendered.text, None)
-        }
+        _ => (format::render(parts, format), None),
     };
+    selection.warnings.extend(format::warning(&text, format).map(String::from));
     let mut receipt = match &request.destination {
         Destination::Clipboard => to_clipboard(&text, plain_beside_html.as_deref(), context)?,
         Destination::File { path, if_exists } => {

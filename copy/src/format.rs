@@ -59,13 +59,6 @@ impl Format {
     }
 }
 
-/// A selection in one format.
-pub struct Rendered<'a> {
-    pub text: Cow<'a, str>,
-    /// For the reply.
-    pub warning: Option<&'static str>,
-}
-
 /// The two flavours that a clipboard offers together.
 pub struct Rich {
     pub html: String,
@@ -73,8 +66,8 @@ pub struct Rich {
 }
 
 /// The content of a file, or of the clipboard for any format but HTML.
-pub fn render(parts: &[Part], format: Format) -> Rendered<'_> {
-    let text = match format {
+pub fn render(parts: &[Part], format: Format) -> Cow<'_, str> {
+    match format {
         Format::Markdown => markdown(parts),
         Format::Jira => {
             let mut jira = Jira::default();
@@ -87,10 +80,13 @@ pub fn render(parts: &[Part], format: Format) -> Rendered<'_> {
             document::read(parts, |block| text.write(block));
             text.finish().into()
         }
-    };
+    }
+}
+
+/// What the user must know of `text`, which is in that `format`.
+pub fn warning(text: &str, format: Format) -> Option<&'static str> {
     let is_too_long = format == Format::Jira && text.encode_utf16().nth(MAX_JIRA_LENGTH).is_some();
-    let warning = is_too_long.then_some("this is more than the 32,767 characters that Jira takes");
-    Rendered { text, warning }
+    is_too_long.then_some("this is more than the 32,767 characters that Jira takes")
 }
 
 /// HTML for the clipboard, with the plain text for programs that take no HTML.

@@ -276,9 +276,6 @@ impl Search<'_> {
             }
             entries.push(entry);
         }
-        if prompts < wanted && self.conversation.is_truncated {
-            self.warn("there is no session file, so early answers are missing");
-        }
         if self.request.format == Format::Html && self.request.destination != Destination::Clipboard
         {
             self.selection.header = Some(self.entries.header(title)?);

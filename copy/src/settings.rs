@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use extension_kit::disk::FileError;
-use extension_kit::disk::settings;
+use extension_kit::disk::{FileError, settings};
 use serde::Deserialize;
 
 const FILE_NAME: &str = "copy.json";

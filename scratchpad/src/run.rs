@@ -78,7 +78,6 @@ impl Caller {
             _ if maker == actor => "",
             Actor::Shell => " (a change made in the shell)",
             Actor::Window(_) => " (a change made in another window or an earlier zot)",
-            Actor::Unknown => " (a change made by an earlier version)",
         };
         Ok(changed)
     }

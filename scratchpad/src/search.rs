@@ -1,10 +1,8 @@
 //! Finding and ranking notes. The modules below this one know only texts.
 
-mod filter;
 mod fold;
 mod query;
 mod rank;
-mod term;
 #[cfg(test)]
 mod tests;
 mod words;
@@ -14,8 +12,8 @@ use std::cmp::Reverse;
 
 use jiff::civil::Date;
 
-use self::filter::Filter;
 pub use self::fold::{fold, same_text};
+use self::words::{ends_tag, is_tag, starts_tag};
 use crate::notes::{Entry, Group, Name};
 
 const MARKS: [&str; 4] = ["[done]", "[model]", "[pinned]", "[team]"];
@@ -95,4 +93,32 @@ fn conditions(query: &str) -> (Vec<&str>, String) {
 fn is_date(word: &str) -> bool {
     let is_day = |day: &str| day.parse::<Date>().is_ok_and(|date| date.to_string() == day);
     is_day(word) || is_day(&format!("{word}-01"))
+}
+
+/// Passes a text that holds every word somewhere, whatever its letter case and accents.
+/// A `#tag` must stand as a whole tag. But one at the very end, with no space after it, is still
+/// being typed, and also passes the tags that start so.
+struct Filter {
+    /// Folded.
+    words: String,
+}
+
+impl Filter {
+    fn new(words: &str) -> Self {
+        Self { words: fold(words) }
+    }
+
+    fn matches(&self, text: &str) -> bool {
+        if self.words.trim().is_empty() {
+            return true;
+        }
+        let text = fold(text);
+        self.words.split_inclusive(char::is_whitespace).all(|spaced| {
+            let word = spaced.trim_end();
+            let is_tag_at =
+                |at| starts_tag(&text, at) && (word == spaced || ends_tag(&text, at + word.len()));
+            text.contains(word)
+                && (!is_tag(word) || text.match_indices(word).any(|(at, _)| is_tag_at(at)))
+        })
+    }
 }

@@ -18,42 +18,47 @@ mod upgrade;
 
 use std::path::PathBuf;
 
+use extension_kit::screen::count;
+
 pub use self::own::Store;
 pub use self::project::Project;
 pub use self::steps::Actor;
-use crate::notes::{Name, Number, Scope};
+use crate::notes::Number;
 
-/// What a reply says besides its answer.
-#[derive(Debug, PartialEq)]
+/// What a reply says besides its answer. It adds the command that helps, if there is one.
+#[derive(Debug, PartialEq, thiserror::Error)]
 pub enum Notice {
-    /// Another program removed or changed this many notes, which can be recovered.
+    #[error("{} gone, removed or changed by another program", notes_are(*.0))]
     Lost(usize),
-    /// The same, for the notes of another folder of the repository.
+    /// For the notes of another folder of the repository.
+    #[error("in {}, {}", .0.display(), Self::Lost(*.1))]
     LostIn(PathBuf, usize),
-    /// A note answers to a new number, because an earlier line has its own.
-    Renumbered {
-        from: Number,
-        to: Number,
-    },
-    /// Lines of the file that are not notes.
-    Strays {
-        file: String,
-        count: usize,
-        first_line: usize,
-    },
-    /// The notes belong to this folder, which is not the current one.
+    #[error("two notes had one number: the second #{from} is now #{to}")]
+    Renumbered { from: Number, to: Number },
+    #[error("line {line} of {file} is not a note")]
+    Stray { file: String, line: usize },
+    #[error("{count} lines of {file} are not notes, first {line}")]
+    Strays { file: String, line: usize, count: usize },
+    #[error("in the scratchpad of {}", .0.display())]
     Elsewhere(PathBuf),
-    /// git would commit this file, so the user's own notes have left it.
+    #[error(
+        "git does not ignore {0}, so your own notes are in the git folder from now on, and those in that file show as [team]"
+    )]
     MovedOutOf(String),
-    /// This work tree has lost its repository.
+    #[error("git has lost the repository of {}, so its other notes are out of reach", .0.display())]
     CutOff(PathBuf),
-    /// This many notes, taken while a work tree was cut off, have joined the others.
+    #[error("added {} from a worktree that git had lost", count(*.0, "note"))]
     Joined(usize),
-    /// The pinned notes that do not fit into the system prompt.
-    PinsLeftOut(Vec<(Scope, Name)>),
-    /// What could not be read, and the cause.
+    #[error("no room in the system prompt for {0}; unpin or shorten a note")]
+    PinsLeftOut(String),
+    #[error("{0} are left out: {1}")]
     LeftOut(&'static str, String),
-    /// These two hold the cause.
+    #[error("the notes have no safety copy: {0}")]
     NoSafetyCopy(String),
+    #[error("the change is made, but a power cut could still revert it: {0}")]
     NotSynced(String),
+}
+
+fn notes_are(number: usize) -> String {
+    count(number, "note") + if number == 1 { " is" } else { " are" }
 }

@@ -3,35 +3,8 @@
 use std::borrow::Cow;
 
 /// zot runs these itself. `mcp` it would hand over to us, and `skill-cmds` is our own.
-const BUILT_IN: &[&str] = &[
-    "btw",
-    "cd",
-    "clear",
-    "compact",
-    "exit",
-    "help",
-    "jail",
-    "jump",
-    "llama",
-    "login",
-    "logout",
-    "mcp",
-    "model",
-    "new",
-    "reasoning",
-    "reload-ext",
-    "session",
-    "sessions",
-    "settings",
-    "skill-cmds",
-    "skills",
-    "study",
-    "swarm",
-    "telegram",
-    "tg",
-    "unjail",
-    "wip",
-];
+const BUILT_IN: &str = "btw cd clear compact exit help jail jump llama login logout mcp model new \
+    reasoning reload-ext session sessions settings skill-cmds skills study swarm telegram tg unjail wip";
 
 /// zot gives a command that two extensions register to whichever starts first.
 const OF_EXTENSIONS: &[(&str, &str)] = &[
@@ -66,7 +39,7 @@ pub fn usable(mut alias: String, extensions: &[String]) -> Result<String, Unusab
     match OF_EXTENSIONS.iter().find(|(command, owner)| *command == alias && is_installed(owner)) {
         Some((_, owner)) => Err(Unusable::OfExtension(alias, owner)),
         None if !is_typeable(&alias) => Err(Unusable::Untypeable),
-        None if BUILT_IN.contains(&alias.as_str()) => Err(Unusable::BuiltIn(alias)),
+        None if BUILT_IN.split(' ').any(|name| name == alias) => Err(Unusable::BuiltIn(alias)),
         None => Ok(alias),
     }
 }

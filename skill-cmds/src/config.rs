@@ -51,10 +51,8 @@ impl Config {
 
     /// The kinds that have an entry for `name`.
     pub fn kinds_of(&self, name: &str) -> Vec<Kind> {
-        [Kind::Skill, Kind::Command]
-            .into_iter()
-            .filter(|&k| self.entry(k, name).is_some())
-            .collect()
+        let kinds = [Kind::Skill, Kind::Command].into_iter();
+        kinds.filter(|&kind| self.entry(kind, name).is_some()).collect()
     }
 
     /// The entries that hold no valid choice, by name.

@@ -11,7 +11,6 @@ mod parallel;
 mod places;
 mod prompt;
 mod report;
-mod run;
 mod shell;
 mod skill;
 mod verb;

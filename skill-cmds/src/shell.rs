@@ -9,8 +9,7 @@ use serde_json::{Value, json};
 
 use crate::catalog::{Catalog, Entry};
 use crate::places::Places;
-use crate::run::run;
-use crate::verb::Verb;
+use crate::verb::{Verb, run};
 use crate::words;
 
 /// The slash commands that zot gets from the skills, commands and plugins of the current folder

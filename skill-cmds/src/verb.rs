@@ -1,9 +1,13 @@
-//! What can be asked of skill-cmds. The verbs are declared once, for zot and for the shell.
+//! What can be asked of skill-cmds, and what each verb does, for zot and the shell alike.
 
 use clap::builder::BoolishValueParser;
 use clap::error::ErrorKind;
 use clap::{ArgAction, Args, FromArgMatches, Subcommand};
+use extension_kit::Failure;
 use extension_kit::cli::first_word;
+
+use crate::catalog::Catalog;
+use crate::{choose, config, prompt, report, words};
 
 const ANY_VERB: &str = "VERB, where `help` lists the verbs and `list WORDS` searches";
 
@@ -57,13 +61,9 @@ pub struct Switch {
     pub on: bool,
 }
 
-#[derive(Debug, thiserror::Error)]
-#[error("usage: /skill-cmds {0}")]
-pub struct Usage(String);
-
 impl Verb {
     /// Reads what follows `/skill-cmds`. `None` asks for help.
-    pub fn parse(args: &str) -> Result<Option<Self>, Usage> {
+    pub fn parse(args: &str) -> Result<Option<Self>, Failure> {
         let (verb, rest) = first_word(args);
         let verb = if verb.is_empty() { "show".into() } else { verb.to_ascii_lowercase() };
         // After `--` nothing is an option: those are for the shell.
@@ -73,7 +73,8 @@ impl Verb {
             Ok(verb) => Ok(Some(verb)),
             Err(error) if verb == "help" || error.kind() == ErrorKind::DisplayHelp => Ok(None),
             Err(_) => {
-                Err(Usage(grammar().find_subcommand(&verb).map_or(ANY_VERB.into(), synopsis)))
+                let usage = grammar().find_subcommand(&verb).map_or(ANY_VERB.into(), synopsis);
+                Err(format!("usage: /skill-cmds {usage}").into())
             }
         }
     }
@@ -96,4 +97,37 @@ fn synopsis(verb: &clap::Command) -> String {
         Some((_, value)) => format!("{} [{value}]", verb.get_name()),
         None => verb.get_name().into(),
     }
+}
+
+/// Gives the reply, and leaves `catalog` as it is under the new settings.
+pub fn run(verb: Verb, catalog: &mut Catalog, session_id: Option<&str>) -> Result<String, Failure> {
+    let changes = match verb {
+        Verb::Enable(text) => choose::enable(catalog, &text.words.join(" "))?,
+        Verb::Disable(text) => choose::disable(catalog, &text.words.join(" "))?,
+        Verb::Reset(text) => choose::reset(catalog, &text.words.join(" "))?,
+        Verb::Unmarked(Switch { on }) => {
+            catalog.apply(config::save_switch(&catalog.places.state, "unmarked", on)?);
+            return Ok(report::switched(catalog, "unmarked", on));
+        }
+        Verb::Namespace(Switch { on }) => {
+            catalog.apply(config::save_switch(&catalog.places.state, "namespace_cmds", on)?);
+            return Ok(report::switched(catalog, "namespace", on));
+        }
+        Verb::Show => return Ok(report::summary(catalog)),
+        Verb::List { words, .. } => return Ok(report::list(catalog, &words.join(" "))),
+        Verb::Reload => return Ok(format!("reloaded: {}", report::commands(catalog))),
+        Verb::Why(name) => {
+            let entries = choose::all_named(catalog, &name.words.join(" "))?;
+            return Ok(entries.into_iter().map(report::why).collect::<Vec<_>>().join("\n"));
+        }
+        Verb::Prompt(text) => {
+            let text = text.words.join(" ");
+            let is_name = !catalog.named(&text).is_empty();
+            let (name, typed) = if is_name { (text.clone(), "") } else { words::first(&text) };
+            let entry = choose::one_named(catalog, &name, |entry| entry.command.is_ok())?;
+            return Ok(prompt::build(catalog, entry, typed, session_id)?);
+        }
+    };
+    catalog.apply(config::save_choices(&catalog.places.state, &changes)?);
+    Ok(changes.iter().map(|change| report::chosen(catalog, change)).collect::<Vec<_>>().join("\n"))
 }

@@ -4,27 +4,20 @@ mod panel;
 
 use std::collections::HashMap;
 use std::env;
-use std::time::Instant;
 
 use extension_kit::{Extension, Failure, Host, Reply};
 use serde_json::json;
-use shared_protocol::{Event, EventKind, Level, ToolResult};
+use shared_protocol::{Event, EventKind, Level, Stop, ToolResult};
 
 use self::panel::ListPanel;
 use crate::catalog::{Catalog, Warning};
 use crate::places::Places;
-use crate::run::run;
-use crate::verb::{self, Verb};
+use crate::verb::{self, Verb, run};
 use crate::{choose, prompt, report};
-
-/// After a look at the disk, the later steps of a turn wait this many times as long before they
-/// look again. Otherwise, on a slow disk, those looks would queue up in front of a typed command.
-const REST_FACTOR: u32 = 20;
 
 #[derive(Default)]
 pub struct SkillCmds {
     registered_for: Option<Places>,
-    rest_until: Option<Instant>,
     session_id: Option<String>,
     /// The names and prompts of skills that wait for zot's `skill` tool, by the id of the call.
     waiting: HashMap<String, (String, String)>,
@@ -34,7 +27,6 @@ impl Extension for SkillCmds {
     const NAME: &str = "skill-cmds";
     const VERSION: &str = env!("CARGO_PKG_VERSION");
     const CAPABILITIES: &[&str] = &["commands", "panels", "call_tool"];
-    const REGISTERS_PER_PROJECT: bool = true;
 
     fn register(&mut self, host: &mut Host) {
         host.register_command(
@@ -50,7 +42,9 @@ impl Extension for SkillCmds {
     fn event(&mut self, host: &mut Host, event: Event) {
         self.session_id = event.session_id.filter(|id| !id.is_empty()).or(self.session_id.take());
         let is_due = match event.kind {
-            EventKind::TurnStart { step } => step <= 1 || self.rest_until < Some(Instant::now()),
+            EventKind::TurnStart { step } => step <= 1,
+            // The model may have written a skill.
+            EventKind::TurnEnd { stop } => stop != Stop::ToolUse,
             _ => false,
         };
         if is_due || self.registered_for != Some(places(host)) {
@@ -115,10 +109,8 @@ impl SkillCmds {
 
     /// Registers the commands of new files.
     fn refresh(&mut self, host: &mut Host) {
-        let started = Instant::now();
         self.registered_for = Some(places(host));
         offer(host, &Catalog::load(places(host)));
-        self.rest_until = Some(Instant::now() + started.elapsed() * REST_FACTOR);
     }
 }
 

@@ -1,13 +1,9 @@
 //! `cargo xtask install`.
 
-use std::env;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use extension_kit::disk::{Manifest, children, state_dir};
-use fake_zot::Wire;
-use serde_json::json;
 
 use crate::bundle::Bundle;
 use crate::leaf::{Leaf, Target};
@@ -43,10 +39,9 @@ impl Scope {
 impl Install {
     pub fn run(self) -> Result<()> {
         let home = self.scope.home()?;
-        let project = std::path::absolute(self.scope.project.map_or_else(env::current_dir, Ok)?)?;
         let mut failed = Vec::new();
         for &leaf in Leaf::named_or_all(&self.names) {
-            if let Err(error) = install(leaf, &home, &project) {
+            if let Err(error) = install(leaf, &home) {
                 eprintln!("{leaf}: {error:#}");
                 failed.push(leaf.to_string());
             }
@@ -57,7 +52,7 @@ impl Install {
     }
 }
 
-fn install(leaf: Leaf, home: &Path, project: &Path) -> Result<()> {
+fn install(leaf: Leaf, home: &Path) -> Result<()> {
     let folder = home.join(leaf.to_string());
     if let Some(rival) = rival(leaf, home) {
         let name = rival.file_name().unwrap_or_default().display();
@@ -68,11 +63,8 @@ fn install(leaf: Leaf, home: &Path, project: &Path) -> Result<()> {
     }
     Bundle::build(leaf, &Target::default())?.write_into(&folder)?;
     let manifest = Manifest::read(&folder)?;
-    let registered = registered_by(&folder, &manifest, project)
-        .context("the installed binary does not answer")?;
     let state = if manifest.is_enabled() { "" } else { " (disabled, as it was)" };
     println!("installed {leaf} {} in {}{state}", manifest.version, folder.display());
-    println!("  {registered}");
     Ok(())
 }
 
@@ -84,27 +76,6 @@ fn rival(leaf: Leaf, home: &Path) -> Option<PathBuf> {
     children(home).find(|folder| {
         !folder.ends_with(leaf.to_string()) && Manifest::read(folder).is_ok_and(claims)
     })
-}
-
-/// Starts the extension in `folder` as a zot in `project` would, and names what it registers.
-fn registered_by(folder: &Path, manifest: &Manifest, project: &Path) -> Result<String> {
-    const MAX_SHOWN: usize = 12;
-    let mut command = Command::new(folder.join(&manifest.exec));
-    let mut wire = Wire::spawn(command.args(&manifest.args).current_dir(folder))?;
-    let mut names = Vec::new();
-    let hello_ack = json!({"type": "hello_ack", "cwd": project.to_string_lossy()});
-    for frame in wire.shake_hands(&hello_ack)? {
-        match (frame["type"].as_str(), frame["name"].as_str()) {
-            (Some("register_command"), Some(name)) => names.push(format!("/{name}")),
-            (Some("register_tool"), Some(name)) => names.push(format!("tool {name}")),
-            _ => {}
-        }
-    }
-    if names.len() > MAX_SHOWN {
-        let more = names.drain(MAX_SHOWN..).count();
-        names.push(format!("and {more} more"));
-    }
-    Ok(names.join(", "))
 }
 
 #[cfg(test)]

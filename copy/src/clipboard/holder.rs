@@ -33,13 +33,7 @@ pub fn run_if_asked() -> Option<ExitCode> {
         HOLD => hold(),
         _ => return None,
     };
-    Some(outcome.map_or_else(
-        |cause| {
-            extension_kit::cli::log(cause);
-            ExitCode::FAILURE
-        },
-        |()| ExitCode::SUCCESS,
-    ))
+    Some(extension_kit::cli::finish("holder", outcome))
 }
 
 fn this_program(role: &str) -> Command {

@@ -20,10 +20,8 @@ const UTF8_LOCALE: &str = if cfg!(target_os = "macos") { "en_US.UTF-8" } else { 
 pub(super) fn feed(command: &mut Command, input: String, timeout: Duration) -> Result<(), String> {
     // Tools leave a child behind that holds their output open, so none of it may be a pipe.
     let complaints = tempfile::tempfile().ok();
-    let stderr = complaints
-        .as_ref()
-        .and_then(|file| file.try_clone().ok())
-        .map_or_else(Stdio::null, Stdio::from);
+    let stderr = complaints.as_ref().and_then(|file| file.try_clone().ok());
+    let stderr = stderr.map_or_else(Stdio::null, Stdio::from);
     command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(stderr).env("LC_ALL", UTF8_LOCALE);
     // That child must outlive zot's process group, and not keep a folder busy.
     #[cfg(unix)]
@@ -44,9 +42,8 @@ pub(super) fn feed(command: &mut Command, input: String, timeout: Duration) -> R
     if !status.success() {
         let ending =
             status.code().map_or("was killed".into(), |code| format!("exited with {code}"));
-        return Err(complaints
-            .and_then(first_line)
-            .map_or(ending.clone(), |line| format!("{ending} ({line})")));
+        let complaint = complaints.and_then(first_line).map(|line| format!(" ({line})"));
+        return Err(ending + &complaint.unwrap_or_default());
     }
     match written.recv_timeout(timeout) {
         Ok(true) => Ok(()),

@@ -1,9 +1,7 @@
 //! The routes to a clipboard, as data, and the order in which to try them.
 
 use std::env;
-use std::time::Duration;
 
-use super::process::{LONG_TIMEOUT, TIMEOUT};
 use super::ssh;
 
 pub(super) struct Route {
@@ -36,7 +34,6 @@ pub(super) enum Method {
         text_args: &'static [&'static str],
         /// Such a program offers one type, so HTML has no plain text beside it.
         html_args: Option<&'static [&'static str]>,
-        timeout: Duration,
     },
     Osc52,
 }
@@ -55,7 +52,7 @@ const fn program(
     text_args: &'static [&'static str],
     html_args: Option<&'static [&'static str]>,
 ) -> Method {
-    Method::Program { text_args, html_args, timeout: TIMEOUT }
+    Method::Program { text_args, html_args }
 }
 
 /// Among routes of the same locality, the earlier is tried first.
@@ -65,7 +62,7 @@ const ROUTES: &[Route] = &[
     Route {
         name: "termux-clipboard-set",
         clipboard: Clipboard::Android,
-        method: Method::Program { text_args: &[], html_args: None, timeout: LONG_TIMEOUT },
+        method: program(&[], None),
     },
     Route {
         name: "wl-copy",

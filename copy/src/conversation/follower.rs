@@ -11,9 +11,9 @@ use extension_kit::disk::{self, FileError};
 use serde::{Deserialize, Serialize};
 use shared_protocol::{Event, EventKind};
 
-use super::marks::Marks;
+use super::marks::{self, Marks};
 use super::tracker::{self, Tracker};
-use super::{Conversation, ShownFile, prune};
+use super::{Conversation, ShownFile};
 use crate::session::{Calls, SessionFile, locate};
 
 #[derive(Default)]
@@ -110,7 +110,6 @@ impl Follower {
             conversation.file = Some(ShownFile { marks, ..file.clone() });
         } else {
             conversation.told = self.tracker.entries();
-            conversation.is_truncated = self.tracker.is_truncated;
         }
         Ok(conversation)
     }
@@ -142,7 +141,7 @@ impl Follower {
 
     fn attach(&mut self, session: SessionFile, state: &Path, clear: Option<Clear>) {
         static PRUNE: Once = Once::new();
-        PRUNE.call_once(|| prune::in_background(state, session.path.clone()));
+        PRUNE.call_once(|| marks::prune_in_background(state, session.path.clone()));
         let (read_up_to, last) = (session.len().unwrap_or(0), session.last_message());
         let clear = clear.filter(|clear| clear.session_id == session.meta.id);
         self.is_cleared = clear.is_some();

@@ -6,16 +6,17 @@
 //! That file is read, and never changed.
 
 use std::collections::HashMap;
-use std::fs;
+use std::error::Error;
 use std::path::{Path, PathBuf};
+use std::{fs, thread};
 
 use extension_kit::cli::log;
-use extension_kit::disk::{self, FileError};
+use extension_kit::disk::{self, Access, FileError};
 use serde::{Deserialize, Serialize};
 
-use crate::session::{Ending, Entry, Item, SessionFile, Text, locate};
+use crate::session::{Calls, Ending, Entry, Item, SessionFile, Text, locate};
 
-pub const FOLDER: &str = "copy-marks";
+const FOLDER: &str = "copy-marks";
 
 /// Names a row by its time and text, which a fork of the session keeps.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
@@ -48,12 +49,12 @@ impl Mark {
 }
 
 #[derive(Deserialize, Serialize)]
-pub struct Record {
-    pub row: RowId,
+struct Record {
+    row: RowId,
     #[serde(flatten)]
-    pub mark: Mark,
+    mark: Mark,
     /// A session file that holds the row. Format 1 names none.
-    pub session: Option<String>,
+    session: Option<String>,
 }
 
 /// The marks of one session.
@@ -118,7 +119,7 @@ impl Marks {
 }
 
 /// A later record of a row replaces an earlier one. Torn lines are skipped.
-pub fn read_records(path: &Path) -> Result<Vec<Record>, FileError> {
+fn read_records(path: &Path) -> Result<Vec<Record>, FileError> {
     let bytes = disk::read_or_empty(path)?;
     let records =
         bytes.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok());
@@ -126,4 +127,53 @@ pub fn read_records(path: &Path) -> Result<Vec<Record>, FileError> {
     Ok(records
         .filter(|record: &Record| record.row.0.bytes().all(|byte| byte.is_ascii_hexdigit()))
         .collect())
+}
+
+/// Removes the marks of deleted sessions. Each step is complete in itself, so the process may end
+/// at any point. `open_session` may lie outside zot's folders.
+pub fn prune_in_background(state: &Path, open_session: PathBuf) {
+    let (state, root) = (state.to_owned(), state.join(FOLDER));
+    if !root.is_dir() {
+        return;
+    }
+    thread::spawn(move || {
+        for folder in disk::children(root) {
+            if let Err(cause) = prune(&state, &folder, &open_session) {
+                log(format_args!("cannot prune {}: {cause}", folder.display()));
+            }
+        }
+    });
+}
+
+fn prune(state: &Path, folder: &Path, open_session: &Path) -> Result<(), Box<dyn Error>> {
+    let mut orphans = HashMap::new();
+    for path in disk::children(folder) {
+        for record in read_records(&path)? {
+            let exists = record.session.as_ref().map(|path| Path::new(path).try_exists());
+            if matches!(exists, Some(Ok(false))) {
+                orphans.insert(record.row.clone(), record);
+            }
+        }
+    }
+    if orphans.is_empty() {
+        return Ok(());
+    }
+    // A fork of a deleted session still needs its marks.
+    let project = folder.file_name().unwrap_or_default().to_string_lossy().into();
+    let paths = locate::all(state, project).chain([open_session.into()]);
+    for session in paths.filter_map(SessionFile::open) {
+        for item in session.items(0..session.len()?, Calls::Skip) {
+            if let Some(record) = orphans.remove(&RowId::of(&item?)) {
+                let session = Some(session.path.to_string_lossy().into());
+                let path = folder.join(&record.row.0);
+                let json = serde_json::to_vec(&Record { session, ..record })?;
+                // If a power cut brings the old record back, this is only done again.
+                let _ = disk::replace(&path, &json, Access::Owner)?;
+            }
+        }
+    }
+    for row in orphans.into_keys() {
+        fs::remove_file(folder.join(row.0))?;
+    }
+    Ok(())
 }

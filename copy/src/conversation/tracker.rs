@@ -31,7 +31,6 @@ use crate::session::{Ending, Entry, Item, Text, prompt};
 pub const MAX_ROWS: usize = 256;
 /// No step of zot's has this many; a broken host's must not pile up.
 const MAX_EVENTS: usize = 64;
-const MAX_HISTORY_BYTES: usize = 8 << 20;
 
 #[derive(Default)]
 pub struct Tracker {
@@ -46,8 +45,6 @@ pub struct Tracker {
     submitted: Vec<String>,
     /// What the retired events told, oldest first.
     history: Vec<Entry>,
-    /// Whether the start of the history was dropped.
-    pub is_truncated: bool,
     last_btw: Option<Text>,
 }
 
@@ -120,7 +117,7 @@ impl Tracker {
     /// Forgets what the events told. The rows keep their marks.
     pub fn clear(&mut self) {
         self.retire();
-        (self.history, self.is_truncated, self.last_btw) = (Vec::new(), false, None);
+        (self.history, self.last_btw) = (Vec::new(), None);
     }
 
     /// Marks that hold only until the next event. A text without a stop is no answer yet, and a
@@ -172,13 +169,6 @@ impl Tracker {
     fn retire(&mut self) {
         self.last_btw = self.last_btw();
         self.history.extend(self.recent_entries());
-        let size = |entry: &Entry| size_of::<Entry>() + entry.text().len();
-        let mut bytes: usize = self.history.iter().map(size).sum();
-        // An answer and the prompt after it stay, whatever their size.
-        while bytes > MAX_HISTORY_BYTES && self.history.len() > 2 {
-            bytes -= size(&self.history.remove(0));
-            self.is_truncated = true;
-        }
         let mut attempts = std::mem::take(&mut self.attempts);
         attempts.sort_by_key(|attempt| std::cmp::Reverse(attempt.row));
         for attempt in attempts {

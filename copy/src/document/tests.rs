@@ -8,7 +8,7 @@ fn answer(markdown: &str) -> [Part; 1] {
 }
 
 fn convert(markdown: &str, format: Format) -> String {
-    format::render(&answer(markdown), format).text.into()
+    format::render(&answer(markdown), format).into()
 }
 
 /// On one line, and without the tags around a lone paragraph. `·` is a no-break space.

@@ -12,7 +12,7 @@ fn answer(markdown: &str) -> Part {
 }
 
 pub fn convert(markdown: &str, format: Format) -> String {
-    render(&[answer(markdown)], format).text.into()
+    render(&[answer(markdown)], format).into()
 }
 
 #[test]
@@ -68,7 +68,7 @@ fn a_block_with_hebrew_or_arabic_takes_its_direction_from_its_text() {
 fn a_prompt_keeps_its_indentation() {
     let parts = [Part::Plain("Why?\nif ok:\n    run()".into())];
     let indented = format!("\n{}run()", "\u{a0}".repeat(4));
-    assert!(render(&parts, Format::Jira).text.ends_with(&indented));
+    assert!(render(&parts, Format::Jira).ends_with(&indented));
     assert!(rich(&parts).html.contains(&indented));
     assert!(rich(&parts).text.ends_with("\n    run()"));
 }
@@ -77,7 +77,7 @@ fn a_prompt_keeps_its_indentation() {
 fn in_a_prompt_the_words_after_a_fenced_block_are_not_code() {
     let parts = [Part::Plain("```ts title=a.ts\nrun()\n```\nWhy?\n  ~~~c\n  b\n  ~~~\nSo?".into())];
     assert_eq!(
-        render(&parts, Format::Jira).text,
+        render(&parts, Format::Jira),
         "```ts title=a.ts\nrun()\n```\nWhy?\n\n{code:c}\n  b\n{code}\n\nSo?"
     );
 }
@@ -85,16 +85,10 @@ fn in_a_prompt_the_words_after_a_fenced_block_are_not_code() {
 #[test]
 fn a_prompt_is_not_markup_and_an_open_fence_swallows_no_later_part() {
     let parts = [answer("````\ncut"), Part::Heading("User"), Part::Plain("__init__\r\n# x".into())];
-    assert_eq!(
-        render(&parts, Format::Markdown).text,
-        "````\ncut\n````\n\n## User\n\n__init__\r\n# x"
-    );
-    assert_eq!(render(&parts, Format::Text).text, "cut\n\nUser\n\n__init__\n# x");
+    assert_eq!(render(&parts, Format::Markdown), "````\ncut\n````\n\n## User\n\n__init__\r\n# x");
+    assert_eq!(render(&parts, Format::Text), "cut\n\nUser\n\n__init__\n# x");
     let parts = [answer("- ```\n  ends with its item\n"), answer("```\n```"), answer("b")];
-    assert_eq!(
-        render(&parts, Format::Markdown).text,
-        "- ```\n  ends with its item\n\n```\n```\n\nb"
-    );
+    assert_eq!(render(&parts, Format::Markdown), "- ```\n  ends with its item\n\n```\n```\n\nb");
 }
 
 #[test]
@@ -102,24 +96,24 @@ fn in_a_transcript_the_headings_of_an_answer_sit_below_the_speaker() {
     let parts =
         [Part::Heading("Assistant"), answer("A\n===\n\n```\n# code\n```\n> ## B\n\n##### C")];
     assert_eq!(
-        render(&parts, Format::Markdown).text,
+        render(&parts, Format::Markdown),
         "## Assistant\n\n### A\n\n```\n# code\n```\n> #### B\n\n###### C"
     );
     assert_eq!(
-        render(&parts, Format::Jira).text,
+        render(&parts, Format::Jira),
         "h2. Assistant\n\nh3. A\n\n{noformat}\n# code\n{noformat}\n\n{quote}\nh4. B\n{quote}\n\nh6. C"
     );
     let parts = [Part::Heading("Assistant"), answer("## A"), answer("#### Low enough")];
-    assert_eq!(render(&parts, Format::Markdown).text, "## Assistant\n\n### A\n\n#### Low enough");
+    assert_eq!(render(&parts, Format::Markdown), "## Assistant\n\n### A\n\n#### Low enough");
 }
 
 #[test]
 fn a_draft_is_converted_and_an_example_of_the_syntax_is_not() {
     let block =
         |language: &str| [Part::Code(Code { language: language.into(), body: "# A".into() })];
-    assert_eq!(render(&block("md"), Format::Jira).text, "h1. A");
-    assert_eq!(render(&block("md"), Format::Markdown).text, "# A");
-    assert_eq!(render(&block("sh"), Format::Jira).text, "{code:sh}\n# A\n{code}");
+    assert_eq!(render(&block("md"), Format::Jira), "h1. A");
+    assert_eq!(render(&block("md"), Format::Markdown), "# A");
+    assert_eq!(render(&block("sh"), Format::Jira), "{code:sh}\n# A\n{code}");
     let draft = "```Markdown\n# Setup\n```sh\nmake\n```\nDone.\n```";
     assert_eq!(
         convert(&format!("Here:\n\n{draft}\n\nMore?"), Format::Jira),
@@ -137,7 +131,7 @@ fn a_draft_is_converted_and_an_example_of_the_syntax_is_not() {
 
 #[test]
 fn the_reply_says_when_a_jira_field_is_too_small() {
-    let warning = |text: String, format| render(&[answer(&text)], format).warning;
+    let warning = |text: String, format| warning(&text, format);
     assert_eq!(warning("雪".repeat(32_767), Format::Jira), None);
     assert!(warning("a".repeat(32_768), Format::Jira).is_some_and(|it| it.contains("32,767")));
     assert_eq!(warning("a".repeat(32_768), Format::Text), None);

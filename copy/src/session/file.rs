@@ -8,8 +8,8 @@ use std::path::PathBuf;
 use extension_kit::disk::{self, FileError, SessionMeta};
 
 use super::backward::LinesBackward;
-use super::entry::{Ending, Entry, Item};
 use super::row::{CallMatcher, MESSAGE_START, Row, StoredMessage, TOOL_OUTPUT_START};
+use super::{Ending, Entry, Item};
 
 /// It stays readable when the file is deleted or renamed.
 pub struct SessionFile {

@@ -5,8 +5,8 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use super::entry::{Ending, Entry, Item, Text};
 use super::prompt;
+use super::{Ending, Entry, Item, Text};
 use crate::call::{Call, ToolOutput};
 
 pub(super) enum Row {

@@ -119,7 +119,7 @@ fn a_redacted_or_blocked_secret_never_comes_back() {
 }
 
 #[test]
-fn without_a_file_old_answers_make_way_for_new_ones() {
+fn without_a_file_every_answer_of_the_run_is_kept() {
     let sandbox = Sandbox::default();
     let mut zot = FakeHost::start(&sandbox, PROGRAM);
     for round in 0..12 {
@@ -127,9 +127,8 @@ fn without_a_file_old_answers_make_way_for_new_ones() {
         zot.send(&json!({"type": "event", "event": "assistant_message", "text": round.to_string() + &"x".repeat(1_000_000)}));
         zot.send(&json!({"type": "event", "event": "turn_end", "stop": "end"}));
     }
-    assert!(copied(&sandbox, &mut zot, "9").starts_with("3x"));
-    assert!(copied(&sandbox, &mut zot, "10").contains("only 9 answers"));
-    assert!(zot.command("/copy all file out").text().contains("early answers are missing"));
+    assert!(copied(&sandbox, &mut zot, "12").starts_with("0x"));
+    assert!(copied(&sandbox, &mut zot, "13").contains("only 12 answers"));
 }
 
 #[test]

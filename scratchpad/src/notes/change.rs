@@ -1,12 +1,14 @@
-//! Changes to the notes, and the steps that take them back.
+//! Changes to the notes, the notes that they name, and the steps that take them back.
 
+use std::collections::BTreeSet;
 use std::mem;
+use std::ops::RangeInclusive;
+use std::str::FromStr;
 
 use extension_kit::screen::count;
 
 use super::notebook::Notebook;
 use super::row::{Author, Note, NoteText, Number};
-use super::selection::Selection;
 use crate::error::Error;
 
 #[derive(Debug, PartialEq)]
@@ -133,4 +135,55 @@ pub(super) fn name(notes: &[Note]) -> String {
         return count(notes.len(), "note");
     }
     notes.iter().map(|note| format!("#{}", note.number)).collect::<Vec<_>>().join(", ")
+}
+
+/// Notes as people name them: `7`, `#7`, `4-7`, `1,3`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Selection(Vec<RangeInclusive<Number>>);
+
+/// `7`, or `#7` as listings show it.
+pub fn parse_number(word: &str) -> Result<Number, Error> {
+    word.strip_prefix('#').unwrap_or(word).parse().map_err(|_| Error::NotANumber(word.into()))
+}
+
+impl Selection {
+    pub fn one(number: Number) -> Self {
+        Self(vec![number..=number])
+    }
+
+    /// A range may have gaps, but each number or range must name some note.
+    pub fn numbers_in(&self, notebook: &Notebook) -> Result<BTreeSet<Number>, Error> {
+        let mut selected = BTreeSet::<Number>::new();
+        let numbers: BTreeSet<_> = notebook.notes.iter().map(|note| note.number).collect();
+        for range in &self.0 {
+            selected.extend(numbers.range(range.clone()));
+            if selected.range(range.clone()).next().is_none() {
+                return Err(match range.clone().into_inner() {
+                    (first, last) if first == last => Error::NoSuchNote(first),
+                    (first, last) => Error::EmptyRange(first, last),
+                });
+            }
+        }
+        Ok(selected)
+    }
+}
+
+impl FromStr for Selection {
+    type Err = Error;
+
+    fn from_str(word: &str) -> Result<Self, Error> {
+        let range = |part: &str| {
+            let (first, last) = part.split_once('-').unwrap_or((part, part));
+            let (first, last) = (parse_number(first).ok()?, parse_number(last).ok()?);
+            (first <= last).then_some(first..=last)
+        };
+        let ranges: Option<_> = word.trim_end_matches(',').split(',').map(range).collect();
+        ranges.map(Self).ok_or_else(|| Error::NotANumber(word.into()))
+    }
+}
+
+impl FromIterator<Self> for Selection {
+    fn from_iter<T: IntoIterator<Item = Self>>(parts: T) -> Self {
+        Self(parts.into_iter().flat_map(|part| part.0).collect())
+    }
 }

@@ -5,8 +5,8 @@ use std::fmt;
 
 use arcstr::ArcStr;
 
+use super::change::parse_number;
 use super::row::{Author, Number, Row};
-use super::selection::parse_number;
 
 /// Whose notes a request is for.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -8,8 +8,7 @@ use std::cmp::Reverse;
 use memchr::memmem::Finder;
 
 use super::fold::fold_with_capitals;
-use super::query::Query;
-use super::term::Term;
+use super::query::{Query, Term};
 
 /// BM25's `k1`: how much a term gains by being repeated.
 const K1: f32 = 0.6;

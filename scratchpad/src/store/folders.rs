@@ -1,7 +1,7 @@
 //! The folders and files that are scratchpad's own.
 
-use std::fs::{self, DirEntry};
-use std::io::{self, ErrorKind};
+use std::fs::{self, DirEntry, File};
+use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
 use extension_kit::disk::{self, Access, Draft, FileError, Lock, Replaced, is_absent};
@@ -91,6 +91,16 @@ pub fn write_synced(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
         Ok(Replaced::Synced) => Ok(()),
         Ok(Replaced::NotSynced(cause)) | Err(cause) => Err(FileError::new("write", path, cause)),
     }
+}
+
+/// Creates a file that is missing.
+pub fn append(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
+    let appended = File::options()
+        .append(true)
+        .create(true)
+        .open(path)
+        .and_then(|mut file| file.write_all(bytes));
+    appended.map_err(|cause| FileError::new("write", path, cause))
 }
 
 /// It is no error if the file is gone already. A link is removed, not its target.

@@ -1,8 +1,6 @@
 //! Keeps the notes file out of git, and asks git whether it is.
 
-use std::fs::File;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use extension_kit::disk::{self, FileError, Repository};
@@ -118,7 +116,5 @@ fn add_rule(path: &Path, rule: &str, first_lines: &str) -> Result<(), FileError>
         Some('\n') => "",
         Some(_) => "\n",
     };
-    let file = File::options().append(true).create(true).open(path);
-    file.and_then(|mut file| file.write_all(format!("{lead}{rule}\n").as_bytes()))
-        .map_err(|cause| FileError::new("write", path, cause))
+    folders::append(path, format!("{lead}{rule}\n").as_bytes())
 }

@@ -97,13 +97,6 @@ impl History {
         String::from_utf8(self.read(ORIGIN).ok()?).ok().filter(|origin| !origin.is_empty())
     }
 
-    pub fn append_to_copy(&self, bytes: &[u8]) -> Result<(), FileError> {
-        let path = self.folder.join(COPY);
-        let file = File::options().append(true).create(true).open(&path);
-        file.and_then(|mut file| file.write_all(bytes))
-            .map_err(|cause| FileError::new("write", &path, cause))
-    }
-
     /// Makes `bytes`, which `notebook` was read from, the copy, after saving what they lack.
     pub fn catch_up(&self, bytes: &[u8], notebook: &Notebook) -> Result<(), FileError> {
         let copy = self.read(COPY)?;

@@ -34,9 +34,7 @@ pub struct Store {
 enum Access {
     /// No note was ever kept here, and nothing has been created.
     Unused,
-    Locked {
-        _lock: Lock,
-    },
+    Locked(#[expect(dead_code, reason = "it is only held")] Lock),
     /// Holds the cause, which may be that another process has held the lock for too long.
     Unwritable(String),
 }
@@ -45,13 +43,11 @@ impl Store {
     /// Unless it `creates`, it leaves a place as it is where no note was ever kept.
     /// `home` is scratchpad's folder within zot's state folder.
     pub(super) fn open(location: Location, home: &Path, start: &Path, creates: bool) -> Self {
-        let access = if creates || location.is_used() {
-            match folders::lock(&location.history.folder) {
-                Ok(lock) => Access::Locked { _lock: lock },
-                Err(error) => Access::Unwritable(error.to_string()),
-            }
-        } else {
-            Access::Unused
+        let lock = (creates || location.is_used()).then(|| folders::lock(&location.history.folder));
+        let access = match lock {
+            Some(Ok(lock)) => Access::Locked(lock),
+            Some(Err(error)) => Access::Unwritable(error.to_string()),
+            None => Access::Unused,
         };
         let mut store = Self {
             file: location.file.clone(),
@@ -75,7 +71,7 @@ impl Store {
     }
 
     pub(super) fn is_locked(&self) -> bool {
-        matches!(self.access, Access::Locked { .. })
+        matches!(self.access, Access::Locked(_))
     }
 
     /// False once the copy has failed to follow the file. It may then hold the last trace of a
@@ -127,8 +123,11 @@ impl Store {
 
     pub(super) fn report_strays(&mut self, notebook: &Notebook) {
         if let Some(first) = notebook.strays.first() {
-            let (file, count) = (folders::relative(&self.file, &self.start), notebook.strays.len());
-            self.notices.push(Notice::Strays { file, count, first_line: first.line_number });
+            let (file, line) = (folders::relative(&self.file, &self.start), first.line_number);
+            self.notices.push(match notebook.strays.len() {
+                1 => Notice::Stray { file, line },
+                count => Notice::Strays { file, line, count },
+            });
         }
     }
 
@@ -137,7 +136,7 @@ impl Store {
         match &self.access {
             Access::Unused => return Ok(()),
             Access::Unwritable(cause) => self.no_safety_copy(&cause.clone()),
-            Access::Locked { .. } => {}
+            Access::Locked(_) => {}
         }
         if self.has_moved() {
             self.require_history()?;
@@ -180,7 +179,7 @@ impl Store {
         let added =
             notes_file::append(&self.file, &line).map_err(|cause| self.cannot("write", cause))?;
         let counter = Counter { highest: number, ..self.history().counter() };
-        self.update_history(counter, |history| history.append_to_copy(&added));
+        self.update_history(counter, |history| folders::append(&history.folder.join(COPY), &added));
         if number == 1 {
             self.name_folder();
         }
@@ -266,7 +265,7 @@ impl Store {
     pub(super) fn require_history(&self) -> Result<(), Error> {
         match &self.access {
             Access::Unwritable(cause) => Err(Error::NoHistory(cause.clone())),
-            Access::Unused | Access::Locked { .. } => Ok(()),
+            Access::Unused | Access::Locked(_) => Ok(()),
         }
     }
 

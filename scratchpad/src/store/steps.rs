@@ -26,11 +26,9 @@ const KINDS: [(StepKind, &str); 5] = [
 /// Who made a change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Actor {
-    /// One run of the extension.
+    /// One run of the extension. It is 0 in the steps of format 1, which do not say.
     Window(u64),
     Shell,
-    /// A version that did not record it.
-    Unknown,
 }
 
 pub struct StepFile {
@@ -80,7 +78,7 @@ impl StepFile {
         let (kind, _) = KINDS.into_iter().find(|&(_, known)| known == kind)?;
         let actor = match parts.next() {
             Some("shell") => Actor::Shell,
-            id => id.and_then(|id| id.parse().ok()).map_or(Actor::Unknown, Actor::Window),
+            id => Actor::Window(id.and_then(|id| id.parse().ok()).unwrap_or(0)),
         };
         Some(Self { serial, kind, actor, is_pending: name.ends_with(PENDING), path })
     }
@@ -90,7 +88,6 @@ impl StepFile {
         let actor = match self.actor {
             Actor::Window(id) => format!(".{id}"),
             Actor::Shell => ".shell".into(),
-            Actor::Unknown => String::new(),
         };
         format!("{}.{kind}{actor}{}", self.serial, if self.is_pending { PENDING } else { "" })
     }

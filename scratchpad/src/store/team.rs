@@ -49,12 +49,8 @@ impl Team {
                     // A name is one word, and cannot pass for a mark.
                     let name =
                         stem.replace(|c: char| !c.is_alphanumeric() && !"_.".contains(c), "-");
-                    entries.push(entry(
-                        name.trim_matches('-').into(),
-                        Row { text: text.into(), ..Row::default() },
-                        &path,
-                        start,
-                    ));
+                    let row = Row { text: text.into(), ..Row::default() };
+                    entries.push(entry(name.trim_matches('-').into(), row, &path, start));
                 }
                 Err(error) => report(error),
             }
@@ -65,10 +61,8 @@ impl Team {
     /// Writes a file for each text, and gives their paths. It replaces nothing.
     pub fn write(&self, texts: &[&str]) -> Result<Vec<PathBuf>, Error> {
         if is_behind_link(&self.folder) {
-            return Err(Error::CannotShare(format!(
-                "{} lies behind a link",
-                self.folder.display()
-            )));
+            let folder = self.folder.display();
+            return Err(Error::CannotShare(format!("{folder} lies behind a link")));
         }
         let paths: Vec<_> = texts.iter().map(|text| self.path_for(text)).collect();
         for (path, text) in paths.iter().zip(texts) {

@@ -3,10 +3,8 @@
 use std::fmt::Write;
 use std::mem;
 
-use extension_kit::screen::count;
-
 use crate::for_model;
-use crate::notes::{Changed, Name, Scope};
+use crate::notes::{Changed, Entry, Scope};
 use crate::run::{Caller, PromptSupport};
 use crate::store::{Actor, Notice};
 
@@ -46,8 +44,7 @@ impl Caller {
         let (_, left_out) = for_model::pins(&entries);
         let what = if left_out.is_empty() { "this" } else { "the pins that fit" };
         if !left_out.is_empty() {
-            let names = left_out.iter().map(|entry| (entry.scope, entry.name.clone()));
-            self.notices.push(Notice::PinsLeftOut(names.collect()));
+            self.notices.push(Notice::PinsLeftOut(names(&left_out)));
         }
         match self.prompt {
             PromptSupport::Asks => {
@@ -69,60 +66,27 @@ impl Caller {
 
     fn notice(&self, notice: &Notice) -> String {
         match notice {
-            Notice::Lost(lost) => self.describe_loss(*lost),
-            Notice::LostIn(folder, lost) => {
-                format!("in {}, {}", folder.display(), self.describe_loss(*lost))
+            Notice::Lost(lost) | Notice::LostIn(_, lost) => {
+                let them = if *lost == 1 { "it" } else { "them" };
+                format!("{notice}; {} brings {them} back", self.command("recover"))
             }
-            Notice::Renumbered { from, to } => {
-                format!("two notes had one number: the second #{from} is now #{to}")
-            }
-            Notice::Strays { file, count: 1, first_line } => {
-                format!("line {first_line} of {file} is not a note")
-            }
-            Notice::Strays { file, count, first_line } => {
-                format!("{count} lines of {file} are not notes, first {first_line}")
-            }
-            Notice::Elsewhere(project) => format!("in the scratchpad of {}", project.display()),
-            Notice::MovedOutOf(file) => format!(
-                "git does not ignore {file}, so your own notes are in the git folder from now on, \
-                 and those in that file show as [team]"
-            ),
-            Notice::CutOff(work_tree) => format!(
-                "git has lost the repository of {}, so its other notes are out of reach; \
-                 run `git worktree repair` in the main checkout, then {} there",
-                work_tree.display(),
+            Notice::CutOff(_) => format!(
+                "{notice}; run `git worktree repair` in the main checkout, then {} there",
                 self.command("where")
             ),
-            Notice::Joined(joined) => {
-                format!("added {} from a worktree that git had lost", count(*joined, "note"))
-            }
-            Notice::PinsLeftOut(pins) => describe_left_out(pins),
-            Notice::LeftOut(what, cause) => format!("{what} are left out: {cause}"),
-            Notice::NoSafetyCopy(cause) => format!("the notes have no safety copy: {cause}"),
-            Notice::NotSynced(cause) => {
-                format!("the change is made, but a power cut could still revert it: {cause}")
-            }
+            _ => notice.to_string(),
         }
-    }
-
-    fn describe_loss(&self, lost: usize) -> String {
-        let (verb, them) = if lost == 1 { ("is", "it") } else { ("are", "them") };
-        format!(
-            "{} {verb} gone, removed or changed by another program; {} brings {them} back",
-            count(lost, "note"),
-            self.command("recover"),
-        )
     }
 }
 
-fn describe_left_out(pins: &[(Scope, Name)]) -> String {
+fn names(pins: &[&Entry]) -> String {
     let mut names = Vec::new();
-    for (scope, name) in pins.iter().take(MAX_PINS_NAMED) {
+    for Entry { scope, name, .. } in pins.iter().take(MAX_PINS_NAMED) {
         let global = if *scope == Scope::Global { "global " } else { "" };
         names.push(format!("{global}{name}"));
     }
     if pins.len() > MAX_PINS_NAMED {
         names.push(format!("and {} more", pins.len() - MAX_PINS_NAMED));
     }
-    format!("no room in the system prompt for {}; unpin or shorten a note", names.join(", "))
+    names.join(", ")
 }

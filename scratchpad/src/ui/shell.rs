@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser};
 use extension_kit::{Failure, cli, disk, screen};
-use serde::Serialize;
+use serde_json::{Value, json};
 
 use super::listing::{self, Layout, Times};
 use super::verb::{Answer, Verb};
@@ -121,35 +121,22 @@ fn print_list(mut entries: Vec<&Entry>, as_json: bool) -> Result<(), Failure> {
         }
     }
     if as_json {
-        return Ok(cli::print_json_array(entries.into_iter().map(JsonNote::of))?);
+        return Ok(cli::print_json_array(entries.into_iter().map(listed))?);
     }
     let layout = Layout::new(entries.iter().copied(), Times::Dates, usize::MAX);
     let mut lines = entries.iter().flat_map(|entry| layout.lines(entry));
     Ok(cli::print(|output| lines.try_for_each(|line| writeln!(output, "{line}")))?)
 }
 
-#[derive(Serialize)]
-struct JsonNote<'a> {
-    number: Option<Number>,
-    at: Option<&'a str>,
-    text: &'a str,
-    pinned: bool,
-    by: Author,
-    done: bool,
-    /// The name of a team note.
-    team: Option<&'a str>,
-}
-
-impl<'a> JsonNote<'a> {
-    fn of(entry @ Entry { name, row, .. }: &'a Entry) -> Self {
-        Self {
-            number: entry.number(),
-            at: row.at.as_deref(),
-            text: &row.text,
-            pinned: row.is_pinned(),
-            by: row.by,
-            done: row.done,
-            team: if let Name::Team(name) = name { Some(name) } else { None },
-        }
-    }
+/// An item of `--json`.
+fn listed(entry @ Entry { name, row, .. }: &Entry) -> Value {
+    json!({
+        "number": entry.number(),
+        "at": row.at.as_deref(),
+        "text": row.text.as_str(),
+        "pinned": row.is_pinned(),
+        "by": row.by,
+        "done": row.done,
+        "team": entry.number().is_none().then(|| name.to_string()),
+    })
 }

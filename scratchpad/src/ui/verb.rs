@@ -133,7 +133,9 @@ fn add(caller: &mut Caller, text: &str) -> Result<String, Error> {
     let global = if caller.scope == Scope::Global { "global " } else { "" };
     Ok(match caller.actor {
         Actor::Shell => format!("noted ({global}#{number})"),
-        _ => format!("noted ({global}#{number}): {}", screen::fit(text.as_str(), MAX_ECHO_WIDTH)),
+        Actor::Window(_) => {
+            format!("noted ({global}#{number}): {}", screen::fit(text.as_str(), MAX_ECHO_WIDTH))
+        }
     })
 }
 

@@ -37,10 +37,8 @@ impl Scratchpad {
             Scope::Project => Some(host.project()?.into()),
             Scope::Global => host.project().ok().map(Into::into),
         };
-        Ok(Caller {
-            prompt: self.prompt,
-            ..Caller::new(self.actor, scope, folder, host.state_dir())
-        })
+        let caller = Caller::new(self.actor, scope, folder, host.state_dir());
+        Ok(Caller { prompt: self.prompt, ..caller })
     }
 }
 
@@ -96,15 +94,10 @@ impl Extension for Scratchpad {
         }
     }
 
-    fn system_prompt(
-        &mut self,
-        host: &mut Host,
-        prompt: String,
-    ) -> Result<Option<String>, Failure> {
+    fn prompt_section(&mut self, host: &mut Host) -> Result<Option<String>, Failure> {
         self.prompt = PromptSupport::Asks;
-        let entries =
-            self.caller(host, Scope::Project)?.unseen(Scope::Project).entries_for_model()?;
-        Ok(for_model::prompt_section(&entries).map(|section| format!("{prompt}\n\n{section}")))
+        let mut caller = self.caller(host, Scope::Project)?.unseen(Scope::Project);
+        Ok(for_model::prompt_section(&caller.entries_for_model()?))
     }
 }
 

@@ -58,7 +58,10 @@ fn notes_undo_steps_and_the_last_number_of_format_1_open_whole() {
         if sandbox.path("project/.git").exists() {
             clean(&sandbox);
         }
-        assert_eq!(say(&sandbox, "undo"), "restored #3 (a change made by an earlier version)");
+        assert_eq!(
+            say(&sandbox, "undo"),
+            "restored #3 (a change made in another window or an earlier zot)"
+        );
         say(&sandbox, "undo");
         assert_eq!(summary(&sandbox), ["1 kept", "2 before the edit", "3 removed", "4 new"]);
         assert!(

@@ -63,10 +63,9 @@ impl<E: Extension> Connection<E> {
             capabilities: E::CAPABILITIES,
         });
         self.host.outbox.flush()?;
-        if E::REGISTERS_PER_PROJECT {
-            let Some(hello_ack) = pipe::read_frame(&mut io::stdin().lock()) else { return Ok(()) };
-            self.handle(hello_ack);
-        }
+        // It names the project, whose files can decide what is registered.
+        let Some(hello_ack) = pipe::read_frame(&mut io::stdin().lock()) else { return Ok(()) };
+        self.handle(hello_ack);
         self.observe(E::register);
         self.host.outbox.send(&Outgoing::Subscribe {
             events: &[EVENTS, E::EVENTS].concat(),
@@ -110,7 +109,9 @@ impl<E: Extension> Connection<E> {
                 self.host.project.follow(cwd);
                 let edited = system_prompt.map_or(Ok(None), |prompt| {
                     self.presenter.turn_started();
-                    shield(E::NAME, || self.extension.system_prompt(&mut self.host, prompt))
+                    let section =
+                        shield(E::NAME, || self.extension.prompt_section(&mut self.host))?;
+                    Ok(section.map(|section| format!("{prompt}\n\n{section}")))
                 });
                 self.answer_intercept(&id, edited);
             }

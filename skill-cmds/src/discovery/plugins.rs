@@ -1,21 +1,20 @@
-//! Where Claude Code's enabled plugins lie. An entry of an unexpected shape voids no other.
-
-mod components;
+//! Where Claude Code's enabled plugins lie, and their commands and skills. An entry of an
+//! unexpected shape voids no other.
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use extension_kit::disk;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use self::components::Definition;
 use super::claude::{Problem, Settings, read_json};
 use super::roots::Base;
 use crate::alias::kebab;
 use crate::places::{Places, inside};
-use crate::skill::{Kind, PLUGIN_FOLDER, Package, Root};
+use crate::skill::{Agent, Kind, PLUGIN_FOLDER, Package, Root, SKILL_FILE, Source};
 
 /// What Claude Code writes in place of a marketplace for plugins that are never installed.
 const NO_MARKETPLACES: [&str; 3] = ["skills-dir", "inline", "builtin"];
@@ -52,7 +51,7 @@ pub(super) fn load(
         let manifest = plugins.manifest(&folder);
         let name = folder.file_name().unwrap_or_default().to_string_lossy();
         let id = format!("{}@skills-dir", manifest.name.as_str().unwrap_or(&name));
-        if settings.enables(&id).or(manifest.default_enabled()) == Some(false) {
+        if settings.enables(&id).or(manifest.default_enabled.as_bool()) == Some(false) {
             plugins.switched_off.push(folder);
         } else {
             plugins.add(&id, folder, &manifest, None);
@@ -93,8 +92,8 @@ impl Plugins {
                 continue;
             };
             let manifest = self.manifest(&folder);
-            let by_default = entry.and_then(Definition::default_enabled);
-            if switch.or(by_default).or(manifest.default_enabled()) != Some(false) {
+            let by_default = entry.and_then(|entry| entry.default_enabled.as_bool());
+            if switch.or(by_default).or(manifest.default_enabled.as_bool()) != Some(false) {
                 self.add(id, folder, &manifest, entry);
             }
         }
@@ -112,7 +111,7 @@ impl Plugins {
         let data = id.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-");
         let data = Some(self.home.join("data").join(data));
         let package = Package { prefix: kebab(name), folder, data };
-        self.roots.extend(components::roots(&package.into(), manifest, entry));
+        self.roots.extend(roots(&package.into(), manifest, entry));
     }
 
     fn manifest(&mut self, folder: &Path) -> Definition {
@@ -166,4 +165,71 @@ fn install_path<'a>(installations: &'a Value, project_folders: &[Base]) -> Optio
         Some((distance, scope != "local", installation["installPath"].as_str()?))
     });
     ranked.min().map(|(.., path)| path)
+}
+
+/// A plugin's own `plugin.json`, or its entry in a marketplace. Both may declare components.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Definition {
+    name: Value,
+    default_enabled: Value,
+    commands: Value,
+    skills: Value,
+    /// In a marketplace, where the plugin comes from.
+    source: Value,
+}
+
+/// Declared commands replace the `commands` folder, and declared skills add to the `skills` folder.
+fn roots(package: &Arc<Package>, manifest: &Definition, entry: Option<&Definition>) -> Vec<Root> {
+    let folder = &package.folder;
+    let root = |path, kind, name: Option<&str>| Root {
+        name: name.map(String::from),
+        ..Root::new(path, kind, Agent::Claude, Source::Plugin(Arc::clone(package)))
+    };
+    let definitions = || [manifest].into_iter().chain(entry);
+
+    let mut commands: Vec<_> =
+        definitions().flat_map(|definition| declared(&definition.commands, folder)).collect();
+    // An entry only adds to what a plugin with a manifest has anyway.
+    if commands.is_empty() || (manifest.commands.is_null() && !manifest.name.is_null()) {
+        commands.insert(0, (folder.join("commands"), None));
+    }
+
+    let skills = definitions().flat_map(|definition| declared(&definition.skills, folder));
+    let mut skills: Vec<_> = skills.map(|(path, _)| path).filter(|path| path.exists()).collect();
+    // Plugins that share their marketplace's folder each have only the skills that they list.
+    let is_shared = entry.is_some_and(|entry| entry.source == "./" || entry.source == ".");
+    let usual = folder.join("skills");
+    if skills.is_empty() && !usual.is_dir() {
+        if folder.join(SKILL_FILE).is_file() {
+            skills.push(folder.clone());
+        }
+    } else if skills.is_empty() || !is_shared {
+        skills.retain(|path| !path.starts_with(&usual));
+        skills.insert(0, usual);
+    }
+    let skill_root = |path: PathBuf| match path.join(SKILL_FILE) {
+        // The plugin's own folder is named for its version, which is no name for a skill.
+        file if file.is_file() => {
+            root(file, Kind::Skill, (path == *folder).then_some(&package.prefix))
+        }
+        _ => root(path, Kind::Skill, None),
+    };
+    let commands = commands.into_iter().map(|(path, name)| root(path, Kind::Command, name));
+    commands.chain(skills.into_iter().map(skill_root)).collect()
+}
+
+/// The paths in `"./a"`, `["./a", "./b"]` or `{"name": {"source": "./a.md"}}`, with any name.
+fn declared<'a>(field: &'a Value, folder: &Path) -> Vec<(PathBuf, Option<&'a str>)> {
+    let paths = match field {
+        Value::Array(paths) => paths.iter().map(|path| (path, None)).collect(),
+        Value::Object(named) => {
+            named.iter().map(|(name, item)| (&item["source"], Some(&**name))).collect()
+        }
+        path => vec![(path, None)],
+    };
+    paths
+        .into_iter()
+        .filter_map(|(path, name)| Some((inside(folder, path.as_str()?)?, name)))
+        .collect()
 }

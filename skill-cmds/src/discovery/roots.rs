@@ -1,13 +1,18 @@
-//! The folders where people keep skills and commands, in order of precedence.
+//! The folders where people keep skills and commands, in order of precedence, and those that zot's
+//! own configuration adds or excludes.
 
+use std::collections::BTreeSet;
 use std::env;
-use std::path::{MAIN_SEPARATOR_STR, PathBuf};
+use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf};
+use std::sync::Arc;
 
-use extension_kit::disk::Repository;
+use extension_kit::disk::{self, Manifest, Repository};
+use serde_json::Value;
 
-use crate::places::Places;
-use crate::skill::Agent::{Any, Claude, Copilot, Cursor, Opencode, Pi, Zot};
-use crate::skill::{Agent, Kind, Root, Source};
+use crate::alias::kebab;
+use crate::places::{Places, inside};
+use crate::skill::Agent::{self, Any, Claude, Copilot, Cursor, Opencode, Pi, Zot};
+use crate::skill::{Kind, Package, Root, Source};
 
 /// A path below a [`Base`], and whose it is.
 type Folder = (&'static str, Agent);
@@ -105,5 +110,46 @@ fn add<'a>(roots: &mut Vec<Root>, bases: impl IntoIterator<Item = &'a Base>, fol
                 roots.push(Root::new(path, kind, agent, base.source.clone()));
             }
         }
+    }
+}
+
+/// The names of the extensions that zot loads, and the roots that they declare.
+pub(super) fn extensions(places: &Places) -> (Vec<String>, Vec<Root>) {
+    let (mut names, mut roots) = (Vec::new(), Vec::new());
+    let of_project = places.project.as_ref().map(|project| project.join(".zot"));
+    for base in of_project.iter().chain([&places.state]) {
+        for folder in disk::children(base.join("extensions")).collect::<BTreeSet<_>>() {
+            let Ok(manifest) = Manifest::read(&folder) else { continue };
+            if manifest.name.is_empty() || !manifest.is_enabled() || names.contains(&manifest.name)
+            {
+                continue;
+            }
+            let package =
+                Package { prefix: kebab(&manifest.name), folder: folder.clone(), data: None };
+            let source = Source::Extension(Arc::new(package));
+            let paths = manifest.skills.iter().filter_map(|entry| inside(&folder, entry));
+            roots.extend(paths.map(|path| Root::of_zot(path, source.clone())));
+            names.push(manifest.name);
+        }
+    }
+    (names, roots)
+}
+
+/// Each excluded path, as written and with its links resolved.
+pub(super) struct Exclusions(Vec<PathBuf>);
+
+impl Exclusions {
+    /// A configuration that zot cannot read excludes nothing.
+    pub fn load(places: &Places) -> Self {
+        let config = disk::read_small(&places.state.join("config.json")).unwrap_or_default();
+        let config: Value = serde_json::from_slice(&config).unwrap_or_default();
+        let entries = config["skill_exclude"].as_array().into_iter().flatten();
+        let entries = entries.filter_map(Value::as_str).filter(|entry| !entry.trim().is_empty());
+        let written = entries.filter_map(|entry| places.expand(entry.trim().as_ref()));
+        Self(written.flat_map(|path| [path.canonicalize().ok(), Some(path)]).flatten().collect())
+    }
+
+    pub fn cover(&self, path: &Path) -> bool {
+        self.0.iter().any(|excluded| path.starts_with(excluded))
     }
 }

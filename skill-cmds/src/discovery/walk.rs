@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use super::file::{self, Location, has_ending};
 use super::links::Links;
-use super::zot::Exclusions;
+use super::roots::Exclusions;
 use crate::parallel;
 use crate::skill::{Agent, Kind, PLUGIN_FOLDER, Root, SKILL_FILE, Skill, Source, Tier, Unloadable};
 
@@ -23,26 +23,26 @@ pub(super) enum Found {
     Folder(Location),
 }
 
+/// What a walk must stay out of.
+pub(super) struct Limits {
+    pub exclusions: Exclusions,
+    pub links: Links,
+}
+
 struct Walk<'a> {
     root: &'a Arc<Root>,
-    exclusions: &'a Exclusions,
-    links: &'a Links,
+    limits: &'a Limits,
     /// The real paths from which a descent has started.
     descents: HashSet<PathBuf>,
 }
 
-pub(super) fn walk(
-    root: &Arc<Root>,
-    exclusions: &Exclusions,
-    links: &Links,
-    found: &mut Vec<Found>,
-) {
+pub(super) fn walk(root: &Arc<Root>, limits: &Limits, found: &mut Vec<Found>) {
     let Ok(real) = root.path.canonicalize() else { return };
-    let mut walk = Walk { root, exclusions, links, descents: HashSet::new() };
+    let mut walk = Walk { root, limits, descents: HashSet::new() };
     let mut next = found.len();
     let is_usual = matches!(root.agent, Agent::Zot | Agent::Claude);
     let tier = if is_usual { Tier::Usual } else { Tier::OtherAgent };
-    walk.follow(&links.start, Location { path: root.path.clone(), real, tier }, found);
+    walk.follow(&limits.links.start, Location { path: root.path.clone(), real, tier }, found);
     while let Some(item) = found.get(next) {
         next += 1;
         if let Found::Folder(folder) = item
@@ -65,7 +65,7 @@ impl Walk<'_> {
     }
 
     fn excludes(&self, location: &Location) -> bool {
-        self.exclusions.cover(&location.path) || self.exclusions.cover(&location.real)
+        [&location.path, &location.real].iter().any(|path| self.limits.exclusions.cover(path))
     }
 
     fn wants(&self, file_name: &OsStr) -> bool {
@@ -112,11 +112,8 @@ impl Walk<'_> {
     /// Adds one entry that stands for all the files of a folder.
     fn refuse(&self, folder: &Location, reason: Unloadable, found: &mut Vec<Found>) {
         let name = if self.root.kind == Kind::Skill { SKILL_FILE } else { "*.md" };
-        found.push(Found::Skill(file::load(
-            self.root,
-            child(folder, name.as_ref(), folder.tier),
-            Err(reason),
-        )));
+        let file = child(folder, name.as_ref(), folder.tier);
+        found.push(Found::Skill(file::load(self.root, file, Err(reason))));
     }
 
     /// Folders, links, wanted files and the mark of a plugin, sorted by name.
@@ -152,7 +149,7 @@ impl Walk<'_> {
 
     /// `entry` is a root or a link, and was reached from the folder `start`.
     fn follow(&self, start: &Path, entry: Location, found: &mut Vec<Found>) {
-        match (self.links.check(start, &entry), entry.real.is_dir()) {
+        match (self.limits.links.check(start, &entry), entry.real.is_dir()) {
             (Ok(()), true) => found.push(Found::Folder(entry)),
             (Err(reason), true) => self.refuse(&entry, reason, found),
             (checked, false) => {

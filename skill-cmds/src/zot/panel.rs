@@ -8,8 +8,7 @@ use shared_protocol::Key;
 
 use crate::catalog::{Catalog, Entry};
 use crate::report::{self, padded};
-use crate::run::run;
-use crate::verb::{Text, Verb};
+use crate::verb::{Text, Verb, run};
 
 /// Below the list: a blank line, the description, the verdict and the file.
 const DETAIL_LINES: usize = 5;

@@ -150,6 +150,9 @@ fn a_new_file_or_another_windows_choice_arrives_with_the_next_turn() {
     sandbox.write("project/.claude/commands/fresh.md", "Fresh.");
     assert_eq!(registered(&zot.start_turn()), ["infra-as-code", "fresh"]);
     assert_eq!(zot.start_turn().kinds(), "");
+    sandbox.write("project/.zot/commands/by-the-model.md", "Do it.");
+    let end = serde_json::json!({"type": "event", "event": "turn_end", "stop": "end"});
+    assert_eq!(registered(&zot.send(&end)), ["by-the-model"]);
 }
 
 #[test]

@@ -218,7 +218,7 @@ fn xtask_installs_one_upgrades_it_while_it_runs_and_uninstalls_it() {
     let sandbox = Sandbox::default();
     let verb = |args: &[&str]| run(xtask(&sandbox, root()).args(args));
     let said = verb(&["install", "scratchpad"]);
-    assert!(said.contains("/clear-notes, tool read_notes, tool write_note"), "{said}");
+    assert!(said.contains("installed scratchpad"), "{said}");
     assert_eq!(names_in(&sandbox.path("state/extensions")), ["scratchpad"]);
     let mut zot = start(&sandbox, &sandbox.path("state/extensions/scratchpad"), "");
     verb(&["install", "scratchpad"]);

@@ -22,10 +22,8 @@ pub trait Extension {
     /// Events besides the start and end of sessions and turns and `user_prompt_submit`, which
     /// always arrive.
     const EVENTS: &[&str] = &[];
-    /// Whether [`Self::system_prompt`] should be asked.
+    /// Whether [`Self::prompt_section`] should be asked.
     const EDITS_SYSTEM_PROMPT: bool = false;
-    /// Whether [`Self::register`] must wait for zot's `hello_ack`, which names the project.
-    const REGISTERS_PER_PROJECT: bool = false;
 
     /// Registers commands and tools. zot's start waits for this.
     fn register(&mut self, host: &mut Host);
@@ -40,12 +38,8 @@ pub trait Extension {
     /// [`Host::project`] already follows the event.
     fn event(&mut self, _host: &mut Host, _event: Event) {}
 
-    /// The prompt to use in place of `prompt`, or `None` to leave it.
-    fn system_prompt(
-        &mut self,
-        _host: &mut Host,
-        _prompt: String,
-    ) -> Result<Option<String>, Failure> {
+    /// What to add to the end of the system prompt.
+    fn prompt_section(&mut self, _host: &mut Host) -> Result<Option<String>, Failure> {
         Ok(None)
     }
 

@@ -18,21 +18,16 @@ impl Lock {
     pub fn acquire(lock_file: &Path) -> io::Result<Self> {
         let file = File::options().write(true).create(true).truncate(false).open(lock_file)?;
         let deadline = Instant::now() + MAX_WAIT;
-        loop {
-            match fs2::FileExt::try_lock_exclusive(&file) {
-                Ok(()) => return Ok(Self { _file: file }),
-                Err(cause)
-                    if cause.raw_os_error() != fs2::lock_contended_error().raw_os_error() =>
-                {
-                    return Err(cause);
-                }
-                Err(_) if Instant::now() < deadline => thread::sleep(Duration::from_micros(500)),
-                Err(_) => {
-                    let cause =
-                        format!("another process has held its lock for {} s", MAX_WAIT.as_secs());
-                    return Err(io::Error::new(io::ErrorKind::TimedOut, cause));
-                }
+        while let Err(cause) = fs2::FileExt::try_lock_exclusive(&file) {
+            if cause.raw_os_error() != fs2::lock_contended_error().raw_os_error() {
+                return Err(cause);
+            } else if Instant::now() >= deadline {
+                let cause =
+                    format!("another process has held its lock for {} s", MAX_WAIT.as_secs());
+                return Err(io::Error::new(io::ErrorKind::TimedOut, cause));
             }
+            thread::sleep(Duration::from_micros(500));
         }
+        Ok(Self { _file: file })
     }
 }
