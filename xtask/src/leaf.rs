@@ -105,10 +105,13 @@ impl Target {
             let path = Shell::new().and_then(|sh| cmd!(sh, "cc -print-file-name=libc.a").read());
             path.is_ok_and(|path| Path::new(&path).is_absolute())
         };
-        if self.os() == "windows" || (self.os() == "linux" && has_static_libc()) {
-            &["-C", "target-feature=+crt-static"]
-        } else {
-            &[]
+        match self.os() {
+            "windows" => &["-Ctarget-feature=+crt-static"],
+            // At a fixed address, it need not patch thousands of pointers at each start.
+            "linux" if has_static_libc() => {
+                &["-Ctarget-feature=+crt-static", "-Crelocation-model=static"]
+            }
+            _ => &[],
         }
     }
 }
@@ -120,7 +123,7 @@ mod tests {
     #[test]
     fn windows_gets_its_c_runtime_linked_in_and_macos_does_not() {
         let flags = |triple: &str| Target { triple: Some(triple.into()) }.link_flags().join(" ");
-        assert_eq!(flags("x86_64-pc-windows-msvc"), "-C target-feature=+crt-static");
+        assert_eq!(flags("x86_64-pc-windows-msvc"), "-Ctarget-feature=+crt-static");
         assert_eq!(flags("aarch64-apple-darwin"), "");
     }
 }

@@ -1,7 +1,8 @@
 //! One line of the notes file. Only `text` is required.
 
 use std::borrow::Cow;
-use std::fmt;
+use std::sync::LazyLock;
+use std::{env, fmt, fs};
 
 use arcstr::Substr;
 use jiff::Timestamp;
@@ -46,7 +47,7 @@ pub enum Author {
     Model,
 }
 
-/// What a note says. Its strings are parts of its line, unless they had escapes.
+/// What a note says. Its strings are parts of its line, unless that has an escape.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Row {
     /// Any text that the line holds there. Show [`Self::time`] instead.
@@ -68,7 +69,14 @@ impl Row {
     }
 
     pub fn local_time(&self) -> Option<DateTime> {
-        Some(TimeZone::system().to_datetime(self.time()?))
+        // To find the zone's name, `system` lists every zone, which takes longer than most commands.
+        static ZONE: LazyLock<TimeZone> = LazyLock::new(|| {
+            let file = fs::read("/etc/localtime")
+                .ok()
+                .filter(|_| cfg!(unix) && env::var_os("TZ").is_none());
+            file.and_then(|file| TimeZone::tzif("", &file).ok()).unwrap_or_else(TimeZone::system)
+        });
+        Some(ZONE.to_datetime(self.time()?))
     }
 
     /// A done note keeps its `pinned` field only so that it has its pin again when reopened.
@@ -100,10 +108,9 @@ impl Note {
     /// `None` if the line is not a note. An optional field of another type counts as absent, and
     /// the last of two equal keys wins, as in JavaScript. Without a number in the line, it has 0.
     pub fn parse(line: Substr) -> Option<Self> {
+        let has_escape = memchr::memchr(b'\\', line.as_bytes()).is_some();
         let string = |json: &str| match json.strip_prefix('"')?.strip_suffix('"')? {
-            plain if memchr::memchr(b'\\', plain.as_bytes()).is_none() => {
-                Some(line.substr_from(plain))
-            }
+            plain if !has_escape => Some(line.substr_from(plain)),
             _ => serde_json::from_str::<String>(json).ok().map(Substr::from),
         };
         let (mut row, mut text, mut number) = (Row::default(), None, None);

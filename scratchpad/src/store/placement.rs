@@ -3,6 +3,7 @@
 
 use std::collections::HashSet;
 use std::path::Path;
+use std::thread;
 
 use extension_kit::disk::{self, FileError, Repository};
 
@@ -33,19 +34,19 @@ impl Store {
         if history.read(IGNORED).is_ok_and(is_current) && !beside.has(COUNTER) {
             return Ok(());
         }
+        // If no rule can be written, git says so next.
         let is_excluded = git::exclude(repository, file).is_ok();
-        let stamp = git::stamp(repository, file);
-        let tracked = git::tracked(repository, file);
-        let is_tracked = tracked.is_some_and(|tracked| tracked != Tracked::Nothing);
-        if !is_excluded && tracked == Some(Tracked::Nothing) {
-            // If this fails too, git says so next.
+        if !is_excluded && git::tracked(repository, file) == Some(Tracked::Nothing) {
             let _ = git::ignore_beside(file, false);
         }
-        let is_ignored = if is_tracked {
-            Some(false)
-        } else {
-            tracked.and_then(|_| git::is_ignored(repository, file))
-        };
+        let stamp = git::stamp(repository, file);
+        // Every commit changes the stamp, so this is frequent, and most of a command's time.
+        let (tracked, is_hidden) = thread::scope(|scope| {
+            let is_hidden = scope.spawn(|| git::is_ignored(repository, file));
+            (git::tracked(repository, file), is_hidden.join().ok().flatten())
+        });
+        let is_tracked = tracked.is_some_and(|tracked| tracked != Tracked::Nothing);
+        let is_ignored = if is_tracked { Some(false) } else { tracked.and(is_hidden) };
         if is_ignored == Some(false) {
             self.file = history.notes_file();
         }

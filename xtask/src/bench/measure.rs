@@ -1,5 +1,6 @@
 //! Runs a script and takes its time and memory.
 
+use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf, is_separator};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -7,7 +8,7 @@ use std::{env, fs, thread};
 
 use anyhow::{Context, Result, ensure};
 use extension_kit::disk::Manifest;
-use fake_zot::{Sandbox, Wire};
+use fake_zot::Sandbox;
 use serde_json::{Value, json};
 
 use super::scenarios::Input;
@@ -75,17 +76,21 @@ impl Contender {
     }
 
     fn run(&self, sandbox: &Sandbox, events: &[Value], script: &str) -> Result<Sample> {
-        let ack = sandbox.hello_ack(&[]).to_string();
+        let ack = format!("{}\n", sandbox.hello_ack(&[]));
         let mut command = self.command(sandbox);
+        command.args(&self.manifest.args).current_dir(&self.folder);
         let mut start = Instant::now();
-        let mut wire = Wire::spawn(command.args(&self.manifest.args).current_dir(&self.folder))?;
-        wire.receive_line()?;
-        wire.send(ack.as_bytes())?;
-        // Unparsed, or this unoptimised program's own work would be on the clock.
-        while wire.receive_line()? != br#"{"type":"ready"}"# {}
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        // No thread or parser stands between, or this unoptimised program's work would be on the clock.
+        let mut input = child.stdin.take().context("no pipe")?;
+        let mut lines = BufReader::new(child.stdout.take().context("no pipe")?).lines();
+        let mut receive = || anyhow::Ok(lines.next().context("the extension has ended")??);
+        receive()?;
+        input.write_all(ack.as_bytes())?;
+        while receive()? != r#"{"type":"ready"}"# {}
         let from_spawn = script.starts_with("spawn");
         for event in events.iter().filter(|_| !from_spawn) {
-            wire.send(event.to_string().as_bytes())?;
+            input.write_all(format!("{event}\n").as_bytes())?;
         }
         for step in script.split("; ").skip(from_spawn.into()) {
             if !from_spawn {
@@ -98,11 +103,14 @@ impl Contender {
                 let status = command.args(words.split(' ')).stdout(Stdio::null()).status()?;
                 ensure!(status.success(), "{status}");
             } else {
-                exchange(&mut wire, &frame_for(step)?)?;
+                input.write_all(format!("{}\n", frame_for(step)?).as_bytes())?;
+                while !is_answer(&receive()?)? {}
             }
         }
         let ms = start.elapsed().as_secs_f64() * 1000.0;
-        Ok(Sample { ms, mib: peak_memory(wire.pid()).unwrap_or(f64::NAN) })
+        let mib = peak_memory(child.id()).unwrap_or(f64::NAN);
+        child.kill().and_then(|()| child.wait())?;
+        Ok(Sample { ms, mib })
     }
 }
 
@@ -119,16 +127,10 @@ fn frame_for(step: &str) -> Result<Value> {
     })
 }
 
-/// Sends a frame, and waits for its answer.
-fn exchange(wire: &mut Wire, frame: &Value) -> Result<()> {
-    wire.send(frame.to_string().as_bytes())?;
-    loop {
-        let answer = wire.receive()?;
-        ensure!(answer["error"].is_null() && answer["is_error"] != true, "{answer}");
-        if answer["id"] == "1" || answer["type"] == "panel_render" {
-            return Ok(());
-        }
-    }
+fn is_answer(line: &str) -> Result<bool> {
+    let frame: Value = line.parse()?;
+    ensure!(frame["error"].is_null() && frame["is_error"] != true, "{frame}");
+    Ok(frame["id"] == "1" || frame["type"] == "panel_render")
 }
 
 fn peak_memory(pid: u32) -> Option<f64> {

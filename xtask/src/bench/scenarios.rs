@@ -5,6 +5,7 @@
 //! `spawn` is timed whole, from the start of the process.
 
 use std::fs::{self, File};
+use std::process::Command;
 
 use fake_zot::Sandbox;
 use fastrand::Rng;
@@ -81,10 +82,11 @@ fn notes(sandbox: &Sandbox, count: usize) -> Vec<Value> {
     for folder in ["project/.zot", "project/.git"] {
         let _ = fs::remove_dir_all(sandbox.path(folder));
     }
-    // The least that git takes for a repository.
-    sandbox.write("project/.git/HEAD", "ref: refs/heads/main\n");
-    sandbox.write("project/.git/objects/info/packs", "");
-    sandbox.write("project/.git/refs/heads/.keep", "");
+    Command::new("git")
+        .args(["init", "-q"])
+        .arg(sandbox.path("project"))
+        .status()
+        .expect("git runs");
     let (mut random, mut rows) = (Rng::with_seed(1), String::new());
     for _ in 0..count {
         let words = random.usize(4..16);
