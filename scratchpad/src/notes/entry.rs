@@ -2,8 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt;
-
-use arcstr::ArcStr;
+use std::rc::Rc;
 
 use super::change::parse_number;
 use super::row::{Author, Number, Row};
@@ -20,7 +19,7 @@ pub enum Scope {
 pub enum Name {
     Number(Number),
     /// A team note goes by the name of its file.
-    Team(ArcStr),
+    Team(Rc<str>),
 }
 
 impl From<&str> for Name {
@@ -45,7 +44,7 @@ pub struct Entry {
     pub scope: Scope,
     pub row: Row,
     /// How messages name the file that holds it.
-    pub file: ArcStr,
+    pub file: Rc<str>,
 }
 
 /// The parts of a list, in their order.

@@ -2,11 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
-use arcstr::{ArcStr, Substr};
 use extension_kit::disk::without_bom;
+use hipstr::LocalHipByt;
 
-use super::row::{Note, Number};
+use super::row::{Note, Number, Substr};
 use crate::error::Error;
+
+/// A file's content, which its notes share.
+pub type Bytes = LocalHipByt<'static>;
 
 #[derive(Clone, Default)]
 pub struct Notebook {
@@ -35,20 +38,16 @@ impl Notebook {
 
     /// Numbers up to `retired` may have belonged to removed notes, so a row that another program
     /// has appended without a number gets a higher one.
-    pub fn parse(bytes: &[u8], retired: Number) -> Self {
+    pub fn parse(bytes: impl Into<Bytes>, retired: Number) -> Self {
+        let bytes = &bytes.into();
         let mut notes = Vec::with_capacity(memchr::memchr_iter(b'\n', bytes).count() + 1);
         let mut strays = Vec::new();
-        // The notes share one buffer, unless a line in another encoding rules that out.
-        let whole = str::from_utf8(bytes).map(ArcStr::from);
         let mut start = 0;
         for (index, end) in memchr::memchr_iter(b'\n', bytes).chain([bytes.len()]).enumerate() {
             // Any line may start with a BOM, where files were joined.
             let line = without_bom(&bytes[start..end]);
             start = end + 1;
-            let text = match &whole {
-                Ok(whole) => Some(whole.substr_from(whole[end - line.len()..end].trim_ascii())),
-                Err(_) => str::from_utf8(line.trim_ascii()).ok().map(Substr::from),
-            };
+            let text = Substr::from_utf8(bytes.slice_ref(line.trim_ascii())).ok();
             if let Some(note) = text.and_then(Note::parse) {
                 notes.push(note);
             } else if !line.trim_ascii().is_empty() {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 use std::{env, fmt, fs};
 
-use arcstr::Substr;
+use hipstr::LocalHipStr;
 use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
@@ -16,6 +16,8 @@ use serde_json::value::RawValue;
 use crate::error::Error;
 
 pub type Number = u64;
+/// A piece of a file's text, which shares the memory of the whole.
+pub type Substr = LocalHipStr<'static>;
 
 /// Leaves room to count on from any number that a file holds, in JavaScript too.
 pub const MAX_NUMBER: Number = (1 << 53) - 1;
@@ -110,7 +112,7 @@ impl Note {
     pub fn parse(line: Substr) -> Option<Self> {
         let has_escape = memchr::memchr(b'\\', line.as_bytes()).is_some();
         let string = |json: &str| match json.strip_prefix('"')?.strip_suffix('"')? {
-            plain if !has_escape => Some(line.substr_from(plain)),
+            plain if !has_escape => Some(line.slice_ref(plain)),
             _ => serde_json::from_str::<String>(json).ok().map(Substr::from),
         };
         let (mut row, mut text, mut number) = (Row::default(), None, None);

@@ -1,7 +1,7 @@
 //! The folders and files that are scratchpad's own.
 
 use std::fs::{self, DirEntry, File};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, Write};
 use std::path::Path;
 
 use extension_kit::disk::{self, Access, Draft, FileError, Lock, Replaced, is_absent};
@@ -39,21 +39,15 @@ fn remove_link(path: &Path) -> Result<(), FileError> {
 
 /// Creates the folders above too.
 pub fn create(path: &Path) -> Result<(), FileError> {
-    if path.is_dir() {
-        return Ok(());
-    }
-    if let Some(parent) = path.parent() {
-        create(parent)?;
-    }
-    let created = match fs::create_dir(path) {
-        Ok(()) => disk::sync_folder_of(path),
-        Err(_) if path.is_dir() => Ok(()),
-        Err(cause) if cause.kind() == ErrorKind::AlreadyExists => {
-            Err(io::Error::other("a file is in its place"))
-        }
-        Err(cause) => Err(cause),
+    let missing: Vec<_> = path.ancestors().take_while(|folder| !folder.is_dir()).collect();
+    let Some(&first) = missing.last() else { return Ok(()) };
+    let created = if first.is_file() {
+        Err(io::Error::other("a file is in its place"))
+    } else {
+        fs::create_dir_all(path)
+            .and_then(|()| missing.into_iter().try_for_each(disk::sync_folder_of))
     };
-    created.map_err(|cause| FileError::new("create the folder", path, cause))
+    created.map_err(|cause| FileError::new("create the folder", first, cause))
 }
 
 /// Lets nobody into the folder who may not write to it.

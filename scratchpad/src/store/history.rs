@@ -103,14 +103,14 @@ impl History {
         if copy == bytes && self.has(COPY) {
             return self.record_losses(Notebook::default(), notebook);
         }
-        self.record_losses(Notebook::parse(&copy, self.counter().retired), notebook)?;
+        self.record_losses(Notebook::parse(copy, self.counter().retired), notebook)?;
         self.write(COPY, bytes)
     }
 
     pub fn lost(&self) -> Result<Notebook, FileError> {
         let mut lost = Notebook::default();
         for path in self.loss_files()? {
-            lost.unite(Notebook::parse(&disk::read_or_empty(&path)?, 0));
+            lost.unite(Notebook::parse(disk::read_or_empty(&path)?, 0));
         }
         Ok(Notebook::of(lost.notes))
     }
@@ -190,7 +190,7 @@ impl History {
     /// The notes of the copy and the lost ones.
     pub fn all_notes(&self) -> Result<Notebook, FileError> {
         let bytes = self.read(if self.has(NOTES) { NOTES } else { COPY })?;
-        let mut notes = Notebook::of(Notebook::parse(&bytes, self.counter().retired).notes);
+        let mut notes = Notebook::of(Notebook::parse(bytes, self.counter().retired).notes);
         notes.unite(self.lost()?);
         Ok(notes)
     }

@@ -14,7 +14,7 @@ use super::steps::Actor;
 use super::{Notice, folders, git, notes_file};
 use crate::error::Error;
 use crate::notes::{
-    Author, Change, Changed, Note, NoteText, Notebook, Number, Step, StepKind, restore,
+    Author, Bytes, Change, Changed, Note, NoteText, Notebook, Number, Step, StepKind, restore,
 };
 
 pub struct Store {
@@ -104,7 +104,7 @@ impl Store {
     }
 
     /// A missing file reads as its safety copy.
-    fn load(&mut self) -> Result<(Vec<u8>, Notebook), Error> {
+    fn load(&mut self) -> Result<(Bytes, Notebook), Error> {
         if matches!(self.access, Access::Unused) {
             return Ok(Default::default());
         }
@@ -113,8 +113,8 @@ impl Store {
             None if self.is_locked() => self.history().read(COPY)?,
             None => self.history().read(COPY).unwrap_or_default(),
         };
-        let counter = self.history().counter();
-        let mut notebook = Notebook::parse(&bytes, counter.retired);
+        let (bytes, counter) = (Bytes::from(bytes), self.history().counter());
+        let mut notebook = Notebook::parse(bytes.clone(), counter.retired);
         notebook.last_number = notebook.last_number.max(counter.highest);
         let counter = Counter { highest: notebook.last_number, ..counter };
         self.update_history(counter, |history| history.catch_up(&bytes, &notebook));

@@ -83,11 +83,11 @@ impl Store {
 fn uncommitted(repository: &Repository, location: &Location) -> Result<Notebook, FileError> {
     let Location { file, history, .. } = location;
     let retired = history.counter().retired;
-    let mut own = Notebook::of(Notebook::parse(&disk::read_or_empty(file)?, retired).notes);
-    let mut copied = Notebook::parse(&history.read(COPY)?, retired);
+    let mut own = Notebook::of(Notebook::parse(disk::read_or_empty(file)?, retired).notes);
+    let mut copied = Notebook::parse(history.read(COPY)?, retired);
     copied.subtract(&history.removed()?);
     own.unite(copied);
-    let committed = Notebook::parse(&git::committed(repository, file), 0);
+    let committed = Notebook::parse(git::committed(repository, file), 0);
     let committed: HashSet<_> = committed.notes.iter().map(with_pin).collect();
     own.notes.retain(|note| !committed.contains(&with_pin(note)));
     Ok(own)

@@ -1,8 +1,8 @@
 //! The notes that belong to a folder: which file holds the user's, and the team's beside them.
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
-use arcstr::ArcStr;
 use extension_kit::disk::{FileError, Repository};
 
 use super::git::{self, Tracked};
@@ -154,7 +154,7 @@ impl Project {
             store.notices.push(Notice::Renumbered { from, to });
         }
         let scope = if matches!(self.kind, Kind::Global) { Scope::Global } else { Scope::Project };
-        let file = ArcStr::from(folders::relative(&store.file, &self.start));
+        let file = Rc::<str>::from(folders::relative(&store.file, &self.start));
         let entry = |note: Note| {
             let name = Name::Number(note.number);
             Entry { name, scope, row: note.into_row(), file: file.clone() }

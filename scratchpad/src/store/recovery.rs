@@ -164,7 +164,7 @@ impl Store {
     /// A purge removes that file, so what only it holds counts as lost.
     fn record_leftovers(&mut self) -> Result<(), Error> {
         let Some(file) = self.leftover_file() else { return Ok(()) };
-        let (leftovers, notebook) = (Notebook::parse(&disk::read_or_empty(file)?, 0), self.read()?);
+        let (leftovers, notebook) = (Notebook::parse(disk::read_or_empty(file)?, 0), self.read()?);
         Ok(self.history().record_losses(leftovers, &notebook)?)
     }
 

@@ -93,7 +93,7 @@ impl StepFile {
     }
 
     pub fn read(&self) -> Result<Step, FileError> {
-        Ok(Step { kind: self.kind, rows: Notebook::parse(&disk::read_or_empty(&self.path)?, 0) })
+        Ok(Step { kind: self.kind, rows: Notebook::parse(disk::read_or_empty(&self.path)?, 0) })
     }
 
     /// If the rename fails, the step keeps its old name and can be undone all the same.

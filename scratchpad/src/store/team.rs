@@ -124,7 +124,7 @@ pub fn read_tracked(file: &Path, own: &Notebook, start: &Path) -> Result<Vec<Ent
     if is_behind_link(file) {
         return Ok(Vec::new());
     }
-    let mut notebook = Notebook::parse(&disk::read_or_empty(file)?, 0);
+    let mut notebook = Notebook::parse(disk::read_or_empty(file)?, 0);
     notebook.subtract(own);
     let notes = notebook.notes.into_iter().filter(|note| !note.row().done);
     let entries = notes.map(|note| {

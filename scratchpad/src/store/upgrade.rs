@@ -39,7 +39,7 @@ fn own_backup(home: &Path, file: &Path) -> Option<History> {
     let is_copy = |backup: &History| backup.read(COPY).is_ok_and(|copy| copy == bytes);
     if let Some(backup) = backups_at(home, file).pop() {
         let [copy, file] =
-            [&backup.read(COPY).ok()?, &bytes].map(|bytes| Notebook::parse(bytes, 0));
+            [&backup.read(COPY).ok()?, &bytes].map(|bytes| Notebook::parse(&bytes[..], 0));
         let shares_a_note = !copy.identities().is_disjoint(&file.identities());
         return (shares_a_note || is_copy(&backup)).then_some(backup);
     }
@@ -84,7 +84,7 @@ pub fn take_over(history: &History, old: &History) -> Result<(), FileError> {
     if !history.has(COPY) {
         history.write(COPY, &copy)?;
     } else if !copy.is_empty() {
-        lost.unite(Notebook::parse(&copy, theirs.retired));
+        lost.unite(Notebook::parse(copy, theirs.retired));
         has_news = true;
     }
     history.record_losses(lost, &Notebook::default())?;
