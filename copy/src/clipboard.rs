@@ -6,7 +6,6 @@ mod osc52;
 mod powershell;
 mod process;
 mod routes;
-mod ssh;
 
 use std::process::Command;
 

@@ -42,28 +42,16 @@ pub fn write(
     alias: Option<&str>,
 ) -> Result<Receipt, Error> {
     let names_folder = path.to_string_lossy().ends_with(is_separator);
-    let path: PathBuf = resolve(path, project)?.components().collect();
-    if !names_folder && !path.is_dir() {
-        return write_to(path, text, format, project, if_exists);
-    }
-    let (stem, mut attempt) = (default_stem(alias), 1);
-    loop {
-        let suffix = if attempt == 1 { String::new() } else { format!("-{attempt}") };
-        let path = path.join(format!("{stem}{suffix}.{}", format.extension()));
-        match write_to(path, text, format, project, IfExists::Refuse) {
-            Err(Error::Exists(_)) => attempt += 1,
-            outcome => return outcome,
+    let mut path: PathBuf = resolve(path, project)?.components().collect();
+    if names_folder || path.is_dir() {
+        let (stem, extension) = (default_stem(alias), format.extension());
+        path.push(format!("{stem}.{extension}"));
+        let mut number = 1;
+        while path.symlink_metadata().is_ok() {
+            number += 1;
+            path.set_file_name(format!("{stem}-{number}.{extension}"));
         }
     }
-}
-
-fn write_to(
-    path: PathBuf,
-    text: &str,
-    format: Format,
-    project: Option<&Path>,
-    if_exists: IfExists,
-) -> Result<Receipt, Error> {
     Draft::remove_abandoned(&path);
     let exists = path.symlink_metadata().is_ok();
     // Only a replacement puts old content at risk, so only that waits for the disk.

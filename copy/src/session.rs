@@ -49,17 +49,6 @@ pub enum Ending {
     Narration,
 }
 
-impl Entry {
-    /// A call has none.
-    pub fn text(&self) -> &str {
-        match self {
-            Self::Prompt(text) => text,
-            Self::Text(text) => &text.markdown,
-            Self::Call(_) => "",
-        }
-    }
-}
-
 impl Text {
     /// `None` if there is nothing to see.
     pub fn of(markdown: Rc<String>, ending: Ending) -> Option<Self> {

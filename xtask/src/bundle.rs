@@ -99,7 +99,7 @@ mod tests {
     use fake_zot::Sandbox;
 
     use super::*;
-    use crate::uninstall::{self, Remains};
+    use crate::uninstall;
 
     fn bundle(sandbox: &Sandbox, binary: &str) -> Result<Bundle> {
         Bundle::around(Leaf::Copy, sandbox.write("binary", binary), &Target::default())
@@ -117,7 +117,7 @@ mod tests {
         assert_eq!(Manifest::read(&folder)?, disabled);
         assert_eq!(fs::read(folder.join(&disabled.exec))?, b"new");
         sandbox.write("state/extensions/copy/.draft-a1b2c3/old", "from an earlier run");
-        assert_eq!(uninstall::remove(&folder)?, Remains::OtherFiles);
+        assert!(uninstall::remove(&folder)?.contains("not ours"));
         assert_eq!(workspace::files_below(&folder)?, [Path::new("mine.txt")]);
         bundle(&sandbox, "again")?.write_into(&folder)
     }
@@ -147,10 +147,10 @@ mod tests {
         assert_eq!(files()?, installed);
 
         let mut running = start()?;
-        assert_eq!(uninstall::remove(&folder)?, Remains::InUse);
+        assert!(uninstall::remove(&folder)?.contains("while it runs"));
         assert!(files()?.iter().all(|file| !file.starts_with("copy")));
         running.wait()?;
-        assert_eq!(uninstall::remove(&folder)?, Remains::Nothing);
+        assert_eq!(uninstall::remove(&folder)?, "");
         assert_eq!(fs::read_dir(&home)?.count(), 0);
         Ok(())
     }

@@ -39,19 +39,13 @@ pub fn run() -> Result<()> {
     ] {
         type_in(Leaf::Scratchpad, &mut scratchpad, line)?;
     }
-    show(
-        "The model calls read_notes, and gets:",
-        "  ",
-        &scratchpad.tool("read_notes", &json!({"query": "#CI"})).text(),
-    );
+    let found = scratchpad.tool("read_notes", &json!({"query": "#CI"}));
+    show("The model calls read_notes, and gets:", "  ", &found.text());
 
     type_in(Leaf::SkillCmds, &mut skills, "/skill-cmds list")?;
-    let prompt = type_in(Leaf::SkillCmds, &mut skills, "/review client.rs")?;
-    show(
-        "The model gets:",
-        "  ",
-        prompt.of("submit").find_map(|frame| frame["text"].as_str()).unwrap_or_default(),
-    );
+    let frames = type_in(Leaf::SkillCmds, &mut skills, "/review client.rs")?;
+    let prompt = frames.of("submit").find_map(|frame| frame["text"].as_str());
+    show("The model gets:", "  ", prompt.unwrap_or_default());
 
     show("The model answers:", "  ", ANSWER);
     copy.send(&json!({"type": "event", "event": "assistant_message", "text": ANSWER}));

@@ -19,32 +19,17 @@ pub struct Uninstall {
     scope: Scope,
 }
 
-/// What is left after an extension has been removed.
-#[derive(Debug, PartialEq)]
-pub enum Remains {
-    Nothing,
-    /// Files that the user put into its folder.
-    OtherFiles,
-    /// On Windows, a binary that is running, and the empty folder that it runs in.
-    InUse,
-}
-
 impl Uninstall {
     pub fn run(self) -> Result<()> {
         let folder = self.scope.home()?.join(self.name.to_string());
-        let remains = match remove(&folder)? {
-            Remains::Nothing => "",
-            Remains::OtherFiles => ", which keeps the files that were not ours",
-            Remains::InUse => {
-                "\nWindows keeps a binary while it runs. Quit zot and run this again to delete it."
-            }
-        };
+        let remains = remove(&folder)?;
         println!("removed {} from {}{remains}", self.name, folder.display());
         Ok(())
     }
 }
 
-pub fn remove(folder: &Path) -> Result<Remains> {
+/// Says what remains, for the end of a sentence.
+pub fn remove(folder: &Path) -> Result<&'static str> {
     replace::sweep(folder);
     ensure!(folder.exists(), "nothing is installed in {}", folder.display());
     let is_empty = || extension_kit::disk::children(folder).next().is_none();
@@ -65,8 +50,8 @@ pub fn remove(folder: &Path) -> Result<Remains> {
         }
     }
     Ok(match (is_swept, is_empty()) {
-        (true, false) => Remains::OtherFiles,
-        (true, true) if !folder.exists() => Remains::Nothing,
-        _ => Remains::InUse,
+        (true, false) => ", which keeps the files that were not ours",
+        (true, true) if !folder.exists() => "",
+        _ => "\nWindows keeps a binary while it runs. Quit zot and run this again to delete it.",
     })
 }

@@ -24,7 +24,9 @@ pub struct RowId(pub String);
 
 impl RowId {
     pub fn of(item: &Item) -> Self {
-        Self(disk::short_hash(&[item.time.as_bytes(), item.entry.text().as_bytes()]))
+        // Only the model's texts get marks.
+        let text = if let Entry::Text(text) = &item.entry { text.markdown.as_str() } else { "" };
+        Self(disk::short_hash(&[item.time.as_bytes(), text.as_bytes()]))
     }
 }
 

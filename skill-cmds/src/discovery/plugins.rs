@@ -54,7 +54,7 @@ pub(super) fn load(
         if settings.enables(&id).or(manifest.default_enabled.as_bool()) == Some(false) {
             plugins.switched_off.push(folder);
         } else {
-            plugins.add(&id, folder, &manifest, None);
+            plugins.roots.extend(roots(&plugins.package(&id, folder, &manifest), &manifest, None));
         }
     }
     // Their skills have been found already, with the others around them.
@@ -94,24 +94,17 @@ impl Plugins {
             let manifest = self.manifest(&folder);
             let by_default = entry.and_then(|entry| entry.default_enabled.as_bool());
             if switch.or(by_default).or(manifest.default_enabled.as_bool()) != Some(false) {
-                self.add(id, folder, &manifest, entry);
+                self.roots.extend(roots(&self.package(id, folder, &manifest), &manifest, entry));
             }
         }
     }
 
-    /// `id` is `NAME@MARKETPLACE`, and `entry` is the plugin's in that marketplace.
-    fn add(
-        &mut self,
-        id: &str,
-        folder: PathBuf,
-        manifest: &Definition,
-        entry: Option<&Definition>,
-    ) {
+    /// `id` is `NAME@MARKETPLACE`.
+    fn package(&self, id: &str, folder: PathBuf, manifest: &Definition) -> Arc<Package> {
         let name = manifest.name.as_str().or(id.split('@').next()).unwrap_or(id);
         let data = id.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-");
         let data = Some(self.home.join("data").join(data));
-        let package = Package { prefix: kebab(name), folder, data };
-        self.roots.extend(roots(&package.into(), manifest, entry));
+        Arc::new(Package { prefix: kebab(name), folder, data })
     }
 
     fn manifest(&mut self, folder: &Path) -> Definition {
@@ -179,6 +172,7 @@ struct Definition {
     source: Value,
 }
 
+/// `entry` is the plugin's in its marketplace.
 /// Declared commands replace the `commands` folder, and declared skills add to the `skills` folder.
 fn roots(package: &Arc<Package>, manifest: &Definition, entry: Option<&Definition>) -> Vec<Root> {
     let folder = &package.folder;
