@@ -42,14 +42,17 @@ pub fn write(
     alias: Option<&str>,
 ) -> Result<Receipt, Error> {
     let names_folder = path.to_string_lossy().ends_with(is_separator);
-    let mut path: PathBuf = resolve(path, project)?.components().collect();
+    let path: PathBuf = resolve(path, project)?.components().collect();
     if names_folder || path.is_dir() {
         let (stem, extension) = (default_stem(alias), format.extension());
-        path.push(format!("{stem}.{extension}"));
-        let mut number = 1;
-        while path.symlink_metadata().is_ok() {
-            number += 1;
-            path.set_file_name(format!("{stem}-{number}.{extension}"));
+        // Another process may take a name at any moment, so only writing shows that it is free.
+        for number in 1_u64.. {
+            let suffix = if number == 1 { String::new() } else { format!("-{number}") };
+            let file = path.join(format!("{stem}{suffix}.{extension}"));
+            match write(text, format, project, &file, IfExists::Refuse, alias) {
+                Err(Error::Exists(_)) => {}
+                outcome => return outcome,
+            }
         }
     }
     Draft::remove_abandoned(&path);
@@ -68,7 +71,10 @@ pub fn write(
         Ok(Some(Replaced::NotSynced(cause))) => {
             Some(format!("the disk did not confirm it: {cause}"))
         }
-        Err(cause) if cause.kind() == ErrorKind::AlreadyExists => return Err(Error::Exists(path)),
+        // A broken link in place of the folder gives this error too.
+        Err(cause) if cause.kind() == ErrorKind::AlreadyExists && path.exists() => {
+            return Err(Error::Exists(path));
+        }
         Err(cause) => return Err(FileError::new("write", &path, cause).into()),
     };
     let verb = if exists && if_exists == IfExists::Append { "appended" } else { "wrote" };

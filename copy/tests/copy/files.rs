@@ -35,6 +35,38 @@ fn default_names_hold_alias_time_and_format_and_never_collide() -> std::io::Resu
     Ok(())
 }
 
+#[test]
+fn writers_at_the_same_moment_each_get_a_default_name_of_their_own() -> std::io::Result<()> {
+    const WRITERS: usize = 12;
+    let sandbox = Sandbox::default();
+    let answer = sandbox.write("home/answer.md", "word ".repeat(800_000));
+    let mut writers = Vec::new();
+    for _ in 0..WRITERS {
+        let mut command = sandbox.command(crate::PROGRAM);
+        command.args(["--stdin", "--force", "file", "out/"]).stdin(fs::File::open(&answer)?);
+        writers.push(command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn()?);
+    }
+    for writer in writers {
+        let output = writer.wait_with_output()?;
+        assert!(output.status.success(), "{output:?}");
+    }
+    assert_eq!(fs::read_dir(sandbox.path("project/out"))?.count(), WRITERS);
+    Ok(())
+}
+
+#[cfg(unix)]
+#[test]
+fn a_broken_link_in_place_of_the_folder_is_not_taken_for_the_file() -> std::io::Result<()> {
+    let sandbox = Sandbox::default();
+    let mut session = answered(&sandbox);
+    std::os::unix::fs::symlink("missing", sandbox.path("project/out"))?;
+    for line in ["/copy file out/a.md", "/copy file out/"] {
+        let reply = session.zot.command(line).text();
+        assert!(reply.starts_with("error: cannot write"), "{reply}");
+    }
+    Ok(())
+}
+
 /// After `/new`, zot's events have the new session's id and the earlier session's alias.
 #[test]
 fn the_default_name_has_the_alias_of_the_sessions_file() {
