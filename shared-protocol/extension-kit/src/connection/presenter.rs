@@ -53,7 +53,8 @@ impl Presenter {
             return None;
         }
         self.startup_is_over = true;
-        // None waits if the process before a `/reload-ext` asked. The words are still no input.
+        // No reply waits if it was the process before a `/reload-ext` that asked. The arguments
+        // must not reach the extension even then, since the user did not type them.
         Some(self.pending.pop_front().unwrap_or(Reply::Silent))
     }
 
@@ -134,8 +135,10 @@ impl Presenter {
     }
 
     pub fn closed(&mut self, host: &mut Host) {
-        if let Some(open) = self.open.take() {
-            self.show(host, open.view.farewell());
+        let Some(open) = self.open.take() else { return };
+        match shield(host.extension, || Ok(open.view.farewell())) {
+            Ok(reply) => self.show(host, reply),
+            Err(failure) => self.show_failure(host, &failure),
         }
     }
 

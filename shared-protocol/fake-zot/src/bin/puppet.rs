@@ -29,6 +29,7 @@ impl Extension for Puppet {
             }
             "call" => Err("not offered".into()),
             "panel" => Ok(Reply::Panel(Box::new(Self))),
+            "sulk" => Ok(Reply::Panel(Box::new(Sulker))),
             "huge" => Ok(Reply::Insert("x".repeat(4 << 20))),
             "fail" => Err(args.into()),
             "sleep" => {
@@ -43,6 +44,23 @@ impl Extension for Puppet {
     fn tool(&mut self, _: &mut Host, name: &str, _: Value) -> Result<String, Failure> {
         assert_eq!(name, "huge");
         Ok("x".repeat(4 << 20))
+    }
+}
+
+/// A panel that panics when it closes.
+struct Sulker;
+
+impl View for Sulker {
+    fn draw(&mut self, _: Size) -> Panel {
+        Panel::default()
+    }
+
+    fn press(&mut self, _: &mut Host, _: &Key) -> Option<Reply> {
+        Some(Reply::Silent)
+    }
+
+    fn farewell(&self) -> Reply {
+        panic!("as asked")
     }
 }
 

@@ -70,6 +70,16 @@ fn a_panic_while_drawing_is_shown_in_the_panel() {
 }
 
 #[test]
+fn a_panic_while_closing_is_shown_and_the_extension_goes_on() {
+    let sandbox = Sandbox::default();
+    let mut zot = start(&sandbox);
+    for key in ["esc", "enter"] {
+        zot.command("/sulk");
+        assert!(zot.key(key).text().starts_with("internal error"), "{key}");
+    }
+}
+
+#[test]
 fn a_panel_leaves_room_for_the_frame_of_the_editor() {
     for (style, size) in [("plain", "78x12"), ("lines", "78x10"), ("block", "78x10")] {
         let sandbox = Sandbox::default();
