@@ -57,6 +57,8 @@ impl Publish {
         }
 
         cmd!(sh, "git add --all --force").quiet().run()?;
+        // Git for Windows cannot see that a file is executable.
+        cmd!(sh, "git add --force --chmod=+x launch bin").quiet().run()?;
         if cmd!(sh, "git status --porcelain").read()?.is_empty() {
             println!("{url} is up to date");
             return Ok(());
@@ -100,7 +102,7 @@ fn copy_sources(leaf: Leaf, to: &Path) -> Result<()> {
     for file in files {
         workspace::copy(&folder.join(&file), &to.join(&file))?;
     }
-    // The copy has made it executable.
+    // The checkout's may be out of date. Writing over its copy keeps the file executable.
     fs::write(to.join("launch"), sync::launcher(leaf)?)?;
     for (file, content) in manual::files(leaf)? {
         shell_in(to)?.write_file(file, content)?;

@@ -22,6 +22,13 @@ const LEAVES: [(&str, &str, &str); 3] = [
 /// kept between runs, use the real profile.
 const UNOPTIMISED: [(&str, &str); 1] = [("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0")];
 
+/// Makes git blind to whether a file is executable, as it is on Windows.
+const WITHOUT_FILE_MODES: [(&str, &str); 3] = [
+    ("GIT_CONFIG_COUNT", "1"),
+    ("GIT_CONFIG_KEY_0", "core.fileMode"),
+    ("GIT_CONFIG_VALUE_0", "false"),
+];
+
 fn git(folder: &Path, args: &[&str]) -> String {
     run(Command::new("git").args(args).current_dir(folder))
 }
@@ -129,7 +136,8 @@ fn a_published_repository_runs_without_rust_and_fast_forwards_to_no_stale_binary
     let source = checkout(&sandbox);
     let publish = |name: &str, more: &[&str]| {
         let url = format!("file://{}", sandbox.path(&format!("zot-{name}.git")).display());
-        run(xtask(&sandbox, &source).args(["publish", name, "--to", &url]).args(more));
+        let mut publish = xtask(&sandbox, &source);
+        run(publish.envs(WITHOUT_FILE_MODES).args(["publish", name, "--to", &url]).args(more));
         url
     };
     for (name, line, answer) in LEAVES {
