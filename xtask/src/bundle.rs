@@ -122,6 +122,18 @@ mod tests {
         bundle(&sandbox, "again")?.write_into(&folder)
     }
 
+    #[cfg(unix)]
+    #[test]
+    fn nothing_is_said_to_remain_in_a_folder_behind_a_link() -> Result<()> {
+        let sandbox = Sandbox::default();
+        let folder = sandbox.path("state/copy");
+        std::os::unix::fs::symlink(sandbox.path("home"), &folder)?;
+        bundle(&sandbox, "ours")?.write_into(&folder)?;
+        assert_eq!(uninstall::remove(&folder)?, "");
+        assert_eq!(fs::read_dir(sandbox.path("home"))?.count(), 0);
+        Ok(())
+    }
+
     #[cfg(windows)]
     #[test]
     fn a_running_binary_is_upgraded_and_uninstalled_and_goes_once_it_has_stopped() -> Result<()> {

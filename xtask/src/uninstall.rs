@@ -51,7 +51,7 @@ pub fn remove(folder: &Path) -> Result<&'static str> {
     }
     Ok(match (is_swept, is_empty()) {
         (true, false) => ", which keeps the files that were not ours",
-        (true, true) if !folder.exists() => "",
+        (true, true) if !folder.exists() || folder.is_symlink() => "",
         _ => "\nWindows keeps a binary while it runs. Quit zot and run this again to delete it.",
     })
 }
