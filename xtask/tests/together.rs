@@ -3,6 +3,7 @@
 use std::env::consts::EXE_SUFFIX;
 use std::path::{Path, PathBuf};
 
+use extension_kit::disk::Manifest;
 use fake_zot::{FakeHost, Sandbox};
 use serde_json::json;
 
@@ -39,6 +40,21 @@ fn copy_shows_a_command_of_skill_cmds_as_it_was_typed() {
         let output = copy.args(["all", "file", "-"]).output().expect("copy runs");
         let copied = String::from_utf8_lossy(&output.stdout);
         assert!(copied.contains(&format!("## User\n\n{typed}\n\n## Assistant")), "{output:?}");
+    }
+}
+
+#[test]
+fn each_binary_greets_zot_with_the_name_and_version_in_its_manifest() {
+    for name in ["scratchpad", "copy", "skill-cmds"] {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(name);
+        let manifest = Manifest::read(&folder).expect("a manifest");
+        let sandbox = Sandbox::default();
+        let zot = FakeHost::start(&sandbox, binary(&format!("zot-{name}")));
+        let hello = zot.handshake.of("hello").next().expect("a greeting");
+        assert_eq!(
+            (&hello["name"], &hello["version"]),
+            (&json!(manifest.name), &json!(manifest.version))
+        );
     }
 }
 
