@@ -25,7 +25,8 @@ pub use self::project::Project;
 pub use self::steps::Actor;
 use crate::notes::Number;
 
-/// What a reply says besides its answer. It adds the command that helps, if there is one.
+/// What a reply says besides its answer. `ui::report` adds any command that would help, since zot
+/// and the shell spell commands differently.
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum Notice {
     #[error("{} gone, removed or changed by another program", notes_are(*.0))]

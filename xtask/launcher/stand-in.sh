@@ -49,7 +49,7 @@ echo '{"type":"ready"}'
         [ "$level" != error ] || { echo "$status $advice" && cat "$log"; } >&2
         if [ "$level" != "$told" ]; then
             # Any command ends zot's start-up, during which a message goes above the conversation.
-            # The binary takes these arguments for no input too.
+            # The binary ignores a command with these arguments, should it have taken over by then.
             printf '{"type":"submit_slash","text":"/%s (pending-reply)"}\n' "${commands%% *}"
             echo '{"type":"clear_notes"}'
             printf '{"type":"notify","level":"%s","message":"%s\\n%s"}\n' "$level" "$status" "$advice"

@@ -105,7 +105,10 @@ impl Picker {
 impl View for Picker {
     fn press(&mut self, host: &mut Host, key: &Key) -> Option<Reply> {
         self.notice = None;
-        let receipt = self.obey(key).map_err(|error| self.notice = Some(error.to_string()));
+        let receipt = self.obey(key);
+        if let Err(error) = &receipt {
+            self.notice = Some(error.to_string());
+        }
         Some(super::reply(host, &receipt.ok()??))
     }
 

@@ -49,7 +49,7 @@ pub enum Author {
     Model,
 }
 
-/// What a note says. Its strings are parts of its line, unless that has an escape.
+/// What a note says. Its strings share the memory of its line, unless the line has a JSON escape.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Row {
     /// Any text that the line holds there. Show [`Self::time`] instead.

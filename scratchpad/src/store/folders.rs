@@ -87,7 +87,7 @@ pub fn write_synced(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
     }
 }
 
-/// Creates a file that is missing.
+/// Adds to the end of the file, which is created if it is missing. It does not wait for the disk.
 pub fn append(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
     let appended = File::options()
         .append(true)

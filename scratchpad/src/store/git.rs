@@ -37,7 +37,7 @@ pub fn tracked(repository: &Repository, file: &Path) -> Option<Tracked> {
     output.status.success().then_some(tracked)
 }
 
-/// Whether the rules hide `file`, if it is untracked. `None` if git does not answer.
+/// Whether an ignore rule matches `file`, tracked or not. `None` if git does not answer.
 pub fn is_ignored(repository: &Repository, file: &Path) -> Option<bool> {
     let path = format!("./{}", folders::relative(file, &repository.work_tree));
     match repository.git(&["check-ignore", "-q", "--no-index", "--", &path])?.status.code()? {

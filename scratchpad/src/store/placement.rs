@@ -34,13 +34,14 @@ impl Store {
         if history.read(IGNORED).is_ok_and(is_current) && !beside.has(COUNTER) {
             return Ok(());
         }
-        // If no rule can be written, git says so next.
+        // Failing to write a rule is no error: git then finds the file not ignored, and the notes move.
         let is_excluded = git::exclude(repository, file).is_ok();
         if !is_excluded && git::tracked(repository, file) == Some(Tracked::Nothing) {
             let _ = git::ignore_beside(file, false);
         }
         let stamp = git::stamp(repository, file);
-        // Every commit changes the stamp, so this is frequent, and most of a command's time.
+        // git is asked again after every commit, and takes most of a command's time. So both
+        // questions run at once.
         let (tracked, is_hidden) = thread::scope(|scope| {
             let is_hidden = scope.spawn(|| git::is_ignored(repository, file));
             (git::tracked(repository, file), is_hidden.join().ok().flatten())

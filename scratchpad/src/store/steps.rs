@@ -26,7 +26,7 @@ const KINDS: [(StepKind, &str); 5] = [
 /// Who made a change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Actor {
-    /// One run of the extension. It is 0 in the steps of format 1, which do not say.
+    /// One run of the extension. Format 1 did not record who made a step, so its steps have the id 0.
     Window(u64),
     Shell,
 }

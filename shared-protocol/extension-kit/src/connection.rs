@@ -63,7 +63,7 @@ impl<E: Extension> Connection<E> {
             capabilities: E::CAPABILITIES,
         });
         self.host.outbox.flush()?;
-        // It names the project, whose files can decide what is registered.
+        // Registering waits for `hello_ack`, which names the project: its files can add commands.
         let Some(hello_ack) = pipe::read_frame(&mut io::stdin().lock()) else { return Ok(()) };
         self.handle(hello_ack);
         self.observe(E::register);

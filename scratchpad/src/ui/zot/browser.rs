@@ -40,7 +40,10 @@ impl View for Browser {
         self.status.clear();
         let handled = self.handle(key);
         self.tell();
-        handled.map_err(|error| self.status.push(error.to_string())).ok()?.map(Reply::Insert)
+        if let Err(error) = &handled {
+            self.status.push(error.to_string());
+        }
+        handled.ok()?.map(Reply::Insert)
     }
 
     fn draw(&mut self, size: Size) -> Panel {

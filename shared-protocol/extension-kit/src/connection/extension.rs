@@ -57,7 +57,8 @@ pub trait View {
     /// A reply closes the panel. Esc closes it without coming here.
     fn press(&mut self, host: &mut Host, key: &Key) -> Option<Reply>;
 
-    /// What the user is told when the panel closes, however it does.
+    /// What the user is told when Esc or a reply closes the panel, but not when another panel
+    /// replaces it.
     fn farewell(&self) -> Reply {
         Reply::Silent
     }

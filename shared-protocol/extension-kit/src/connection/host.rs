@@ -51,7 +51,7 @@ impl Host {
         self.screen().for_message(self.extension)
     }
 
-    /// Works at any time, and does nothing for a command that zot has. zot cannot unregister.
+    /// Works at any time, and does nothing for a name that it was given before. zot cannot unregister.
     pub fn register_command(&mut self, name: &str, description: &str) {
         const MAX_DESCRIPTION_WIDTH: usize = 200;
         if !self.registered.insert(name.into()) {
