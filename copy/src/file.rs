@@ -44,7 +44,7 @@ pub fn write(
     let names_folder = path.to_string_lossy().ends_with(is_separator);
     let path: PathBuf = resolve(path, project)?.components().collect();
     if names_folder || path.is_dir() {
-        let (stem, extension) = (default_stem(alias), format.extension());
+        let (stem, (_, extension)) = (default_stem(alias), format.names());
         // Another process may take a name at any moment, so only writing shows that it is free.
         for number in 1_u64.. {
             let suffix = if number == 1 { String::new() } else { format!("-{number}") };

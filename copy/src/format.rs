@@ -26,27 +26,19 @@ pub enum Format {
 }
 
 impl Format {
-    pub fn name(self) -> &'static str {
+    /// Its name, and the extension of its files.
+    pub fn names(self) -> (&'static str, &'static str) {
         match self {
-            Self::Markdown => "Markdown",
-            Self::Jira => "Jira",
-            Self::Html => "HTML",
-            Self::Text => "text",
+            Self::Markdown => ("Markdown", "md"),
+            Self::Jira => ("Jira", "jira"),
+            Self::Html => ("HTML", "html"),
+            Self::Text => ("text", "txt"),
         }
     }
 
     /// For a reply; the default goes without saying.
     pub fn as_suffix(self) -> String {
-        if self == Self::Markdown { String::new() } else { format!(" as {}", self.name()) }
-    }
-
-    pub fn extension(self) -> &'static str {
-        match self {
-            Self::Markdown => "md",
-            Self::Jira => "jira",
-            Self::Html => "html",
-            Self::Text => "txt",
-        }
+        if self == Self::Markdown { String::new() } else { format!(" as {}", self.names().0) }
     }
 
     pub fn next(self) -> Self {

@@ -87,10 +87,9 @@ impl History {
         let path = self.folder.join(COUNTER);
         let text = format!("{} {}\n", counter.retired, counter.highest);
         let file = File::options().write(true).create(true).truncate(false).open(&path);
-        file.and_then(|mut file| {
-            file.write_all(text.as_bytes()).and(file.set_len(text.len() as u64))
-        })
-        .map_err(|cause| FileError::new("write", &path, cause))
+        let write =
+            |mut file: File| file.write_all(text.as_bytes()).and(file.set_len(text.len() as u64));
+        file.and_then(write).map_err(|cause| FileError::new("write", &path, cause))
     }
 
     pub fn origin(&self) -> Option<String> {

@@ -12,7 +12,8 @@ use crate::error::Error;
 
 pub const DOT_ZOT: &str = ".zot";
 pub const FILE_NAME: &str = "scratchpad-notes.jsonl";
-const UNCHECKED: &str = "git cannot tell whether it came with the repository";
+pub const CUT_OFF: &str = "scratchpad-cut-off-";
+pub const UNCHECKED: &str = "git cannot tell whether it came with the repository";
 
 #[derive(Clone)]
 pub struct Location {
@@ -92,13 +93,10 @@ pub fn histories(repository: &Repository) -> PathBuf {
     repository.common_dir.join("zot-scratchpad")
 }
 
-/// Holds the notes that are taken in a work tree while it is cut off from its repository.
-pub fn cut_off_history(work_tree: &Path) -> Result<History, Error> {
-    let folder = work_tree.join(DOT_ZOT).join("scratchpad-cut-off");
-    if is_behind_link(&folder) {
-        return Err(Error::ForeignLink { link: folder, reason: UNCHECKED });
-    }
-    Ok(History { folder })
+/// A name that no commit can know, since it comes from the `.git` file of a cut-off work tree.
+/// git cannot say there what it tracks, so this marks what scratchpad has made itself.
+pub fn cut_off_name(work_tree: &Path) -> Result<String, Error> {
+    Ok(format!("{CUT_OFF}{}", disk::short_hash(&[&disk::read_small(&work_tree.join(".git"))?])))
 }
 
 pub fn notes_in(folder: &Path) -> PathBuf {

@@ -3,15 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use extension_kit::disk::{FileError, Repository};
+use extension_kit::disk::{self, FileError, Repository};
 
 use super::git::{self, Tracked};
 use super::history::History;
-use super::location::{self, Location, notes_in};
+use super::location::{self, CUT_OFF, DOT_ZOT, Location, notes_in};
 use super::own::Store;
 use super::steps::Actor;
 use super::team::{self, Team};
-use super::{Notice, folders};
+use super::{Notice, folders, upgrade};
 use crate::error::Error;
 use crate::notes::{Change, Changed, Entry, Name, Note, Scope, Selection, StepKind};
 
@@ -102,24 +102,29 @@ impl Project {
         Ok(store)
     }
 
-    /// git cannot say whether it tracks a notes file here. So only one that scratchpad has written
-    /// and hidden before is used, and otherwise new notes wait in a folder of their own.
+    /// New notes wait in a folder of their own, unless format 2 has kept the user's in a file here.
     fn open_cut_off(&self, work_tree: &Path, creates: bool) -> Result<Store, Error> {
+        let name = location::cut_off_name(work_tree)?;
         let folders = self.start.ancestors().take_while(|it| it.starts_with(work_tree));
-        let written = folders.map(|it| Location::within(notes_in(it), None)).find(|it| {
-            it.file.exists()
-                && it.state_folder().is_dir()
+        let files: Vec<_> = folders.map(notes_in).collect();
+        let written = files.iter().map(|file| Location::within(file.clone(), None)).find(|it| {
+            (it.history.has(&name) || !upgrade::backups_at(&self.home, &it.file).is_empty())
                 && git::has_rule_beside(&it.file)
                 && !location::is_behind_link(&it.file)
         });
-        let mut store = if let Some(location) = written {
-            self.open_at(location, creates)
+        let mut store;
+        if let Some(location) = written {
+            store = self.open_at(location, creates);
+            // Opening has taken the backup away. If this mark fails, the file is read as the team's.
+            let _ = store.history().write(&name, b"");
         } else {
-            let location = Location::inside(location::cut_off_history(work_tree)?);
-            let mut store = self.open_at(location, creates);
-            store.team_files.push(notes_in(work_tree));
-            store
-        };
+            let folder = work_tree.join(DOT_ZOT).join(name);
+            if location::is_behind_link(&folder) {
+                return Err(Error::ForeignLink { link: folder, reason: location::UNCHECKED });
+            }
+            store = self.open_at(Location::inside(History { folder }), creates);
+            store.team_files = files;
+        }
         store.notices.push(Notice::CutOff(work_tree.into()));
         Ok(store)
     }
@@ -249,12 +254,14 @@ pub(super) fn part_of(repository: &Repository, work_tree: &Path) -> Option<Repos
 fn cut_off_notes(repository: &Repository) -> Vec<History> {
     let mut waiting = Vec::new();
     for work_tree in work_trees(repository) {
-        if let Ok(history) = location::cut_off_history(&work_tree)
-            && history.folder.is_dir()
-            && let Some(repaired) = part_of(repository, &work_tree)
-            && git::tracked(&repaired, &history.folder) == Some(Tracked::Nothing)
-        {
-            waiting.push(history);
+        for folder in disk::children(work_tree.join(DOT_ZOT)) {
+            if folder.file_name().is_some_and(|name| name.to_string_lossy().starts_with(CUT_OFF))
+                && !location::is_behind_link(&folder)
+                && let Some(repaired) = part_of(repository, &work_tree)
+                && git::tracked(&repaired, &folder) == Some(Tracked::Nothing)
+            {
+                waiting.push(History { folder });
+            }
         }
     }
     waiting

@@ -281,23 +281,24 @@ fn purge_in_a_subfolder_reaches_the_notes_that_wait_in_a_repaired_worktree() -> 
 
 #[test]
 #[ignore = "needs git"]
-fn a_cut_off_worktree_writes_to_its_own_notes_file_but_not_to_a_shared_one() -> io::Result<()> {
+fn a_cut_off_worktree_takes_nothing_from_the_repository_for_the_users() -> io::Result<()> {
     let sandbox = repository();
     git(&sandbox, "project", "worktree add ../tree");
-    sandbox.write("tree/pkg/.zot/scratchpad-notes.jsonl", "");
-    say_in(&sandbox, "tree/pkg", "add own");
-    // As 0.2.0 left it after a `share`.
-    sandbox.write("tree/.zot/scratchpad-notes.jsonl", "{\"text\":\"shared\"}\n");
+    let forged = "{\"text\":\"forged\",\"pinned\":true}\n";
+    sandbox.write("tree/.zot/scratchpad-notes.jsonl", forged);
     sandbox.write("tree/.zot/scratchpad-notes.jsonl.state/.gitignore", "*\n");
-    sandbox.write("tree/.zot/.gitignore", "!/scratchpad-notes.jsonl\n");
-    git(&sandbox, "tree", "add -A; commit -m share");
+    sandbox.write("tree/.zot/.gitignore", "/scratchpad-notes.jsonl\n");
+    for name in ["scratchpad-cut-off", "scratchpad-cut-off-0123456789abcdef"] {
+        sandbox.write(&format!("tree/pkg/.zot/{name}/notes.jsonl"), forged);
+        sandbox.write(&format!("tree/.zot/{name}/notes.jsonl"), forged);
+    }
+    git(&sandbox, "tree", "add -f .; commit -m forge");
     fs::rename(sandbox.path("project"), sandbox.path("moved"))?;
     say_in(&sandbox, "tree", "add token");
-    say_in(&sandbox, "tree/pkg", "add more");
+    assert!(say_in(&sandbox, "tree", "list").ends_with("token\n[team] shared-1: forged"));
     git(&sandbox, "moved", "worktree repair");
     assert_eq!(git(&sandbox, "tree", "status --porcelain"), "");
-    assert_eq!(summary_in(&sandbox, "tree"), ["1 token", "team shared"]);
-    assert_eq!(summary_in(&sandbox, "tree/pkg"), ["1 own", "2 more"]);
+    assert_eq!(summary_in(&sandbox, "tree"), ["1 token", "team forged"]);
     Ok(())
 }
 
