@@ -195,7 +195,9 @@ fn only_a_plain_file_is_replaced() -> std::io::Result<()> {
     let (answer, log) = (sandbox.write("answer", "new"), sandbox.write("project/log", "old"));
     std::os::unix::fs::symlink("/dev/stdout", sandbox.path("project/output"))?;
     std::os::unix::fs::symlink("log", sandbox.path("project/link"))?;
-    let _socket = std::os::unix::net::UnixListener::bind(sandbox.path("project/socket"))?;
+    assert!(
+        std::process::Command::new("mkfifo").arg(sandbox.path("project/pipe")).status()?.success()
+    );
     let force = |path: &str| -> std::io::Result<String> {
         let mut command = sandbox.command(crate::PROGRAM);
         command
@@ -204,7 +206,7 @@ fn only_a_plain_file_is_replaced() -> std::io::Result<()> {
         let output = command.args(["--stdin", "--force", "file", path]).output()?;
         Ok(String::from_utf8_lossy(&output.stderr).into())
     };
-    for path in ["/dev/stdout", "/dev/fd/1", "output", "socket"] {
+    for path in ["/dev/stdout", "/dev/fd/1", "output", "pipe"] {
         assert!(force(path)?.ends_with("it is not a plain file\n"), "{path}");
         assert_eq!(sandbox.read("project/log"), "old");
     }
