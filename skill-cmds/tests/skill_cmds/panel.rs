@@ -15,7 +15,7 @@ fn opened(sandbox: &Sandbox) -> (FakeHost, String) {
     let mut zot = start(sandbox);
     zot.start_turn();
     // Wide enough for any temporary folder's path.
-    zot.resize(160, 24);
+    zot.resize(400, 24);
     let screen = zot.command("/skill-cmds list").text();
     (zot, screen)
 }
