@@ -13,8 +13,8 @@ mod ui;
 
 fn main() -> std::process::ExitCode {
     if extension_kit::started_by_zot() {
-        extension_kit::serve(ui::Scratchpad::new())
+        extension_kit::serve(ui::zot::Scratchpad::new())
     } else {
-        ui::shell_main()
+        ui::shell::main()
     }
 }

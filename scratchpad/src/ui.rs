@@ -2,9 +2,6 @@
 
 mod listing;
 mod report;
-mod shell;
+pub mod shell;
 mod verb;
-mod zot;
-
-pub use self::shell::main as shell_main;
-pub use self::zot::Scratchpad;
+pub mod zot;

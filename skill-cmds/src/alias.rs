@@ -2,18 +2,6 @@
 
 use std::borrow::Cow;
 
-/// zot runs these itself. `mcp` it would hand over to us, and `skill-cmds` is our own.
-const BUILT_IN: &str = "btw cd clear compact exit help jail jump llama login logout mcp model new \
-    reasoning reload-ext session sessions settings skill-cmds skills study swarm telegram tg unjail wip";
-
-/// zot gives a command that two extensions register to whichever starts first.
-const OF_EXTENSIONS: &[(&str, &str)] = &[
-    ("note", "scratchpad"),
-    ("notes", "scratchpad"),
-    ("clear-notes", "scratchpad"),
-    ("copy", "copy"),
-];
-
 const MAX_CHARS: usize = 128;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -35,13 +23,20 @@ pub fn is_typeable(alias: &str) -> bool {
 /// names of those that are installed.
 pub fn usable(mut alias: String, extensions: &[String]) -> Result<String, Unusable> {
     alias.make_ascii_lowercase();
-    let is_installed = |extension: &str| extensions.iter().any(|name| name == extension);
-    match OF_EXTENSIONS.iter().find(|(command, owner)| *command == alias && is_installed(owner)) {
-        Some((_, owner)) => Err(Unusable::OfExtension(alias, owner)),
-        None if !is_typeable(&alias) => Err(Unusable::Untypeable),
-        None if BUILT_IN.split(' ').any(|name| name == alias) => Err(Unusable::BuiltIn(alias)),
-        None => Ok(alias),
-    }
+    // zot gives a command that two extensions register to whichever starts first.
+    let owner = match alias.as_str() {
+        "note" | "notes" | "clear-notes" => "scratchpad",
+        "copy" => "copy",
+        _ if !is_typeable(&alias) => return Err(Unusable::Untypeable),
+        // zot runs these itself. `mcp` it would hand over to us, and `skill-cmds` is our own.
+        "btw" | "cd" | "clear" | "compact" | "exit" | "help" | "jail" | "jump" | "llama"
+        | "login" | "logout" | "mcp" | "model" | "new" | "reasoning" | "reload-ext" | "session"
+        | "sessions" | "settings" | "skill-cmds" | "skills" | "study" | "swarm" | "telegram"
+        | "tg" | "unjail" | "wip" => return Err(Unusable::BuiltIn(alias)),
+        _ => return Ok(alias),
+    };
+    let is_installed = extensions.iter().any(|name| name == owner);
+    if is_installed { Err(Unusable::OfExtension(alias, owner)) } else { Ok(alias) }
 }
 
 /// `résumé` as `resume`. Other scripts stay as they are.

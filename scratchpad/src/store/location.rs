@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
 
 use extension_kit::disk::{self, Repository};
 
@@ -12,7 +13,7 @@ use crate::error::Error;
 
 pub const DOT_ZOT: &str = ".zot";
 pub const FILE_NAME: &str = "scratchpad-notes.jsonl";
-pub const CUT_OFF: &str = "scratchpad-cut-off-";
+const CUT_OFF: &str = "scratchpad-cut-off-";
 pub const UNCHECKED: &str = "git cannot tell whether it came with the repository";
 
 #[derive(Clone)]
@@ -93,10 +94,21 @@ pub fn histories(repository: &Repository) -> PathBuf {
     repository.common_dir.join("zot-scratchpad")
 }
 
-/// A name that no commit can know, since it comes from the `.git` file of a cut-off work tree.
-/// git cannot say there what it tracks, so this marks what scratchpad has made itself.
-pub fn cut_off_name(work_tree: &Path) -> Result<String, Error> {
-    Ok(format!("{CUT_OFF}{}", disk::short_hash(&[&disk::read_small(&work_tree.join(".git"))?])))
+/// A name that no commit can know, since it comes from when git made the `.git` file of a cut-off
+/// work tree. git cannot say there what it tracks, so this marks what scratchpad has made itself.
+pub fn cut_off_name(work_tree: &Path) -> String {
+    let made = work_tree.join(".git").metadata().and_then(|file| file.modified());
+    let time = made.ok().and_then(|made| made.duration_since(UNIX_EPOCH).ok()).unwrap_or_default();
+    format!("{CUT_OFF}{}", time.as_secs())
+}
+
+/// The folders of a work tree in which notes may wait, whoever made them.
+pub fn cut_off_histories(work_tree: &Path) -> impl Iterator<Item = History> {
+    let is_one = |folder: &PathBuf| {
+        let name = folder.file_name().unwrap_or_default().to_string_lossy();
+        name.starts_with(CUT_OFF) && folder.is_dir() && !is_behind_link(folder)
+    };
+    disk::children(work_tree.join(DOT_ZOT)).filter(is_one).map(|folder| History { folder })
 }
 
 pub fn notes_in(folder: &Path) -> PathBuf {

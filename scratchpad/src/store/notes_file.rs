@@ -53,10 +53,9 @@ pub fn append(path: &Path, lines: &[u8]) -> io::Result<Vec<u8>> {
 fn take_back(path: &Path, old_size: u64, added: &[u8]) -> io::Result<()> {
     let mut file = File::options().read(true).write(true).open(path)?;
     if added.starts_with(&read_from(&mut file, old_size)?) {
-        file.set_len(old_size)
-    } else {
-        Ok(())
+        file.set_len(old_size)?;
     }
+    Ok(())
 }
 
 fn read_from(file: &mut File, offset: u64) -> io::Result<Vec<u8>> {

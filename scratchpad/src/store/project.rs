@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use extension_kit::disk::{self, FileError, Repository};
+use extension_kit::disk::{FileError, Repository};
 
 use super::git::{self, Tracked};
 use super::history::History;
-use super::location::{self, CUT_OFF, DOT_ZOT, Location, notes_in};
+use super::location::{self, DOT_ZOT, Location, notes_in};
 use super::own::Store;
 use super::steps::Actor;
 use super::team::{self, Team};
@@ -104,7 +104,7 @@ impl Project {
 
     /// New notes wait in a folder of their own, unless format 2 has kept the user's in a file here.
     fn open_cut_off(&self, work_tree: &Path, creates: bool) -> Result<Store, Error> {
-        let name = location::cut_off_name(work_tree)?;
+        let name = location::cut_off_name(work_tree);
         let folders = self.start.ancestors().take_while(|it| it.starts_with(work_tree));
         let files: Vec<_> = folders.map(notes_in).collect();
         let written = files.iter().map(|file| Location::within(file.clone(), None)).find(|it| {
@@ -124,6 +124,10 @@ impl Project {
             }
             store = self.open_at(Location::inside(History { folder }), creates);
             store.team_files = files;
+            // After a copy of the work tree, the user's own are among these.
+            store
+                .team_files
+                .extend(location::cut_off_histories(work_tree).map(|it| it.notes_file()));
         }
         store.notices.push(Notice::CutOff(work_tree.into()));
         Ok(store)
@@ -145,9 +149,13 @@ impl Project {
         store.report_strays(&notebook);
         let mut entries = Vec::new();
         for file in &store.team_files {
-            match team::read_tracked(file, &notebook, &self.start) {
-                Ok(tracked) => entries.extend(tracked),
-                Err(error) => store.notices.push(Notice::LeftOut("team notes", error.to_string())),
+            let rows = team::read_tracked(file, &notebook).unwrap_or_else(|error| {
+                store.notices.push(Notice::LeftOut("team notes", error.to_string()));
+                Vec::new()
+            });
+            for row in rows {
+                let name = format!("shared-{}", entries.len() + 1);
+                entries.push(team::entry(name, row, file, &self.start));
             }
         }
         if let Some(team) = self.team() {
@@ -254,13 +262,11 @@ pub(super) fn part_of(repository: &Repository, work_tree: &Path) -> Option<Repos
 fn cut_off_notes(repository: &Repository) -> Vec<History> {
     let mut waiting = Vec::new();
     for work_tree in work_trees(repository) {
-        for folder in disk::children(work_tree.join(DOT_ZOT)) {
-            if folder.file_name().is_some_and(|name| name.to_string_lossy().starts_with(CUT_OFF))
-                && !location::is_behind_link(&folder)
-                && let Some(repaired) = part_of(repository, &work_tree)
-                && git::tracked(&repaired, &folder) == Some(Tracked::Nothing)
+        for history in location::cut_off_histories(&work_tree) {
+            let repaired = part_of(repository, &work_tree);
+            if repaired.and_then(|it| git::tracked(&it, &history.folder)) == Some(Tracked::Nothing)
             {
-                waiting.push(History { folder });
+                waiting.push(history);
             }
         }
     }

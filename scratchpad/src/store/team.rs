@@ -8,7 +8,7 @@ use extension_kit::disk::{self, Access, Draft, FileError};
 use super::location::{DOT_ZOT, is_behind_link};
 use super::{Notice, folders};
 use crate::error::Error;
-use crate::notes::{Entry, Name, Notebook, Row, Scope};
+use crate::notes::{Entry, Name, Note, Notebook, Row, Scope};
 use crate::search;
 
 const MAX_SLUG_CHARS: usize = 18;
@@ -119,23 +119,18 @@ fn plain(text: &str) -> String {
     text.trim().replace("\r\n", "\n")
 }
 
-/// The notes of a notes file that git tracks, less those that the user has as their `own`.
-pub fn read_tracked(file: &Path, own: &Notebook, start: &Path) -> Result<Vec<Entry>, FileError> {
+/// The open notes of a notes file that is not the user's, less those that they have as their `own`.
+pub fn read_tracked(file: &Path, own: &Notebook) -> Result<Vec<Row>, FileError> {
     if is_behind_link(file) {
         return Ok(Vec::new());
     }
     let mut notebook = Notebook::parse(disk::read_or_empty(file)?, 0);
     notebook.subtract(own);
-    let notes = notebook.notes.into_iter().filter(|note| !note.row().done);
-    let entries = notes.map(|note| {
-        let name = format!("shared-{}", note.number);
-        let Row { at, text, .. } = note.into_row();
-        entry(name, Row { at, text, ..Row::default() }, file, start)
-    });
-    Ok(entries.collect())
+    let rows = notebook.notes.into_iter().map(Note::into_row).filter(|row| !row.done);
+    Ok(rows.map(|Row { at, text, .. }| Row { at, text, ..Row::default() }).collect())
 }
 
-fn entry(name: String, row: Row, file: &Path, start: &Path) -> Entry {
+pub fn entry(name: String, row: Row, file: &Path, start: &Path) -> Entry {
     // `show 7` means the user's own note.
     let name = if name.parse::<u64>().is_ok() { format!("team-{name}") } else { name };
     let file = folders::relative(file, start).into();

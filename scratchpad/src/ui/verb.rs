@@ -6,7 +6,7 @@ use extension_kit::screen::{self, count};
 use crate::error::Error;
 use crate::notes::{Author, Change, Entry, NoteText, Number, Scope, Selection, parse_number};
 use crate::run::Caller;
-use crate::store::{Actor, Project};
+use crate::store::{Actor, Notice, Project};
 
 /// How much of a new note its reply repeats.
 const MAX_ECHO_WIDTH: usize = 44;
@@ -155,8 +155,10 @@ fn share(caller: &mut Caller, numbers: &[String]) -> Result<String, Error> {
 fn purge(caller: &mut Caller) -> Result<String, Error> {
     let (steps, lost) = caller.run(false, Project::purge)?;
     let lost = if lost > 0 { format!(" and {}", count(lost, "lost note")) } else { String::new() };
+    let is_cut_off = caller.notices.iter().any(|notice| matches!(notice, Notice::CutOff(_)));
+    let reach = if is_cut_off { " in this worktree, but may in the repository" } else { "" };
     Ok(format!(
-        "erased {}{lost}; scratchpad keeps no removed or replaced text\n\
+        "erased {}{lost}; scratchpad keeps no removed or replaced text{reach}\n\
          zot's own session files may still hold what the model read, and git what was committed",
         count(steps, "undo step"),
     ))

@@ -288,15 +288,19 @@ fn a_cut_off_worktree_takes_nothing_from_the_repository_for_the_users() -> io::R
     sandbox.write("tree/.zot/scratchpad-notes.jsonl", forged);
     sandbox.write("tree/.zot/scratchpad-notes.jsonl.state/.gitignore", "*\n");
     sandbox.write("tree/.zot/.gitignore", "/scratchpad-notes.jsonl\n");
-    for name in ["scratchpad-cut-off", "scratchpad-cut-off-0123456789abcdef"] {
-        sandbox.write(&format!("tree/pkg/.zot/{name}/notes.jsonl"), forged);
-        sandbox.write(&format!("tree/.zot/{name}/notes.jsonl"), forged);
-    }
+    // Where the worktree will be can be guessed.
+    let guess = extension_kit::disk::short_hash(&[sandbox.read("tree/.git").as_bytes()]);
+    sandbox.write(&format!("tree/.zot/scratchpad-cut-off-{guess}/notes.jsonl"), forged);
+    sandbox.write("tree/.zot/scratchpad-cut-off-1.tar", "");
     git(&sandbox, "tree", "add -f .; commit -m forge");
     fs::rename(sandbox.path("project"), sandbox.path("moved"))?;
     say_in(&sandbox, "tree", "add token");
-    assert!(say_in(&sandbox, "tree", "list").ends_with("token\n[team] shared-1: forged"));
+    let list = say_in(&sandbox, "tree", "list");
+    assert!(list.ends_with("token\n[team] shared-2: forged\n[team] shared-1: forged"), "{list}");
+    assert!(say_in(&sandbox, "tree", "purge").contains("text in this worktree, but may"));
     git(&sandbox, "moved", "worktree repair");
+    sandbox.write("moved/.zot/scratchpad-cut-off-2.tar", "");
+    assert!(!say_in(&sandbox, "moved", "list").contains("left out"));
     assert_eq!(git(&sandbox, "tree", "status --porcelain"), "");
     assert_eq!(summary_in(&sandbox, "tree"), ["1 token", "team forged"]);
     Ok(())
