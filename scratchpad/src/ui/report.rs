@@ -71,7 +71,7 @@ impl Caller {
                 format!("{notice}; {} brings {them} back", self.command("recover"))
             }
             Notice::CutOff(_) => format!(
-                "{notice}; run `git worktree repair` in the main checkout, then {} there",
+                "{notice}; in the main checkout, run `git worktree repair` with that path, then {}",
                 self.command("where")
             ),
             _ => notice.to_string(),

@@ -156,9 +156,9 @@ fn purge(caller: &mut Caller) -> Result<String, Error> {
     let (steps, lost) = caller.run(false, Project::purge)?;
     let lost = if lost > 0 { format!(" and {}", count(lost, "lost note")) } else { String::new() };
     let is_cut_off = caller.notices.iter().any(|notice| matches!(notice, Notice::CutOff(_)));
-    let reach = if is_cut_off { " in this worktree, but may in the repository" } else { "" };
+    let kept = if is_cut_off { "may keep more" } else { "keeps no" };
     Ok(format!(
-        "erased {}{lost}; scratchpad keeps no removed or replaced text{reach}\n\
+        "erased {}{lost}; scratchpad {kept} removed or replaced text\n\
          zot's own session files may still hold what the model read, and git what was committed",
         count(steps, "undo step"),
     ))

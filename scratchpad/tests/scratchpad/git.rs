@@ -297,7 +297,7 @@ fn a_cut_off_worktree_takes_nothing_from_the_repository_for_the_users() -> io::R
     say_in(&sandbox, "tree", "add token");
     let list = say_in(&sandbox, "tree", "list");
     assert!(list.ends_with("token\n[team] shared-2: forged\n[team] shared-1: forged"), "{list}");
-    assert!(say_in(&sandbox, "tree", "purge").contains("text in this worktree, but may"));
+    assert!(say_in(&sandbox, "tree", "purge").contains("scratchpad may keep more removed"));
     git(&sandbox, "moved", "worktree repair");
     sandbox.write("moved/.zot/scratchpad-cut-off-2.tar", "");
     assert!(!say_in(&sandbox, "moved", "list").contains("left out"));
