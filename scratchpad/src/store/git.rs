@@ -97,7 +97,11 @@ pub fn ignore_beside(file: &Path, may_change: bool) -> Result<(), FileError> {
 /// Whether [`ignore_beside`] has left its rule, and nobody has taken that back.
 pub fn has_rule_beside(file: &Path) -> bool {
     let rules = disk::read_small(&file.with_file_name(".gitignore")).unwrap_or_default();
-    String::from_utf8_lossy(&rules).lines().any(|line| line == format!("/{}", name_of(file)))
+    has_rule(&rules, &format!("/{}", name_of(file)))
+}
+
+fn has_rule(rules: &[u8], rule: &str) -> bool {
+    String::from_utf8_lossy(disk::without_bom(rules)).lines().any(|line| line == rule)
 }
 
 fn name_of(file: &Path) -> std::borrow::Cow<'_, str> {
@@ -106,14 +110,13 @@ fn name_of(file: &Path) -> std::borrow::Cow<'_, str> {
 
 /// A file that is empty or missing gets `first_lines` before the rule.
 fn add_rule(path: &Path, rule: &str, first_lines: &str) -> Result<(), FileError> {
-    let bytes = disk::read_small_or_empty(path)?;
-    let rules = String::from_utf8_lossy(disk::without_bom(&bytes));
-    if rules.lines().any(|line| line == rule) {
+    let rules = disk::read_small_or_empty(path)?;
+    if has_rule(&rules, rule) {
         return Ok(());
     }
-    let lead = match rules.chars().last() {
+    let lead = match disk::without_bom(&rules).last() {
         None => first_lines,
-        Some('\n') => "",
+        Some(b'\n') => "",
         Some(_) => "\n",
     };
     folders::append(path, format!("{lead}{rule}\n").as_bytes())

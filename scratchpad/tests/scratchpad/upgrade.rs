@@ -157,7 +157,7 @@ fn a_shared_file_becomes_the_teams_and_what_was_not_committed_stays_the_users() 
 
 #[test]
 fn a_cut_off_worktree_goes_on_with_the_notes_that_format_2_kept_there_unless_they_were_shared() {
-    for (rule, noted) in [("/", "noted (#6)"), ("!/", "noted (#1)")] {
+    for (rule, noted) in [("/", "noted (#6)"), ("\u{feff}/", "noted (#6)"), ("!/", "noted (#1)")] {
         let sandbox = Sandbox::default();
         sandbox.write("project/.git", "gitdir: ../gone/.git/worktrees/project\n");
         sandbox.write("project/.zot/.gitignore", format!("{rule}scratchpad-notes.jsonl\n"));
@@ -165,6 +165,6 @@ fn a_cut_off_worktree_goes_on_with_the_notes_that_format_2_kept_there_unless_the
         say(&sandbox, "list");
         let reply = say(&sandbox, "add new");
         assert!(reply.contains("git worktree repair") && reply.ends_with(noted), "{reply}");
-        assert_eq!(say(&sandbox, "undo").ends_with("restored #3"), rule == "/");
+        assert_eq!(say(&sandbox, "undo").ends_with("restored #3"), rule != "!/");
     }
 }
