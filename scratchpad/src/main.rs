@@ -1,7 +1,7 @@
 //! Project notes for the user and the model, as a zot extension and a shell tool.
 //!
 //! `ui` reads what zot or the shell asks for, and `run` opens the `store` for it. `notes`, `search`
-//! and `for_model` hold the rules, and do no I/O.
+//! and `for_model` hold the rules, and read only the clock and the time zone.
 
 mod error;
 mod for_model;

@@ -204,7 +204,6 @@ fn tmux_client_environment() -> Option<String> {
 
 #[cfg(test)]
 mod tests {
-
     use super::*;
 
     /// `variables` is `NAME=value` pairs between spaces.

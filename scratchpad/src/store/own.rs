@@ -24,7 +24,7 @@ pub struct Store {
     /// The current folder, from which messages name files. It is empty for the global notes.
     pub(super) start: PathBuf,
     pub(super) notices: Vec<Notice>,
-    /// Files of notes that git tracks, in folders that were passed on the way here.
+    /// Other notes files on the way here, which may have come with a clone and count as the team's.
     pub(super) team_files: Vec<PathBuf>,
     access: Access,
     write_lock: Option<Lock>,

@@ -106,7 +106,7 @@ impl Project {
     fn open_cut_off(&self, work_tree: &Path, creates: bool) -> Result<Store, Error> {
         let name = location::cut_off_name(work_tree);
         let folders = self.start.ancestors().take_while(|it| it.starts_with(work_tree));
-        let files: Vec<_> = folders.map(notes_in).collect();
+        let mut files: Vec<_> = folders.map(notes_in).collect();
         let written = files.iter().map(|file| Location::within(file.clone(), None)).find(|it| {
             (it.history.has(&name) || !upgrade::backups_at(&self.home, &it.file).is_empty())
                 && git::has_rule_beside(&it.file)
@@ -123,11 +123,9 @@ impl Project {
                 return Err(Error::ForeignLink { link: folder, reason: location::UNCHECKED });
             }
             store = self.open_at(Location::inside(History { folder }), creates);
+            // After a copy of the work tree, the user's earlier notes are among these.
+            files.extend(location::cut_off_histories(work_tree).map(|it| it.notes_file()));
             store.team_files = files;
-            // After a copy of the work tree, the user's own are among these.
-            store
-                .team_files
-                .extend(location::cut_off_histories(work_tree).map(|it| it.notes_file()));
         }
         store.notices.push(Notice::CutOff(work_tree.into()));
         Ok(store)

@@ -61,7 +61,6 @@ impl Panel {
 
 #[cfg(test)]
 mod tests {
-
     use super::*;
 
     #[test]

@@ -9,6 +9,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use extension_kit::disk::children;
+
 use super::file::{self, Location, has_ending};
 use super::links::Links;
 use super::roots::Exclusions;
@@ -180,8 +182,8 @@ fn require_regular(is_regular: bool) -> Result<(), Unloadable> {
 
 /// Whether the disk ignores letter case: SKILL.md opens, although the folder lists no such name.
 fn answers_to_skill_file(file: &Path) -> bool {
-    let mut listed = fs::read_dir(file.with_file_name("")).into_iter().flatten().flatten();
-    file.with_file_name(SKILL_FILE).exists() && listed.all(|entry| entry.file_name() != SKILL_FILE)
+    let mut listed = children(file.with_file_name(""));
+    file.with_file_name(SKILL_FILE).exists() && listed.all(|path| !path.ends_with(SKILL_FILE))
 }
 
 fn child(folder: &Location, name: &OsStr, tier: Tier) -> Location {

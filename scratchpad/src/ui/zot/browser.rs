@@ -195,7 +195,7 @@ impl Browser {
             | (Mode::Read(_), Key::Backspace | Key::Enter | Key::Left) => self.mode = Mode::List,
             (Mode::List, Key::Rune { text: '/' }) => self.mode = Mode::Filter,
             (Mode::List, Key::Enter | Key::Right) => self.read_selected(),
-            (Mode::Read(pager), _) => _ = pager.navigate(key),
+            (Mode::Read(pager), _) => pager.navigate(key),
             _ => _ = self.cursor.navigate(key, self.entries.len()),
         }
     }

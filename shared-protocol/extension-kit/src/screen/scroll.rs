@@ -77,10 +77,9 @@ impl Pager {
         Self { text, ..Self::default() }
     }
 
-    /// Scrolls if `key` is a key for that, and gives whether it was.
-    pub fn navigate(&mut self, key: &Key) -> bool {
-        let to = moved(key, self.top, self.last_top(), self.height);
-        to.inspect(|&to| self.top = to).is_some()
+    /// Scrolls if `key` is a key for that.
+    pub fn navigate(&mut self, key: &Key) {
+        self.top = moved(key, self.top, self.last_top(), self.height).unwrap_or(self.top);
     }
 
     /// Wraps the text anew each time, since the terminal may have been resized.
@@ -104,7 +103,6 @@ impl Pager {
 
 #[cfg(test)]
 mod tests {
-
     use super::*;
 
     fn window(cursor: &mut Cursor, len: usize) -> String {
