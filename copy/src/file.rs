@@ -44,7 +44,13 @@ pub fn write(
     let names_folder = path.to_string_lossy().ends_with(is_separator);
     let path: PathBuf = resolve(path, project)?.components().collect();
     if names_folder || path.is_dir() {
-        let (stem, (_, extension)) = (default_stem(alias), format.names());
+        let stem = default_stem(alias);
+        let extension = match format {
+            Format::Markdown => "md",
+            Format::Jira => "jira",
+            Format::Html => "html",
+            Format::Text => "txt",
+        };
         // Another process may take a name at any moment, so only writing shows that it is free.
         for number in 1_u64.. {
             let suffix = if number == 1 { String::new() } else { format!("-{number}") };
@@ -171,6 +177,6 @@ fn default_stem(alias: Option<&str>) -> String {
     let parts: Vec<_> =
         alias.unwrap_or("").split(is_unsafe).filter(|part| !part.is_empty()).collect();
     let alias = if parts.is_empty() { "zot-copy".into() } else { parts.join("-") };
-    let now = jiff::tz::TimeZone::system().to_datetime(jiff::Timestamp::now());
+    let now = disk::time_zone().to_datetime(jiff::Timestamp::now());
     format!("{alias}-{}", now.strftime("%d-%b-%Y-%H-%M-%S"))
 }

@@ -26,19 +26,18 @@ pub enum Format {
 }
 
 impl Format {
-    /// Its name, and the extension of its files.
-    pub fn names(self) -> (&'static str, &'static str) {
+    pub fn name(self) -> &'static str {
         match self {
-            Self::Markdown => ("Markdown", "md"),
-            Self::Jira => ("Jira", "jira"),
-            Self::Html => ("HTML", "html"),
-            Self::Text => ("text", "txt"),
+            Self::Markdown => "Markdown",
+            Self::Jira => "Jira",
+            Self::Html => "HTML",
+            Self::Text => "text",
         }
     }
 
     /// For a reply; the default goes without saying.
     pub fn as_suffix(self) -> String {
-        if self == Self::Markdown { String::new() } else { format!(" as {}", self.names().0) }
+        if self == Self::Markdown { String::new() } else { format!(" as {}", self.name()) }
     }
 
     pub fn next(self) -> Self {

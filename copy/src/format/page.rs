@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use extension_kit::disk::short_hash;
+use extension_kit::disk::{short_hash, time_zone};
 use extension_kit::screen::{self, count};
 use pulldown_cmark_escape::escape_html_body_text;
 
@@ -68,9 +68,8 @@ impl Page {
     fn header(&self, title: &str, header: &Header, project: Option<&Path>) -> String {
         // The folders above the project would tell the reader more than they need to know.
         let project = project.and_then(Path::file_name).map(|name| name.to_string_lossy().into());
-        let date = header.time.parse().ok().map(|time| {
-            jiff::tz::TimeZone::system().to_datetime(time).strftime("%-d %B %Y, %H:%M").to_string()
-        });
+        let time = header.time.parse().ok().map(|time| time_zone().to_datetime(time));
+        let date = time.map(|time| time.strftime("%-d %B %Y, %H:%M").to_string());
         let facts: Vec<_> = project.into_iter().chain(date).chain(header.models.clone()).collect();
         let facts = escaped(&facts.join(" · "));
         let (prompts, items) = (count(self.contents.len(), "prompt"), self.contents.concat());

@@ -147,7 +147,7 @@ impl View for Picker {
         };
         let footer = format!("{enter} · ↑↓ 0-9 · ←→ answer · f format");
         Panel {
-            title: format!("{answer} · {choices} · {}", self.request.format.names().0),
+            title: format!("{answer} · {choices} · {}", self.request.format.name()),
             lines,
             footer: if size.width >= 70 { footer + " · esc close" } else { footer },
         }

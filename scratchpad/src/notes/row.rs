@@ -1,8 +1,8 @@
 //! One line of the notes file. Only `text` is required.
 
 use std::borrow::Cow;
+use std::fmt;
 use std::sync::LazyLock;
-use std::{env, fmt, fs};
 
 use hipstr::LocalHipStr;
 use jiff::Timestamp;
@@ -71,13 +71,7 @@ impl Row {
     }
 
     pub fn local_time(&self) -> Option<DateTime> {
-        // To find the zone's name, `system` lists every zone, which takes longer than most commands.
-        static ZONE: LazyLock<TimeZone> = LazyLock::new(|| {
-            let file = fs::read("/etc/localtime")
-                .ok()
-                .filter(|_| cfg!(unix) && env::var_os("TZ").is_none());
-            file.and_then(|file| TimeZone::tzif("", &file).ok()).unwrap_or_else(TimeZone::system)
-        });
+        static ZONE: LazyLock<TimeZone> = LazyLock::new(extension_kit::disk::time_zone);
         Some(ZONE.to_datetime(self.time()?))
     }
 

@@ -12,6 +12,7 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use jiff::tz::TimeZone;
 use sha2::{Digest, Sha256};
 
 pub use self::draft::{
@@ -122,6 +123,14 @@ pub fn expand(path: &Path, base: &Path) -> PathBuf {
         (Ok(below), Some(home)) => home.join(below),
         _ => base.join(path),
     }
+}
+
+/// The system's own, as it is set now.
+pub fn time_zone() -> TimeZone {
+    // To find the zone's name, `system` lists every zone, which takes longer than most commands.
+    let is_in_file = cfg!(unix) && std::env::var_os("TZ").is_none();
+    let read = || TimeZone::tzif("", &fs::read("/etc/localtime").ok()?).ok();
+    is_in_file.then(read).flatten().unwrap_or_else(TimeZone::system)
 }
 
 fn folder_of(path: &Path) -> &Path {
