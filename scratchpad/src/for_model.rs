@@ -108,7 +108,8 @@ pub fn pins(entries: &[Entry]) -> (Vec<String>, Vec<&Entry>) {
 }
 
 /// What the notes add to the system prompt, if any are open.
-pub fn prompt_section(entries: &[Entry]) -> Option<String> {
+/// The index is made for the user's `prompt`, and is left out where that is `None`.
+pub fn prompt_section(entries: &[Entry], prompt: Option<&str>) -> Option<String> {
     if entries.iter().all(|entry| entry.row.done) {
         return None;
     }
@@ -126,7 +127,10 @@ pub fn prompt_section(entries: &[Entry]) -> Option<String> {
         }
         section.push('\n');
     }
-    Some(section + &index(entries))
+    if prompt.is_some() {
+        section += &index(entries);
+    }
+    (!section.is_empty()).then_some(section)
 }
 
 /// How many notes there are, and a line each for the open `#todo` notes and then the newest.

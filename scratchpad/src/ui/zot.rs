@@ -23,13 +23,15 @@ use crate::store::Actor;
 pub struct Scratchpad {
     actor: Actor,
     prompt: PromptSupport,
+    /// What the user last asked. zot sends it before it asks for the system prompt.
+    latest_prompt: String,
 }
 
 impl Scratchpad {
     pub fn new() -> Self {
         // Process ids are used again, so a window's name is a random number.
         let actor = Actor::Window(RandomState::new().hash_one(()));
-        Self { actor, prompt: PromptSupport::Unknown }
+        Self { actor, prompt: PromptSupport::Unknown, latest_prompt: String::new() }
     }
 
     fn caller(&self, host: &Host, scope: Scope) -> Result<Caller, Failure> {
@@ -92,12 +94,15 @@ impl Extension for Scratchpad {
         {
             self.prompt = PromptSupport::NeverAsks;
         }
+        if let EventKind::UserPromptSubmit { text, .. } = event.kind {
+            self.latest_prompt = text;
+        }
     }
 
     fn prompt_section(&mut self, host: &mut Host) -> Result<Option<String>, Failure> {
         self.prompt = PromptSupport::Asks;
         let mut caller = self.caller(host, Scope::Project)?.unseen(Scope::Project);
-        Ok(for_model::prompt_section(&caller.entries_for_model()?))
+        Ok(for_model::prompt_section(&caller.entries_for_model()?, Some(&self.latest_prompt)))
     }
 }
 
