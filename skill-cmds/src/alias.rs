@@ -19,16 +19,18 @@ pub fn is_typeable(alias: &str) -> bool {
     (1..=MAX_CHARS).contains(&alias.len()) && alias.bytes().all(typeable)
 }
 
-/// `alias` in the one letter case that we register, since zot ignores case. `extensions` are the
-/// names of those that are installed.
+/// Checks that `alias` can be a command, and gives it in lower case, since zot ignores case.
+/// `extensions` names the installed extensions of zot.
 pub fn usable(mut alias: String, extensions: &[String]) -> Result<String, Unusable> {
     alias.make_ascii_lowercase();
-    // zot gives a command that two extensions register to whichever starts first.
+    // If two extensions register one command, zot gives it to whichever starts first. We avoid that
+    // race by leaving the commands of scratchpad and copy alone.
     let owner = match alias.as_str() {
         "note" | "notes" | "clear-notes" => "scratchpad",
         "copy" => "copy",
         _ if !is_typeable(&alias) => return Err(Unusable::Untypeable),
-        // zot runs these itself. `mcp` it would hand over to us, and `skill-cmds` is our own.
+        // zot runs most of these itself and would never pass them on. It would let us take `mcp`,
+        // which the user would then lose. `skill-cmds` is our own command.
         "btw" | "cd" | "clear" | "compact" | "exit" | "help" | "jail" | "jump" | "llama"
         | "login" | "logout" | "mcp" | "model" | "new" | "reasoning" | "reload-ext" | "session"
         | "sessions" | "settings" | "skill-cmds" | "skills" | "study" | "swarm" | "telegram"
@@ -39,12 +41,12 @@ pub fn usable(mut alias: String, extensions: &[String]) -> Result<String, Unusab
     if is_installed { Err(Unusable::OfExtension(alias, owner)) } else { Ok(alias) }
 }
 
-/// `résumé` as `resume`. Other scripts stay as they are.
+/// Turns `résumé` into `resume`. Other scripts stay as they are.
 pub fn without_accents(text: &str) -> Cow<'_, str> {
     if text.is_ascii() {
         return text.into();
     }
-    // Latin letters, combining accents, and full-width forms.
+    // The ranges hold accented Latin letters, combining accents, and full-width forms.
     let is_latin = |c| matches!(c, 'À'..='ɏ' | '\u{300}'..='\u{36f}' | 'Ḁ'..='ỿ' | '！'..='～');
     let plain = |c| {
         deunicode::deunicode_char(c).filter(|_| is_latin(c)).map_or(c.to_string(), String::from)
@@ -57,7 +59,7 @@ pub fn folded(text: &str) -> String {
     without_accents(text).to_lowercase()
 }
 
-/// The command for a name: empty if that has no Latin letter or digit.
+/// The command for a name. It is empty if the name has no Latin letter or digit.
 pub fn slug(name: &str) -> String {
     kebab(&without_accents(name))
 }
@@ -67,10 +69,10 @@ pub fn romanised(name: &str) -> String {
     kebab(&deunicode::deunicode(name))
 }
 
-/// zot's rule for names that it derives.
+/// Turns `Code Review` into `code-review`, exactly as zot does when it names a skill by its path.
 pub fn kebab(text: &str) -> String {
     let mut kebab = String::with_capacity(text.len());
-    // Go lowers each character to exactly one.
+    // zot is written in Go, which lowers each character to exactly one. Rust lowers `İ` to two.
     for c in text.chars().filter_map(|c| c.to_lowercase().next()) {
         if c.is_ascii_alphanumeric() {
             kebab.push(c);

@@ -8,7 +8,7 @@ use crate::skill::{Kind, Tier};
 use crate::words;
 
 #[derive(Debug, thiserror::Error)]
-pub enum Error {
+pub enum ChoiceError {
     #[error("nothing is called \"{0}\"; `list` shows every skill and command")]
     Unknown(String),
     #[error("\"{word}\" could mean {}; name one of them", .names.join(" or "))]
@@ -20,7 +20,7 @@ pub enum Error {
 }
 
 /// The entry that has `command`. zot's menu keeps a command after its file has lost it.
-pub fn owner<'a>(catalog: &'a Catalog, command: &str) -> Result<Entry<'a>, Error> {
+pub fn owner<'a>(catalog: &'a Catalog, command: &str) -> Result<Entry<'a>, ChoiceError> {
     let wanted = command.to_ascii_lowercase();
     if let Some(entry) = catalog.entries().find(|entry| entry.command == Ok(&wanted)) {
         return Ok(entry);
@@ -30,17 +30,17 @@ pub fn owner<'a>(catalog: &'a Catalog, command: &str) -> Result<Entry<'a>, Error
         Some((name, Err(reason))) => format!("{name}: {reason}"),
         None => "no skill here has it".into(),
     };
-    Err(Error::Retired { command: command.into(), now })
+    Err(ChoiceError::Retired { command: command.into(), now })
 }
 
 /// Every entry that `word` could mean, and all that a package of that name has.
-pub fn all_named<'a>(catalog: &'a Catalog, word: &str) -> Result<Vec<Entry<'a>>, Error> {
+pub fn all_named<'a>(catalog: &'a Catalog, word: &str) -> Result<Vec<Entry<'a>>, ChoiceError> {
     let word = unquote(word);
     let mut all = of_package(catalog, word);
     all.extend(catalog.named(word).into_iter().map(|(_, entry)| entry));
     all.sort_by_key(|entry| entry.index);
     all.dedup_by_key(|entry| entry.index);
-    if all.is_empty() { Err(Error::Unknown(word.into())) } else { Ok(all) }
+    if all.is_empty() { Err(ChoiceError::Unknown(word.into())) } else { Ok(all) }
 }
 
 /// The entry that `word` names best. Between equals, one that `suits` the verb is meant.
@@ -48,25 +48,25 @@ pub fn one_named<'a>(
     catalog: &'a Catalog,
     word: &str,
     suits: impl Fn(Entry) -> bool,
-) -> Result<Entry<'a>, Error> {
+) -> Result<Entry<'a>, ChoiceError> {
     let mut named = catalog.named(word);
     let rank =
         |&(closeness, entry): &(Closeness, Entry)| (closeness, is_hidden(entry), !suits(entry));
     let best = named.iter().map(rank).min();
     named.retain(|named| Some(rank(named)) == best);
     // A skill comes before a command file of its name, which also answers to `NAME.md`.
-    named.sort_by_key(|(_, entry)| entry.skill.kind() != Kind::Skill);
-    let Some(&(_, first)) = named.first() else { return Err(Error::Unknown(word.into())) };
+    named.sort_by_key(|(_, entry)| entry.skill.kind() != Kind::SkillFolder);
+    let Some(&(_, first)) = named.first() else { return Err(ChoiceError::Unknown(word.into())) };
     if named.iter().any(|(_, other)| other.skill.name != first.skill.name) {
         let names = named.iter().map(|(_, entry)| entry.skill.label().into()).collect();
-        return Err(Error::Ambiguous { word: word.into(), names });
+        return Err(ChoiceError::Ambiguous { word: word.into(), names });
     }
     Ok(first)
 }
 
 /// `text` is `NAME...` or `NAME as ALIAS`. Refuses a choice that would give no command, or leave
 /// another skill without one.
-pub fn enable(catalog: &Catalog, text: &str) -> Result<Vec<Change>, Error> {
+pub fn enable(catalog: &Catalog, text: &str) -> Result<Vec<Change>, ChoiceError> {
     let (mut names, mut alias) = (names(catalog, text), None);
     if let [name @ .., word, last] = &names[..]
         && word == "as"
@@ -95,7 +95,7 @@ pub fn enable(catalog: &Catalog, text: &str) -> Result<Vec<Change>, Error> {
     Ok(changes)
 }
 
-pub fn disable(catalog: &Catalog, text: &str) -> Result<Vec<Change>, Error> {
+pub fn disable(catalog: &Catalog, text: &str) -> Result<Vec<Change>, ChoiceError> {
     let entries = select(catalog, &names(catalog, text), |entry| entry.command.is_ok())?;
     for &entry in &entries {
         // Choices are saved by name, so this one would fall on another file of that name.
@@ -106,7 +106,7 @@ pub fn disable(catalog: &Catalog, text: &str) -> Result<Vec<Change>, Error> {
     Ok(changes(catalog, &entries, |kept| Choice { enabled: Some(false), ..kept }))
 }
 
-pub fn reset(catalog: &Catalog, text: &str) -> Result<Vec<Change>, Error> {
+pub fn reset(catalog: &Catalog, text: &str) -> Result<Vec<Change>, ChoiceError> {
     let (mut present, mut gone) = (Vec::new(), Vec::new());
     for name in names(catalog, text) {
         // A choice may outlive its skill.
@@ -132,7 +132,7 @@ fn select<'a>(
     catalog: &'a Catalog,
     names: &[String],
     suits: impl Fn(Entry) -> bool,
-) -> Result<Vec<Entry<'a>>, Error> {
+) -> Result<Vec<Entry<'a>>, ChoiceError> {
     let mut entries = Vec::new();
     for name in names {
         let mut package = of_package(catalog, name);
@@ -166,6 +166,6 @@ fn is_hidden(entry: Entry) -> bool {
     matches!(entry.command, Err(NoCommand::Shadowed(_) | NoCommand::Unloadable(_)))
 }
 
-fn refusal(action: &'static str, entry: Entry, reason: NoCommand) -> Error {
-    Error::Refused { action, name: entry.skill.label().into(), reason }
+fn refusal(action: &'static str, entry: Entry, reason: NoCommand) -> ChoiceError {
+    ChoiceError::Refused { action, name: entry.skill.label().into(), reason }
 }

@@ -51,7 +51,7 @@ impl Config {
 
     /// The kinds that have an entry for `name`.
     pub fn kinds_of(&self, name: &str) -> Vec<Kind> {
-        let kinds = [Kind::Skill, Kind::Command].into_iter();
+        let kinds = [Kind::SkillFolder, Kind::CommandFile].into_iter();
         kinds.filter(|&kind| self.entry(kind, name).is_some()).collect()
     }
 
@@ -64,14 +64,15 @@ impl Config {
     /// The settings as they would be after [`save_choices`].
     pub fn with_choices(mut self, changes: &[Change]) -> Self {
         for Change { kind, name, choice } in changes {
-            let entries = if *kind == Kind::Skill { &mut self.skills } else { &mut self.commands };
+            let entries =
+                if *kind == Kind::SkillFolder { &mut self.skills } else { &mut self.commands };
             write(entries.get_or_insert_default(), name, choice);
         }
         self
     }
 
     fn entry(&self, kind: Kind, name: &str) -> Option<&Value> {
-        if kind == Kind::Skill { &self.skills } else { &self.commands }.as_ref()?.get(name)
+        if kind == Kind::SkillFolder { &self.skills } else { &self.commands }.as_ref()?.get(name)
     }
 }
 
@@ -88,7 +89,7 @@ pub fn save_switch(state: &Path, key: &str, on: bool) -> Result<Config, FileErro
 pub fn save_choices(state: &Path, changes: &[Change]) -> Result<Config, FileError> {
     settings::update(&path(state), |object| {
         for Change { kind, name, choice } in changes {
-            let key = if *kind == Kind::Skill { "skills" } else { "commands" };
+            let key = if *kind == Kind::SkillFolder { "skills" } else { "commands" };
             edit_object(object, key, |entries| write(entries, name, choice));
         }
     })

@@ -86,7 +86,7 @@ fn shadow(mut skills: Vec<Skill>) -> Vec<Skill> {
         let mut first_index = *firsts.entry((skill.kind(), skill.name.clone())).or_insert(index);
         if skill.tier == Tier::OtherAgent {
             first_index = flattened.get(&skill.name).copied().unwrap_or(first_index);
-        } else if skill.kind() == Kind::Command && skill.name.contains(':') {
+        } else if skill.kind() == Kind::CommandFile && skill.name.contains(':') {
             flattened.entry(skill.name.replace(':', "-")).or_insert(index);
         }
         let Some(first) = earlier.get(first_index) else { continue };

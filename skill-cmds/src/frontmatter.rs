@@ -1,7 +1,8 @@
-//! The head of a skill's file. It is split by line as zot does, since YAML as a whole rejects files
-//! that zot loads.
+//! The frontmatter of a skill's file: the `key: value` lines between two lines of dashes at its top.
+//!
+//! It is read line by line, as zot reads it, because a YAML parser rejects files that zot loads.
 
-mod value;
+mod field;
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -9,22 +10,23 @@ use std::ops::Range;
 use extension_kit::cli::unquote;
 use memchr::{memchr, memmem};
 
-pub use self::value::Value;
+pub use self::field::Field;
 
 const FENCE: &str = "---";
 
 /// A file, or the start of one, as text with LF line ends.
 pub struct Document<'a> {
     text: Cow<'a, str>,
-    split: Split,
+    extent: Extent,
     pub obstacle: Option<Obstacle>,
 }
 
-enum Split {
+/// Where a document's frontmatter stands.
+enum Extent {
     Absent,
-    /// More of the file could still open or close it.
+    /// The text ends before the frontmatter does, or before it is clear whether there is one.
     Unclosed,
-    /// Where the entries stand.
+    /// The bytes between the two lines of dashes.
     Closed(Range<usize>),
 }
 
@@ -75,71 +77,72 @@ impl<'a> Document<'a> {
         if memchr(b'\r', text.as_bytes()).is_some() {
             text = text.replace("\r\n", "\n").replace('\r', "\n").into();
         }
-        let split = split(&text);
-        Self { obstacle: obstacle.filter(|_| matches!(split, Split::Closed(_))), text, split }
+        let extent = find_frontmatter(&text);
+        Self { obstacle: obstacle.filter(|_| matches!(extent, Extent::Closed(_))), text, extent }
     }
 
     /// Whether the frontmatter may go on beyond these bytes.
     pub fn needs_more(&self) -> bool {
-        matches!(self.split, Split::Unclosed)
+        matches!(self.extent, Extent::Unclosed)
     }
 
     pub fn frontmatter(&self) -> Frontmatter<'_> {
-        match &self.split {
-            Split::Closed(entries) => Frontmatter::parse(&self.text[entries.clone()]),
-            Split::Absent | Split::Unclosed => Frontmatter::default(),
+        match &self.extent {
+            Extent::Closed(range) => Frontmatter::parse(&self.text[range.clone()]),
+            Extent::Absent | Extent::Unclosed => Frontmatter::default(),
         }
     }
 
     pub fn body(&self) -> &str {
-        match &self.split {
-            Split::Closed(entries) => self.text[entries.end + 1..].trim_start_matches('-').trim(),
-            Split::Absent | Split::Unclosed => self.text.trim_start_matches('\u{feff}').trim(),
+        match &self.extent {
+            Extent::Closed(range) => self.text[range.end + 1..].trim_start_matches('-').trim(),
+            Extent::Absent | Extent::Unclosed => self.text.trim_start_matches('\u{feff}').trim(),
         }
     }
 
-    /// As [`Frontmatter::marker`] of `entries`, but also finds a marker in the wrong place. There a
+    /// As [`Frontmatter::marker`] of `frontmatter`, but also finds a marker in the wrong place. There a
     /// `false` still counts, and anything else is reported as void.
-    pub fn marker(&self, entries: &Frontmatter) -> Marker {
-        if entries.user_invocable.is_some() {
-            return entries.marker();
+    pub fn marker(&self, frontmatter: &Frontmatter) -> Marker {
+        if frontmatter.user_invocable.is_some() {
+            return frontmatter.marker();
         }
-        let (searched, flaw) = match &self.split {
-            Split::Closed(entries) => (&self.text[entries.clone()], Flaw::Indented),
-            Split::Unclosed => (&*self.text, Flaw::Unclosed),
-            Split::Absent => (&*self.text, Flaw::Outside),
+        let (searched, flaw) = match &self.extent {
+            Extent::Closed(range) => (&self.text[range.clone()], Flaw::Indented),
+            Extent::Unclosed => (&*self.text, Flaw::Unclosed),
+            Extent::Absent => (&*self.text, Flaw::Outside),
         };
         let mut pairs = searched.lines().filter_map(|line| line.split_once(':'));
         let Some((_, inline)) = pairs.find(|(key, _)| is_marker(key.trim())) else {
             return Marker::Absent;
         };
-        let says_no = Value { inline: inline.trim(), below: "" }.flag() == Some(false);
+        let says_no = Field { inline: inline.trim(), below: "" }.flag() == Some(false);
         if says_no { Marker::No } else { Marker::Void(flaw) }
     }
 }
 
-/// As for zot, the frontmatter closes at the first later line that starts with three dashes.
-fn split(text: &str) -> Split {
+/// As in zot, the frontmatter closes at the first later line that starts with three dashes.
+fn find_frontmatter(text: &str) -> Extent {
     let mut rest = text.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
     let has_comment = rest.starts_with("<!--");
     while let Some(comment) = rest.strip_prefix("<!--") {
-        let Some((_, after)) = comment.split_once("-->") else { return Split::Unclosed };
+        let Some((_, after)) = comment.split_once("-->") else { return Extent::Unclosed };
         rest = after.trim_start();
     }
     if !rest.starts_with(FENCE) {
-        return if FENCE.starts_with(rest) { Split::Unclosed } else { Split::Absent };
+        return if FENCE.starts_with(rest) { Extent::Unclosed } else { Extent::Absent };
     }
-    let Some(line_end) = rest.find('\n') else { return Split::Unclosed };
+    let Some(line_end) = rest.find('\n') else { return Extent::Unclosed };
     let start = text.len() - rest.len() + line_end;
     let Some(length) = memmem::find(&text.as_bytes()[start..], b"\n---") else {
-        return Split::Unclosed;
+        return Extent::Unclosed;
     };
-    // Below a comment, dashes may also be a rule in the text.
+    // Below a comment, the dashes may also be two horizontal rules in the text. They count as a
+    // frontmatter only if a key follows.
     let first_word = || text[start..start + length].split_whitespace().next().unwrap_or_default();
     if has_comment && !first_word().contains(':') {
-        Split::Absent
+        Extent::Absent
     } else {
-        Split::Closed(start..start + length)
+        Extent::Closed(start..start + length)
     }
 }
 
@@ -147,19 +150,19 @@ fn is_marker(key: &str) -> bool {
     ["user-invocable", "user_invocable"].iter().any(|name| unquote(key).eq_ignore_ascii_case(name))
 }
 
-/// The entries that matter here. Only unindented keys count, and the last duplicate wins.
+/// The fields that matter here. Only unindented keys count, and the last duplicate wins.
 #[derive(Default)]
 pub struct Frontmatter<'a> {
-    pub name: Value<'a>,
-    pub description: Value<'a>,
-    pub argument_hint: Value<'a>,
-    pub arguments: Option<Value<'a>>,
-    user_invocable: Option<Value<'a>>,
+    pub name: Field<'a>,
+    pub description: Field<'a>,
+    pub argument_hint: Field<'a>,
+    pub arguments: Option<Field<'a>>,
+    user_invocable: Option<Field<'a>>,
 }
 
 impl<'a> Frontmatter<'a> {
     pub fn marker(&self) -> Marker {
-        match self.user_invocable.map(Value::flag) {
+        match self.user_invocable.map(Field::flag) {
             Some(Some(true)) => Marker::Yes,
             Some(Some(false)) => Marker::No,
             Some(None) => Marker::Void(Flaw::NoFlag),
@@ -167,27 +170,27 @@ impl<'a> Frontmatter<'a> {
         }
     }
 
-    fn parse(mut head: &'a str) -> Self {
-        let continues =
+    fn parse(mut unread: &'a str) -> Self {
+        let continues_field =
             |line: &&str| line.starts_with([' ', '\t', '\r', '\n']) || line.starts_with("- ");
-        let mut entries = Self::default();
-        while !head.is_empty() {
-            let (line, rest) = head.split_once('\n').unwrap_or((head, ""));
-            let (below, rest) =
-                rest.split_at(rest.split_inclusive('\n').take_while(continues).map(str::len).sum());
-            head = rest;
+        let mut frontmatter = Self::default();
+        while !unread.is_empty() {
+            let (line, rest) = unread.split_once('\n').unwrap_or((unread, ""));
+            let lines_below = rest.split_inclusive('\n').take_while(continues_field);
+            let (below, rest) = rest.split_at(lines_below.map(str::len).sum());
+            unread = rest;
             let Some((key, inline)) = line.split_once(':') else { continue };
-            let value = Value { inline: inline.trim(), below };
+            let field = Field { inline: inline.trim(), below };
             match key.trim_end() {
-                "name" => entries.name = value,
-                "description" => entries.description = value,
-                "argument-hint" | "argument_hint" => entries.argument_hint = value,
-                "arguments" => entries.arguments = Some(value),
-                key if is_marker(key) => entries.user_invocable = Some(value),
+                "name" => frontmatter.name = field,
+                "description" => frontmatter.description = field,
+                "argument-hint" | "argument_hint" => frontmatter.argument_hint = field,
+                "arguments" => frontmatter.arguments = Some(field),
+                key if is_marker(key) => frontmatter.user_invocable = Some(field),
                 _ => {}
             }
         }
-        entries
+        frontmatter
     }
 }
 
@@ -266,7 +269,7 @@ mod tests {
         ] {
             let head = format!("arguments: {typed}");
             assert_eq!(
-                Frontmatter::parse(&head).arguments.map(Value::names),
+                Frontmatter::parse(&head).arguments.map(Field::names),
                 Some(vec!["a".into(), "b".into()])
             );
         }

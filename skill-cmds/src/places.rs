@@ -14,7 +14,8 @@ pub struct Places {
 }
 
 impl Places {
-    /// A path from the environment or from settings, where `~` is the user's home.
+    /// Makes a path from the environment or from settings absolute: `~` is the user's home, and a
+    /// relative path starts in the project. The latter gives `None` while the project is unknown.
     pub fn expand(&self, path: &Path) -> Option<PathBuf> {
         let path = disk::expand(path, self.project.as_deref().unwrap_or("".as_ref()));
         path.has_root().then(|| clean(&path))
@@ -27,9 +28,17 @@ impl Places {
 
     /// `path` as a user would write it: from the project, or from their home.
     pub fn short(&self, path: &Path) -> String {
-        let in_project = self.project.as_ref().and_then(|project| path.strip_prefix(project).ok());
-        let in_home = || Some(Path::new("~").join(path.strip_prefix(env::home_dir()?).ok()?));
-        in_project.map(Path::to_owned).or_else(in_home).unwrap_or(path.into()).display().to_string()
+        if let Some(project) = &self.project
+            && let Ok(below) = path.strip_prefix(project)
+        {
+            return below.display().to_string();
+        }
+        if let Some(home) = env::home_dir()
+            && let Ok(below) = path.strip_prefix(home)
+        {
+            return Path::new("~").join(below).display().to_string();
+        }
+        path.display().to_string()
     }
 
     /// Where Claude Code keeps the user's own files.

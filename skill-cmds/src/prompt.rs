@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use extension_kit::disk::{self, FileError};
 
-use self::placeholders::{Filler, TooLarge};
+use self::placeholders::{Filler, TooLarge, Variable};
 use crate::catalog::{Catalog, Entry};
 use crate::frontmatter::Document;
 use crate::skill::{Agent, Kind, PLUGIN_FOLDER, Skill, Source, Unloadable};
@@ -21,7 +21,7 @@ const RULE: &str = "---";
 
 #[derive(Debug, thiserror::Error)]
 #[error("cannot make the prompt: {0}")]
-pub enum Error {
+pub enum PromptError {
     Unloadable(#[from] Unloadable),
     File(#[from] FileError),
     TooLarge(#[from] TooLarge),
@@ -35,7 +35,7 @@ pub fn build(
     entry: Entry,
     typed: &str,
     session_id: Option<&str>,
-) -> Result<String, Error> {
+) -> Result<String, PromptError> {
     let (skill, typed) = (entry.skill, typed.trim());
     skill.head.as_ref().map_err(Unloadable::clone)?;
     // The real file is the one that discovery has checked. A link could lead elsewhere by now.
@@ -44,7 +44,7 @@ pub fn build(
     let (frontmatter, body) = (document.frontmatter(), document.body());
     let description = frontmatter.description.text();
     if body.is_empty() && description.is_empty() {
-        return Err(Error::Empty(skill.file.clone()));
+        return Err(PromptError::Empty(skill.file.clone()));
     }
     // The model's tools start in the project, wherever that is.
     let project = catalog.places.project.as_deref().unwrap_or(".".as_ref());
@@ -73,8 +73,8 @@ pub fn build(
 fn whereabouts(Entry { skill, command, .. }: Entry) -> String {
     let mut lines = Vec::from_iter(command.map(|command| format!("Typed as: /{command}")));
     lines.push(match skill.kind() {
-        Kind::Skill => format!("Skill directory: {}", folder(skill).display()),
-        Kind::Command => format!("Command file: {}", skill.file.display()),
+        Kind::SkillFolder => format!("Skill directory: {}", folder(skill).display()),
+        Kind::CommandFile => format!("Command file: {}", skill.file.display()),
     });
     if let Source::Plugin(plugin) = &skill.root.source {
         lines.push(format!("Plugin directory: {}", plugin.folder.display()));
@@ -87,7 +87,7 @@ fn folder(skill: &Skill) -> &Path {
 }
 
 /// Claude Code's variables that have a value here.
-fn variables(skill: &Skill, project: &Path, session: Option<&str>) -> Vec<(&'static str, String)> {
+fn variables(skill: &Skill, project: &Path, session: Option<&str>) -> Vec<Variable> {
     let package = skill.package();
     // A plugin may also lie in a folder of skills.
     let mut above = folder(skill).ancestors().take_while(|path| path.starts_with(&skill.root.path));
@@ -99,5 +99,8 @@ fn variables(skill: &Skill, project: &Path, session: Option<&str>) -> Vec<(&'sta
         ("CLAUDE_PLUGIN_DATA", package.and_then(|package| package.data.as_deref())),
         ("CLAUDE_SESSION_ID", session.map(Path::new)),
     ];
-    values.iter().filter_map(|&(name, value)| Some((name, value?.display().to_string()))).collect()
+    let variable = |(name, value): (_, Option<&Path>)| {
+        Some(Variable { name, value: value?.display().to_string() })
+    };
+    values.into_iter().filter_map(variable).collect()
 }

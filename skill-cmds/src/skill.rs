@@ -30,9 +30,9 @@ pub struct Skill {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
     /// A folder with a SKILL.md.
-    Skill,
+    SkillFolder,
     /// Any Markdown file below a folder of commands.
-    Command,
+    CommandFile,
 }
 
 /// A file never takes a name or a command from one of an earlier tier.
@@ -66,7 +66,7 @@ pub struct Root {
     pub agent: Agent,
     pub source: Source,
     /// Whether zot searches it too, so that its `skill` tool has a say.
-    pub is_zots: bool,
+    pub is_searched_by_zot: bool,
     /// For a single file, a name to use in place of the one that its path would give.
     pub name: Option<String>,
 }
@@ -93,7 +93,7 @@ pub struct Package {
 /// What the frontmatter says.
 pub struct Head {
     /// A skill's name as zot reads it, or empty.
-    pub zots_name: String,
+    pub name_in_zot: String,
     /// The name as its author meant it, or empty. zot's differs where it misreads the frontmatter.
     pub given_name: String,
     pub description: String,
@@ -145,7 +145,7 @@ impl Skill {
             return name.into();
         }
         let name = match (self.kind(), self.root.agent) {
-            (Kind::Skill, _) => self.file.parent().and_then(Path::file_name),
+            (Kind::SkillFolder, _) => self.file.parent().and_then(Path::file_name),
             // Copilot's files end in `.prompt.md`.
             (_, Agent::Copilot) => self.file.file_stem().map(Path::new).and_then(Path::file_stem),
             _ => self.file.file_stem(),
@@ -155,7 +155,7 @@ impl Skill {
 
     /// The folders between the root and [`Self::own_name`].
     pub fn subfolders(&self) -> impl DoubleEndedIterator<Item = Cow<'_, str>> {
-        let levels = if self.kind() == Kind::Skill { 2 } else { 1 };
+        let levels = if self.kind() == Kind::SkillFolder { 2 } else { 1 };
         // Most files lie directly in the root, and comparing is much cheaper than stripping.
         let above = self.file.ancestors().nth(levels).filter(|above| *above != self.root.path);
         let between = above.and_then(|above| above.strip_prefix(&self.root.path).ok());
@@ -170,25 +170,25 @@ impl Skill {
     /// The name, in a form that tells a command file from a skill of the same name.
     pub fn label(&self) -> Cow<'_, str> {
         match self.kind() {
-            Kind::Skill => Cow::from(&self.name),
-            Kind::Command => Cow::from(format!("{}.md", self.name)),
+            Kind::SkillFolder => Cow::from(&self.name),
+            Kind::CommandFile => Cow::from(format!("{}.md", self.name)),
         }
     }
 }
 
 impl Kind {
     pub fn noun(self) -> &'static str {
-        if self == Self::Skill { "skill" } else { "command" }
+        if self == Self::SkillFolder { "skill" } else { "command" }
     }
 }
 
 impl Root {
     pub fn new(path: PathBuf, kind: Kind, agent: Agent, source: Source) -> Self {
-        Self { path, kind, agent, source, is_zots: false, name: None }
+        Self { path, kind, agent, source, is_searched_by_zot: false, name: None }
     }
 
     pub fn of_zot(path: PathBuf, source: Source) -> Self {
-        Self { is_zots: true, ..Self::new(path, Kind::Skill, Agent::Zot, source) }
+        Self { is_searched_by_zot: true, ..Self::new(path, Kind::SkillFolder, Agent::Zot, source) }
     }
 }
 

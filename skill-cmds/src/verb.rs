@@ -27,17 +27,17 @@ pub enum Verb {
     },
     /// A file's command, or why it has none
     #[command(mut_arg("words", |arg| arg.value_name("NAME")))]
-    Why(Text),
+    Why(Names),
     /// The prompt that would be sent
     #[command(mut_arg("words", |arg| arg.value_name("NAME [ARGUMENTS]").allow_hyphen_values(true)))]
-    Prompt(Text),
+    Prompt(Names),
     /// Give each a command, marked or not
     #[command(mut_arg("words", |arg| arg.value_name("NAME... [as ALIAS]")))]
-    Enable(Text),
+    Enable(Names),
     /// Take their commands away
-    Disable(Text),
+    Disable(Names),
     /// Let their own markers decide again
-    Reset(Text),
+    Reset(Names),
     /// Commands for skills without the marker
     Unmarked(Switch),
     /// A plugin's name before its commands
@@ -48,7 +48,7 @@ pub enum Verb {
 
 /// The rest of the line, since a name may hold spaces.
 #[derive(Args)]
-pub struct Text {
+pub struct Names {
     /// A name, a command, a folder's name or a file's path
     #[arg(required = true, value_name = "NAME...")]
     pub words: Vec<String>,

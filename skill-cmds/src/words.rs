@@ -4,17 +4,27 @@
 //! a word, a quote that never closes, and `#` are text. A backslash escapes a space or a quote,
 //! but only in a word that does not look like a Windows path.
 
+/// Whether a backslash before a space or a quote escapes it.
+#[derive(Clone, Copy, PartialEq)]
+enum Backslash {
+    Escapes,
+    IsText,
+}
+
 pub fn split(text: &str) -> Vec<String> {
     let mut words = Vec::new();
     let mut rest = text.trim_start();
-    // Backslashes are text until no more than this many bytes are left.
-    let mut escapes_resume = usize::MAX;
+    // Read with escapes, `src\ tests\` is one word. When such a word turns out to be Windows paths,
+    // all of it is read again without escapes. This is how many bytes follow that word.
+    let mut left_after_paths = usize::MAX;
     while !rest.is_empty() {
-        let mut word = Word::read(rest, rest.len() <= escapes_resume);
-        if word.has_escape && (word.is_unclosed || word.text.contains('\\') || starts_as_path(rest))
-        {
-            escapes_resume = word.rest.len();
-            word = Word::read(rest, false);
+        let is_in_paths = rest.len() > left_after_paths;
+        let backslash = if is_in_paths { Backslash::IsText } else { Backslash::Escapes };
+        let mut word = Word::read(rest, backslash);
+        let looks_like_path = word.is_unclosed || word.text.contains('\\') || starts_as_path(rest);
+        if word.has_escape && looks_like_path {
+            left_after_paths = word.rest.len();
+            word = Word::read(rest, Backslash::IsText);
         }
         rest = word.rest.trim_start();
         words.push(word.text);
@@ -24,13 +34,14 @@ pub fn split(text: &str) -> Vec<String> {
 
 /// The first word, and the rest as it was typed.
 pub fn first(text: &str) -> (String, &str) {
-    let word = Word::read(text.trim_start(), false);
+    let word = Word::read(text.trim_start(), Backslash::IsText);
     (word.text, word.rest)
 }
 
 /// `word` as one would type it in zot, so that [`split`] gives it back whole.
 pub fn quoted(word: &str) -> String {
-    // A closing quote added after it shows whether the word would run into the next one.
+    // A word such as `'tis` is whole by itself, but would join up with a quote in a later word.
+    // Splitting it in front of `x'` shows whether that can happen.
     if !word.contains('"') && split(&format!("{word} x'")) == [word, "x'"] {
         word.into()
     } else if word.contains(['"', '\\']) && !word.contains('\'') {
@@ -40,22 +51,24 @@ pub fn quoted(word: &str) -> String {
     }
 }
 
-/// `C:\`, `.\` or `..\`.
+/// Whether `word` starts with a drive such as `C:\`, with `.\` or with `..\`.
 fn starts_as_path(word: &str) -> bool {
     let word = word.trim_start_matches('"');
     word.starts_with(".\\") || word.starts_with("..\\") || word.get(1..3) == Some(":\\")
 }
 
 struct Word<'a> {
+    /// The word without its quotes and escapes.
     text: String,
+    /// What has not been read yet.
     rest: &'a str,
     has_escape: bool,
-    /// It has a double quote that nothing closes.
+    /// Whether the word has a double quote that nothing closes.
     is_unclosed: bool,
 }
 
 impl<'a> Word<'a> {
-    fn read(text: &'a str, escapes: bool) -> Self {
+    fn read(text: &'a str, backslash: Backslash) -> Self {
         let mut word =
             Self { text: String::new(), rest: text, has_escape: false, is_unclosed: false };
         // On Windows `src\ tests` is two folders, and nobody escapes a space.
@@ -64,10 +77,11 @@ impl<'a> Word<'a> {
         while let Some(c) = word.rest.chars().next().filter(|c| !c.is_whitespace()) {
             word.rest = &word.rest[c.len_utf8()..];
             let may_open = c == '"' || (c == '\'' && !previous.is_alphanumeric());
-            if escapes && c == '\\' && word.rest.starts_with(escapable) {
+            if backslash == Backslash::Escapes && c == '\\' && word.rest.starts_with(escapable) {
                 word.text.push_str(&word.rest[..1]);
-                (word.rest, word.has_escape) = (&word.rest[1..], true);
-            } else if !(may_open && word.read_quotation(c, escapes)) {
+                word.rest = &word.rest[1..];
+                word.has_escape = true;
+            } else if !(may_open && word.read_quotation(c, backslash)) {
                 word.text.push(c);
                 word.is_unclosed |= c == '"';
             }
@@ -77,22 +91,24 @@ impl<'a> Word<'a> {
     }
 
     /// Reads up to the closing `quote`, and gives whether there is one.
-    fn read_quotation(&mut self, quote: char, escapes: bool) -> bool {
-        let escapes = escapes && quote == '"';
-        let closes = |&(at, _): &(usize, &str)| {
-            let (before, after) = (&self.rest[..at], &self.rest[at + 1..]);
-            let is_escaped = escapes && before.ends_with('\\');
-            self.has_escape |= is_escaped;
+    fn read_quotation(&mut self, quote: char, backslash: Backslash) -> bool {
+        // As in a shell, nothing is escaped between single quotes.
+        let escapes = backslash == Backslash::Escapes && quote == '"';
+        for (at, _) in self.rest.match_indices(quote) {
+            let before = &self.rest[..at];
+            let after = &self.rest[at + 1..];
             let is_apostrophe = quote == '\''
                 && before.ends_with(char::is_alphanumeric)
                 && after.starts_with(char::is_alphanumeric);
-            !is_escaped && !is_apostrophe
-        };
-        let Some((end, _)) = self.rest.match_indices(quote).find(closes) else { return false };
-        let content = &self.rest[..end];
-        self.text.push_str(&if escapes { content.replace("\\\"", "\"") } else { content.into() });
-        self.rest = &self.rest[end + 1..];
-        true
+            if escapes && before.ends_with('\\') {
+                self.has_escape = true;
+            } else if !is_apostrophe {
+                self.text += &if escapes { before.replace("\\\"", "\"") } else { before.into() };
+                self.rest = after;
+                return true;
+            }
+        }
+        false
     }
 }
 

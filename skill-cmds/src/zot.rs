@@ -95,7 +95,7 @@ impl SkillCmds {
         // zot's `skill` tool decides whether a skill that it knows may run. Its text is not used,
         // since it serves what it read when zot started. The command is answered now: a
         // confirmation may take longer than zot waits for that.
-        if entry.skill.root.is_zots && host.offers("call_tool") {
+        if entry.skill.root.is_searched_by_zot && host.offers("call_tool") {
             let call = host.call_tool("skill", &json!({"name": entry.skill.name}))?;
             self.waiting.insert(call, (entry.skill.name.clone(), prompt));
         } else {

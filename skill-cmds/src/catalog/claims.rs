@@ -110,7 +110,7 @@ fn wish(skill: &Skill, config: &Config) -> Result<(Rank, String), NoCommand> {
         return Err(NoCommand::Shadowed(first.clone()));
     }
     let choice = config.choice(skill.kind(), &skill.name);
-    let is_unmarked = skill.kind() == Kind::Skill && head.marker != Marker::Yes;
+    let is_unmarked = skill.kind() == Kind::SkillFolder && head.marker != Marker::Yes;
     match (choice.wants_command(), &skill.switched_off_by, head.marker) {
         (Some(true), ..) => {}
         (Some(false), ..) => return Err(NoCommand::Disabled),
@@ -124,7 +124,7 @@ fn wish(skill: &Skill, config: &Config) -> Result<(Rank, String), NoCommand> {
     if let Some(alias) = choice.alias {
         return Ok((Rank::Chosen, alias));
     }
-    let rank = if skill.root.is_zots {
+    let rank = if skill.root.is_searched_by_zot {
         Rank::OfZot
     } else {
         match (skill.package(), skill.subfolders().next()) {
@@ -143,9 +143,11 @@ fn wish(skill: &Skill, config: &Config) -> Result<(Rank, String), NoCommand> {
 /// The command that a skill has unless something is in the way.
 pub(super) fn plain(skill: &Skill) -> String {
     let alias = match (skill.kind(), skill.given_name()) {
-        (Kind::Command, "") if is_typeable(&skill.own_name()) => skill.own_name().to_lowercase(),
-        (Kind::Command, "") => slug(&skill.own_name()),
-        (Kind::Skill, "") => slug(&skill.path_name("-")),
+        (Kind::CommandFile, "") if is_typeable(&skill.own_name()) => {
+            skill.own_name().to_lowercase()
+        }
+        (Kind::CommandFile, "") => slug(&skill.own_name()),
+        (Kind::SkillFolder, "") => slug(&skill.path_name("-")),
         (_, given) => slug(given.rsplit(':').next().unwrap_or(given)),
     };
     if is_typeable(&alias) {

@@ -88,7 +88,8 @@ impl Settings {
         let mut files = self.overrides.iter().rev().filter(|(_, states)| !states.is_empty());
         let (file, state) = files.find_map(|(file, states)| {
             // Claude Code calls a skill by its folder, whatever name its frontmatter gives.
-            let by_folder = states.get(&*skill.own_name()).filter(|_| skill.kind() == Kind::Skill);
+            let by_folder =
+                states.get(&*skill.own_name()).filter(|_| skill.kind() == Kind::SkillFolder);
             Some((file, by_folder.or(states.get(&skill.name))?))
         })?;
         (state == "off").then(|| format!("skillOverrides in {}", file.display()))

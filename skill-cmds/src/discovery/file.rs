@@ -45,7 +45,7 @@ pub(super) fn load(root: &Arc<Root>, file: Location, checked: Result<(), Unloada
         switched_off_by: None,
     };
     skill.name = match &skill.head {
-        Ok(head) if !head.zots_name.is_empty() => with_package(&skill, &head.zots_name),
+        Ok(head) if !head.name_in_zot.is_empty() => with_package(&skill, &head.name_in_zot),
         _ => name_by_path(&skill),
     };
     skill
@@ -59,8 +59,8 @@ pub(super) fn has_ending(name: &OsStr, ending: &str) -> bool {
 
 pub(super) fn name_by_path(skill: &Skill) -> String {
     let name = match skill.kind() {
-        Kind::Skill => derived_name(skill),
-        Kind::Command => skill.path_name(":"),
+        Kind::SkillFolder => derived_name(skill),
+        Kind::CommandFile => skill.path_name(":"),
     };
     with_package(skill, &name)
 }
@@ -103,17 +103,17 @@ fn read_head(path: &Path, root: &Root) -> io::Result<Head> {
 fn head(document: &Document, root: &Root) -> Head {
     let entries = document.frontmatter();
     let mut head = Head {
-        zots_name: String::new(),
+        name_in_zot: String::new(),
         given_name: entries.name.text(),
         description: entries.description.text(),
         argument_hint: entries.argument_hint.text(),
         marker: entries.marker(),
-        obstacle: document.obstacle.filter(|_| root.is_zots),
+        obstacle: document.obstacle.filter(|_| root.is_searched_by_zot),
     };
-    if root.kind == Kind::Skill {
+    if root.kind == Kind::SkillFolder {
         head.marker = document.marker(&entries);
         if document.obstacle.is_none() {
-            head.zots_name = unquote(entries.name.inline).into();
+            head.name_in_zot = unquote(entries.name.inline).into();
         }
         return head;
     }

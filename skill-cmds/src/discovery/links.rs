@@ -1,5 +1,8 @@
-//! Which links may be followed. One that git tracks may have come with a clone, so it must not lead
-//! out of its repository, where it could reach any private file of the user's.
+//! Which symbolic links may be followed.
+//!
+//! A link that git tracks may have come with a clone. If `.claude/commands/commit.md` could lead to
+//! `~/notes/passwords.md`, then `/commit` would send that file to the model. So a tracked link must
+//! stay within its repository. Any other link was made by the user, and may lead anywhere.
 
 use std::collections::{HashMap, HashSet};
 use std::fs;
@@ -14,37 +17,40 @@ use crate::places::Places;
 use crate::skill::{Root, Source, Unloadable};
 
 pub(super) struct Links {
-    /// The folder that zot is in. The links on the way there were the user's choice.
+    /// The folder that zot is in. Links in this path are not checked, since the user chose it.
     pub start: PathBuf,
     project: Option<Repository>,
-    /// The user's own folders. A repository that holds one is their dotfiles, and so their word.
-    own: Vec<PathBuf>,
-    /// The [`identity`] of each link that may have been cloned, by work tree. `None` if git failed.
+    /// The user's own folders, such as `~/.claude`. A repository that holds one of them is the
+    /// user's dotfiles, so its tracked links are the user's too.
+    personal_folders: Vec<PathBuf>,
+    /// For each work tree seen so far, the [`identity`] of every link that may have come with a
+    /// clone, or `None` if git failed. This keeps us from running git once for each link.
     cloned: Mutex<HashMap<PathBuf, Option<HashSet<String>>>>,
 }
 
 impl Links {
     pub fn new(places: &Places, project: Option<Repository>, roots: &[Root]) -> Self {
         let global = roots.iter().filter(|root| matches!(root.source, Source::Global));
-        let mut own: Vec<_> = global.map(|root| root.path.clone()).collect();
-        own.extend(places.claude().into_iter().chain([places.state.clone()]));
+        let mut personal_folders: Vec<_> = global.map(|root| root.path.clone()).collect();
+        personal_folders.extend(places.claude().into_iter().chain([places.state.clone()]));
         let start = places.project.clone().unwrap_or_default();
-        Self { start, project, own, cloned: Mutex::default() }
+        Self { start, project, personal_folders, cloned: Mutex::default() }
     }
 
-    /// Whether `entry`, which was reached from the folder `start`, may be read.
-    pub fn check(&self, start: &Path, entry: &Location) -> Result<(), Unloadable> {
-        let real = dunce::simplified(&entry.real);
-        if real == entry.path || self.is_in_project(real) {
+    /// Checks that `location`, which was reached from the folder `start`, may be read.
+    pub fn check(&self, start: &Path, location: &Location) -> Result<(), Unloadable> {
+        let real = dunce::simplified(&location.real);
+        if real == location.path || self.is_in_project(real) {
             return Ok(());
         }
-        self.check_way(start, &entry.path)
+        self.check_way(start, &location.path)
     }
 
     /// Checks each link on the way from `start` to `path`, and the links behind those.
     fn check_way(&self, start: &Path, path: &Path) -> Result<(), Unloadable> {
         for link in path.ancestors().take_while(|step| !start.starts_with(step)) {
-            let (Ok(target), Some(folder)) = (fs::read_link(link), link.parent()) else { continue };
+            let Ok(target) = fs::read_link(link) else { continue };
+            let Some(folder) = link.parent() else { continue };
             if let Some(repository) = Repository::around(folder)
                 && let Ok(real) = dunce::canonicalize(link)
                 && !holds(&repository, &real)
@@ -52,7 +58,8 @@ impl Links {
             {
                 return Err(Unloadable::ClonedLink(real));
             }
-            // With a slash at its end, a link would pass for the folder behind it.
+            // The target may be a link too. Rebuilding its path drops any slash at the end, with
+            // which `read_link` would look at the folder behind that link and find no link.
             self.check_way(folder, &PathBuf::from_iter(&folder.join(target)))?;
         }
         Ok(())
@@ -66,14 +73,22 @@ impl Links {
         let work_tree = &repository.work_tree;
         let mut cloned = self.cloned.lock().unwrap_or_else(PoisonError::into_inner);
         let links = cloned.entry(work_tree.clone()).or_insert_with(|| {
-            let own = self.own.iter().flat_map(|own| own.ancestors());
-            let is_own = own.flat_map(dunce::canonicalize).any(|own| own.starts_with(work_tree));
-            if is_own && !self.is_in_project(work_tree) {
-                return Some(HashSet::new());
+            if self.is_dotfiles(work_tree) {
+                Some(HashSet::new())
+            } else {
+                tracked_links(repository)
             }
-            tracked_links(repository)
         });
         Ok(links.as_ref().ok_or(Unloadable::UncheckedLink)?.contains(&identity(link)))
+    }
+
+    /// Whether `work_tree` holds one of the user's own folders. The project never counts as dotfiles:
+    /// a user who links `~/.claude/commands` into a clone has not vouched for that clone's links.
+    fn is_dotfiles(&self, work_tree: &Path) -> bool {
+        // A folder need not exist, and the link into the dotfiles may be any folder above it.
+        let folders = self.personal_folders.iter().flat_map(|folder| folder.ancestors());
+        folders.flat_map(dunce::canonicalize).any(|real| real.starts_with(work_tree))
+            && !self.is_in_project(work_tree)
     }
 }
 
@@ -83,14 +98,14 @@ fn holds(repository: &Repository, real: &Path) -> bool {
 
 fn tracked_links(repository: &Repository) -> Option<HashSet<String>> {
     let output = repository.git(&["ls-files", "--stage", "-z"]).filter(|it| it.status.success())?;
-    let entries = String::from_utf8_lossy(&output.stdout);
-    // Each entry is `MODE HASH STAGE\tPATH`, and 120000 is the mode of a link.
+    let listing = String::from_utf8_lossy(&output.stdout);
+    // Each record is `MODE HASH STAGE\tPATH`, and 120000 is the mode of a link.
     let links =
-        entries.split('\0').filter_map(|entry| entry.strip_prefix("120000")?.split_once('\t'));
+        listing.split('\0').filter_map(|record| record.strip_prefix("120000")?.split_once('\t'));
     Some(links.map(|(_, path)| identity(&repository.work_tree.join(path))).collect())
 }
 
-/// The same for every spelling of a link's path, also on a disk that ignores letter case.
+/// A key that is the same for every spelling of a link's path, also on a disk that ignores case.
 fn identity(link: &Path) -> String {
     let folder = link.with_file_name("").canonicalize().unwrap_or_default();
     folded(&folder.join(link.file_name().unwrap_or_default()).to_string_lossy())

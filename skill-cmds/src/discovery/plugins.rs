@@ -1,5 +1,7 @@
-//! Where Claude Code's enabled plugins lie, and their commands and skills. An entry of an
-//! unexpected shape voids no other.
+//! Finds Claude Code's enabled plugins, and the folders that hold their commands and skills.
+//!
+//! Claude Code's files are read as loose JSON values, so that one plugin with a field of an
+//! unexpected type does not cost the user the other plugins.
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
@@ -26,7 +28,7 @@ pub(super) struct Plugins {
     pub switched_off: Vec<PathBuf>,
     pub problems: Vec<Problem>,
     /// Claude Code's `plugins` folder.
-    home: PathBuf,
+    store: PathBuf,
 }
 
 #[derive(Default, Deserialize)]
@@ -45,8 +47,8 @@ pub(super) fn load(
     in_place: Vec<PathBuf>,
 ) -> Plugins {
     let Some(claude) = places.claude() else { return Plugins::default() };
-    let home = places.variable("CLAUDE_CODE_PLUGIN_CACHE_DIR").unwrap_or(claude.join("plugins"));
-    let mut plugins = Plugins { home, ..Plugins::default() };
+    let store = places.variable("CLAUDE_CODE_PLUGIN_CACHE_DIR").unwrap_or(claude.join("plugins"));
+    let mut plugins = Plugins { store, ..Plugins::default() };
     for folder in in_place {
         let manifest = plugins.manifest(&folder);
         let name = folder.file_name().unwrap_or_default().to_string_lossy();
@@ -57,44 +59,44 @@ pub(super) fn load(
             plugins.roots.extend(roots(&plugins.package(&id, folder, &manifest), &manifest, None));
         }
     }
-    // Their skills have been found already, with the others around them.
-    plugins.roots.retain(|root| root.kind == Kind::Command);
+    // The skills of these plugins were found when the folder around them was searched.
+    plugins.roots.retain(|root| root.kind == Kind::CommandFile);
     plugins.add_installed(project_folders, settings);
     plugins
 }
 
 impl Plugins {
     fn add_installed(&mut self, project_folders: &[Base], settings: &Settings) {
-        let installed: Value = self.read(&self.home.join("installed_plugins.json"));
-        let known: Value = self.read(&self.home.join("known_marketplaces.json"));
+        let installed: Value = self.read(&self.store.join("installed_plugins.json"));
+        let known: Value = self.read(&self.store.join("known_marketplaces.json"));
         let mut ids: BTreeSet<_> = settings.plugins.keys().collect();
         ids.extend(installed["plugins"].as_object().into_iter().flat_map(|all| all.keys()));
         let mut marketplaces = HashMap::new();
         for id in ids {
             let (name, market) = id.rsplit_once('@').unwrap_or((id, ""));
-            let (switch, cached) =
-                (settings.enables(id), install_path(&installed["plugins"][id], project_folders));
-            if !switch.unwrap_or(cached.is_some()) || NO_MARKETPLACES.contains(&market) {
+            let enabled = settings.enables(id);
+            let cached = install_path(&installed["plugins"][id], project_folders);
+            if !enabled.unwrap_or(cached.is_some()) || NO_MARKETPLACES.contains(&market) {
                 continue;
             }
             let marketplace =
                 marketplaces.entry(market).or_insert_with(|| self.marketplace(market, &known));
-            let entry = marketplace.plugins.iter().find(|entry| entry.name == name);
-            // Claude Code loads a plugin from its marketplace's folder if that is the user's own,
-            // or if it has made no copy.
+            let listing = marketplace.plugins.iter().find(|listing| listing.name == name);
+            // Claude Code usually loads a plugin from its cached copy. It uses the marketplace's
+            // folder if the user added that from their disk, or if there is no copy.
             let origin = known[market]["source"]["source"].as_str();
-            let source = entry
+            let source = listing
                 .filter(|_| cached.is_none() || matches!(origin, Some("directory" | "file")))
-                .and_then(|entry| inside(&marketplace.folder, entry.source.as_str()?))
+                .and_then(|listing| inside(&marketplace.folder, listing.source.as_str()?))
                 .filter(|source| source.is_dir());
             let Some(folder) = source.or_else(|| self.locate(cached?)) else {
                 self.problems.push(Problem::Missing(id.clone()));
                 continue;
             };
             let manifest = self.manifest(&folder);
-            let by_default = entry.and_then(|entry| entry.default_enabled.as_bool());
-            if switch.or(by_default).or(manifest.default_enabled.as_bool()) != Some(false) {
-                self.roots.extend(roots(&self.package(id, folder, &manifest), &manifest, entry));
+            let by_default = listing.and_then(|listing| listing.default_enabled.as_bool());
+            if enabled.or(by_default).or(manifest.default_enabled.as_bool()) != Some(false) {
+                self.roots.extend(roots(&self.package(id, folder, &manifest), &manifest, listing));
             }
         }
     }
@@ -103,7 +105,7 @@ impl Plugins {
     fn package(&self, id: &str, folder: PathBuf, manifest: &Definition) -> Arc<Package> {
         let name = manifest.name.as_str().or(id.split('@').next()).unwrap_or(id);
         let data = id.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-");
-        let data = Some(self.home.join("data").join(data));
+        let data = Some(self.store.join("data").join(data));
         Arc::new(Package { prefix: kebab(name), folder, data })
     }
 
@@ -113,8 +115,8 @@ impl Plugins {
 
     fn marketplace(&mut self, name: &str, known: &Value) -> Marketplace {
         let location = known[name]["installLocation"].as_str().and_then(|path| self.locate(path));
-        // A project's settings can give any name, also one that is a path.
-        let usual = || inside(&self.home.join("marketplaces"), name);
+        // A cloned project's settings can give any name, so it must not lead out as a path.
+        let usual = || inside(&self.store.join("marketplaces"), name);
         let Some(mut file) = location.or_else(usual) else { return Marketplace::default() };
         // A marketplace that was added by its address is a single file.
         if !file.is_file() {
@@ -124,13 +126,13 @@ impl Plugins {
         Marketplace { folder: folder.unwrap_or(&file).into(), ..self.read(&file) }
     }
 
-    /// Claude Code records absolute paths. Where its folder is mounted under another home, as in
+    /// Finds a path that Claude Code has recorded. It records absolute paths. Where its folder is mounted under another home, as in
     /// a container, only the part below `plugins` still holds.
     fn locate(&self, recorded: &str) -> Option<PathBuf> {
         let names: Vec<_> = recorded.split(['/', '\\']).collect();
         let starts = (1..names.len()).filter(|&start| names[start - 1] == "plugins");
-        let moved = starts.map(|start| self.home.join(PathBuf::from_iter(&names[start..])));
-        let as_recorded = disk::expand(recorded.as_ref(), &self.home);
+        let moved = starts.map(|start| self.store.join(PathBuf::from_iter(&names[start..])));
+        let as_recorded = disk::expand(recorded.as_ref(), &self.store);
         [as_recorded].into_iter().chain(moved).find(|path| path.exists())
     }
 
@@ -143,24 +145,51 @@ impl Plugins {
     }
 }
 
-/// The installation for the nearest of the project's folders, else the user's. Version 1 of
-/// `installed_plugins.json` has a single one in place of the list.
-fn install_path<'a>(installations: &'a Value, project_folders: &[Base]) -> Option<&'a str> {
-    let all = installations.as_array().map_or(std::slice::from_ref(installations), Vec::as_slice);
-    let ranked = all.iter().filter_map(|installation| {
-        let (scope, mut distance) = (&installation["scope"], usize::MAX);
-        if scope == "project" || scope == "local" {
-            let project = Path::new(installation["projectPath"].as_str()?).canonicalize().ok()?;
-            let is_it =
-                |folder: &Base| folder.path.canonicalize().is_ok_and(|real| real == project);
-            distance = project_folders.iter().position(is_it)?;
-        }
-        Some((distance, scope != "local", installation["installPath"].as_str()?))
-    });
-    ranked.min().map(|(.., path)| path)
+/// Whom a plugin was installed for. The variants are in order of preference.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Scope {
+    /// This user in one project.
+    Local,
+    /// Everyone in one project.
+    Project,
+    User,
 }
 
-/// A plugin's own `plugin.json`, or its entry in a marketplace. Both may declare components.
+/// One installation of a plugin. The least in the order of these fields is the one that counts.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Installation<'a> {
+    /// Where its project stands among the project's folders, nearest first. The user's comes last.
+    distance: usize,
+    scope: Scope,
+    path: &'a str,
+}
+
+impl<'a> Installation<'a> {
+    /// `None` if `record` is damaged, or belongs to another project.
+    fn read(record: &'a Value, project_folders: &[Base]) -> Option<Self> {
+        let path = record["installPath"].as_str()?;
+        let scope = match record["scope"].as_str() {
+            Some("local") => Scope::Local,
+            Some("project") => Scope::Project,
+            _ => return Some(Self { distance: usize::MAX, scope: Scope::User, path }),
+        };
+        let project = Path::new(record["projectPath"].as_str()?).canonicalize().ok()?;
+        let is_project =
+            |folder: &Base| folder.path.canonicalize().is_ok_and(|real| real == project);
+        Some(Self { distance: project_folders.iter().position(is_project)?, scope, path })
+    }
+}
+
+/// The folder of the installation that counts here, out of a plugin's `records` in
+/// `installed_plugins.json`. Version 1 of that file has a single record in place of the list.
+fn install_path<'a>(records: &'a Value, project_folders: &[Base]) -> Option<&'a str> {
+    let records = records.as_array().map_or(std::slice::from_ref(records), Vec::as_slice);
+    let installations =
+        records.iter().filter_map(|record| Installation::read(record, project_folders));
+    installations.min().map(|installation| installation.path)
+}
+
+/// A plugin's own `plugin.json`, or its listing in a marketplace. Both may declare components.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Definition {
@@ -172,27 +201,29 @@ struct Definition {
     source: Value,
 }
 
-/// `entry` is the plugin's in its marketplace.
+/// The roots of a plugin. Both its `manifest` and its `listing` in the marketplace may declare paths.
 /// Declared commands replace the `commands` folder, and declared skills add to the `skills` folder.
-fn roots(package: &Arc<Package>, manifest: &Definition, entry: Option<&Definition>) -> Vec<Root> {
+fn roots(package: &Arc<Package>, manifest: &Definition, listing: Option<&Definition>) -> Vec<Root> {
     let folder = &package.folder;
     let root = |path, kind, name: Option<&str>| Root {
         name: name.map(String::from),
         ..Root::new(path, kind, Agent::Claude, Source::Plugin(Arc::clone(package)))
     };
-    let definitions = || [manifest].into_iter().chain(entry);
+    let definitions = || [manifest].into_iter().chain(listing);
 
     let mut commands: Vec<_> =
         definitions().flat_map(|definition| declared(&definition.commands, folder)).collect();
-    // An entry only adds to what a plugin with a manifest has anyway.
+    // If the plugin has a manifest, only that can replace the `commands` folder. The marketplace's
+    // commands are then added to the folder's.
     if commands.is_empty() || (manifest.commands.is_null() && !manifest.name.is_null()) {
-        commands.insert(0, (folder.join("commands"), None));
+        commands.insert(0, Declared { path: folder.join("commands"), name: None });
     }
 
     let skills = definitions().flat_map(|definition| declared(&definition.skills, folder));
-    let mut skills: Vec<_> = skills.map(|(path, _)| path).filter(|path| path.exists()).collect();
+    let mut skills: Vec<_> =
+        skills.map(|declared| declared.path).filter(|path| path.exists()).collect();
     // Plugins that share their marketplace's folder each have only the skills that they list.
-    let is_shared = entry.is_some_and(|entry| entry.source == "./" || entry.source == ".");
+    let is_shared = listing.is_some_and(|listing| listing.source == "./" || listing.source == ".");
     let usual = folder.join("skills");
     if skills.is_empty() && !usual.is_dir() {
         if folder.join(SKILL_FILE).is_file() {
@@ -205,16 +236,25 @@ fn roots(package: &Arc<Package>, manifest: &Definition, entry: Option<&Definitio
     let skill_root = |path: PathBuf| match path.join(SKILL_FILE) {
         // The plugin's own folder is named for its version, which is no name for a skill.
         file if file.is_file() => {
-            root(file, Kind::Skill, (path == *folder).then_some(&package.prefix))
+            root(file, Kind::SkillFolder, (path == *folder).then_some(&package.prefix))
         }
-        _ => root(path, Kind::Skill, None),
+        _ => root(path, Kind::SkillFolder, None),
     };
-    let commands = commands.into_iter().map(|(path, name)| root(path, Kind::Command, name));
+    let commands =
+        commands.into_iter().map(|Declared { path, name }| root(path, Kind::CommandFile, name));
     commands.chain(skills.into_iter().map(skill_root)).collect()
 }
 
-/// The paths in `"./a"`, `["./a", "./b"]` or `{"name": {"source": "./a.md"}}`, with any name.
-fn declared<'a>(field: &'a Value, folder: &Path) -> Vec<(PathBuf, Option<&'a str>)> {
+/// A path that a definition declares for commands or skills.
+struct Declared<'a> {
+    path: PathBuf,
+    /// The name that the definition gives the file, if any.
+    name: Option<&'a str>,
+}
+
+/// The paths in `"./a"`, `["./a", "./b"]` or `{"name": {"source": "./a.md"}}`. Those that lead
+/// out of `folder` are left out.
+fn declared<'a>(field: &'a Value, folder: &Path) -> Vec<Declared<'a>> {
     let paths = match field {
         Value::Array(paths) => paths.iter().map(|path| (path, None)).collect(),
         Value::Object(named) => {
@@ -224,6 +264,6 @@ fn declared<'a>(field: &'a Value, folder: &Path) -> Vec<(PathBuf, Option<&'a str
     };
     paths
         .into_iter()
-        .filter_map(|(path, name)| Some((inside(folder, path.as_str()?)?, name)))
+        .filter_map(|(path, name)| Some(Declared { path: inside(folder, path.as_str()?)?, name }))
         .collect()
 }

@@ -75,7 +75,7 @@ pub(super) fn all(places: &Places, project_folders: &[Base]) -> Vec<Root> {
     add(&mut roots, project.iter().chain(&home), &[(".agents/skills", Zot)]);
     // zot itself searches the roots up to here.
     for root in &mut roots {
-        root.is_zots = true;
+        root.is_searched_by_zot = true;
     }
 
     add(&mut roots, project, &[(".zot/commands", Zot)]);
@@ -105,7 +105,8 @@ fn add<'a>(roots: &mut Vec<Root>, bases: impl IntoIterator<Item = &'a Base>, fol
     for base in bases {
         for &(below, agent) in folders {
             let path = base.path.join(below.replace('/', MAIN_SEPARATOR_STR));
-            let kind = if below.ends_with("skills") { Kind::Skill } else { Kind::Command };
+            let kind =
+                if below.ends_with("skills") { Kind::SkillFolder } else { Kind::CommandFile };
             if path.exists() {
                 roots.push(Root::new(path, kind, agent, base.source.clone()));
             }

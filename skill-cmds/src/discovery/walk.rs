@@ -72,7 +72,7 @@ impl Walk<'_> {
 
     fn wants(&self, file_name: &OsStr) -> bool {
         match (self.root.kind, self.root.agent) {
-            (Kind::Skill, _) => file_name.eq_ignore_ascii_case(SKILL_FILE),
+            (Kind::SkillFolder, _) => file_name.eq_ignore_ascii_case(SKILL_FILE),
             (_, Agent::Copilot) => has_ending(file_name, ".prompt.md"),
             _ => has_ending(file_name, ".md"),
         }
@@ -89,7 +89,7 @@ impl Walk<'_> {
             }
         };
         // A stray SKILL.md at the top of a folder of skills does not own them, but a package's does.
-        let is_skill = self.root.kind == Kind::Skill
+        let is_skill = self.root.kind == Kind::SkillFolder
             && entries.iter().any(|(name, _)| self.wants(name))
             && (self.root.source.package().is_some() || folder.path != self.root.path);
         parallel::extend(found, &entries, |(name, kind), found| {
@@ -102,7 +102,7 @@ impl Walk<'_> {
             };
             if name != PLUGIN_FOLDER {
                 self.visit(folder, child(folder, name, tier), *kind, found);
-            } else if self.root.kind == Kind::Skill
+            } else if self.root.kind == Kind::SkillFolder
                 && self.root.source.package().is_none()
                 && folder.path.parent() == Some(&self.root.path)
             {
@@ -113,7 +113,7 @@ impl Walk<'_> {
 
     /// Adds one entry that stands for all the files of a folder.
     fn refuse(&self, folder: &Location, reason: Unloadable, found: &mut Vec<Found>) {
-        let name = if self.root.kind == Kind::Skill { SKILL_FILE } else { "*.md" };
+        let name = if self.root.kind == Kind::SkillFolder { SKILL_FILE } else { "*.md" };
         let file = child(folder, name.as_ref(), folder.tier);
         found.push(Found::Skill(file::load(self.root, file, Err(reason))));
     }
@@ -128,7 +128,7 @@ impl Walk<'_> {
             })
             .collect();
         // Unlike zot, Claude Code takes what lies below a skill for that skill's own material.
-        if matches!((self.root.kind, &self.root.source), (Kind::Skill, Source::Plugin(_)))
+        if matches!((self.root.kind, &self.root.source), (Kind::SkillFolder, Source::Plugin(_)))
             && let Some(at) = entries.iter().position(|(name, _)| name == SKILL_FILE)
         {
             return Ok(vec![entries.swap_remove(at)]);
@@ -165,7 +165,7 @@ impl Walk<'_> {
         if !self.wants(file.path.file_name().unwrap_or_default()) || self.excludes(&file) {
             return;
         }
-        if self.root.kind == Kind::Skill
+        if self.root.kind == Kind::SkillFolder
             && !file.path.ends_with(SKILL_FILE)
             && !answers_to_skill_file(&file.path)
         {

@@ -1,13 +1,14 @@
 //! Which parts of a body are prose, code, or shell that Claude Code would have run.
 //!
-//! It goes by lines. Prompts often put fences inside XML tags or at odd depths, where a Markdown
-//! parser does not see them.
+//! The body is read line by line, without a Markdown parser. Prompts often put fences inside XML
+//! tags or indent them oddly, and a parser would not see those.
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Role {
     Prose,
     /// Code between backticks, within a line of prose.
     Span,
+    /// A fenced or indented code block.
     Block,
     /// What stands in !`…`, or in a block whose fence has a `!`.
     Shell,
@@ -19,15 +20,17 @@ pub(super) struct Part<'a> {
     pub text: &'a str,
 }
 
+/// A line that opens or closes a code block.
 #[derive(Clone, Copy)]
 struct Fence<'a> {
+    /// Its backticks or tildes.
     marks: &'a str,
     language: &'a str,
 }
 
 impl<'a> Fence<'a> {
     fn of(line: &'a str) -> Option<Self> {
-        // It may stand in a quotation or open a list item.
+        // A fence may stand in a quotation or open a list item, so skip the marks of those.
         let line = line.trim_start_matches(|c: char| c.is_ascii_digit() || " \t>-*.".contains(c));
         let mark = line.chars().next().filter(|c| matches!(c, '`' | '~'))?;
         let (marks, language) = line.split_at(line.len() - line.trim_start_matches(mark).len());
@@ -41,12 +44,14 @@ impl<'a> Fence<'a> {
     }
 }
 
-/// Together, the parts are the whole of `body`.
+/// Cuts `body` into parts. Joined together, they give `body` again.
 pub(super) fn parts(body: &str) -> Vec<Part<'_>> {
     let mut parts = Vec::new();
     let mut rest = body;
-    // Indented lines below a list item or a tag go on with it. Elsewhere, after a gap, they are code.
-    let (mut is_nested, mut may_be_code) = (false, false);
+    // An indented line is code if it follows a blank line. Within a list item or an XML tag, though,
+    // it only continues the text.
+    let mut follows_blank_line = false;
+    let mut is_nested = false;
     while let Some(line) = rest.split_inclusive('\n').next() {
         rest = &rest[line.len()..];
         let is_indented = line.starts_with("    ") || line.starts_with('\t');
@@ -58,8 +63,9 @@ pub(super) fn parts(body: &str) -> Vec<Part<'_>> {
             parts.push(Part { role: Role::Block, text: line });
             match fence.language {
                 "!" => parts.push(Part { role: Role::Shell, text: content }),
-                // An example of a command file, whose shell is not to be run. A `text` block that
-                // opens with a command is no example: it is there to frame the output.
+                // A Markdown or text block shows an example, so its inline shell must not be run.
+                // The exception is a text block that opens with inline shell: its author wants the
+                // command's output in a code block.
                 "markdown" | "md" => parts.push(Part { role: Role::Block, text: content }),
                 "text" | "txt" | "plaintext" if !content.trim_start().starts_with("!`") => {
                     parts.push(Part { role: Role::Block, text: content });
@@ -71,11 +77,11 @@ pub(super) fn parts(body: &str) -> Vec<Part<'_>> {
                 }
             }
             parts.push(Part { role: Role::Block, text: closing });
-        } else if is_indented && may_be_code && !is_nested {
+        } else if is_indented && follows_blank_line && !is_nested {
             split_line(line, Role::Block, &mut parts);
         } else {
             split_line(line, Role::Prose, &mut parts);
-            may_be_code = line.trim().is_empty();
+            follows_blank_line = line.trim().is_empty();
             if !line.starts_with(char::is_whitespace) {
                 is_nested = line.starts_with(|c: char| c.is_ascii_digit() || "-*+<".contains(c));
             }
@@ -84,17 +90,19 @@ pub(super) fn parts(body: &str) -> Vec<Part<'_>> {
     parts
 }
 
-/// Picks the code spans out of a line whose role is `outer`.
+/// Adds the parts of one line: its code spans, its inline shell, and the rest in the role `outer`.
 fn split_line<'a>(mut line: &'a str, outer: Role, parts: &mut Vec<Part<'a>>) {
     while let Some(start) = line.find('`') {
         let inner = line[start..].trim_start_matches('`');
-        let (before, opened) = (&line[..start], line.len() - inner.len());
-        let Some(length) = inner.find(&line[start..opened]) else { break };
+        let before = &line[..start];
+        let opened = line.len() - inner.len();
+        let backticks = &line[start..opened];
+        let Some(length) = inner.find(backticks) else { break };
         let is_shell = before
             .strip_suffix('!')
             .is_some_and(|before| before.chars().next_back().is_none_or(char::is_whitespace));
         let span = if outer == Role::Prose { Role::Span } else { outer };
-        let closed = opened + length + (opened - start);
+        let closed = opened + length + backticks.len();
         parts.extend([
             Part { role: outer, text: &line[..opened] },
             Part { role: if is_shell { Role::Shell } else { span }, text: &inner[..length] },

@@ -1,17 +1,21 @@
-//! Paragraphs that tell the model what the file's own agent would have done for it. One that has
-//! nothing to say is empty. All is found in the file's text, so what the user typed stays text.
+//! Paragraphs above a skill's instructions. Claude Code runs a file's inline shell and attaches the
+//! files that it names. We do neither, and ask the model to, so that zot's permissions apply.
+//!
+//! A paragraph with nothing to say is an empty string. Shell and files are looked for only in the
+//! skill's own text, so what the user typed can never ask for either.
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use super::markup::{Part, Role};
-use super::placeholders::{Filler, TooLarge};
+use super::placeholders::{Filler, TooLarge, Variable};
 use super::positions;
 use crate::catalog::{Catalog, Entry, NoCommand};
 use crate::skill::{Kind, Skill};
 
 pub(super) fn shell_commands(parts: &[Part], filler: &Filler) -> Result<String, TooLarge> {
-    let (mut commands, mut quoting) = (Vec::new(), "");
+    let mut commands = Vec::new();
+    let mut quoting = "";
     for &part in parts {
         if part.role == Role::Shell && !part.text.trim().is_empty() {
             let command = filler.fill_all(&[part])?;
@@ -24,7 +28,7 @@ pub(super) fn shell_commands(parts: &[Part], filler: &Filler) -> Result<String, 
     let heading = format!(
         "First run these shell commands, which have not been run yet. Their output belongs where the instructions mark them with \"!\".{quoting}"
     );
-    Ok(list(&heading, &commands))
+    Ok(bulleted(&heading, &commands))
 }
 
 pub(super) fn files(parts: &[Part], filler: &Filler, project: &Path) -> Result<String, TooLarge> {
@@ -46,17 +50,19 @@ pub(super) fn files(parts: &[Part], filler: &Filler, project: &Path) -> Result<S
     }
     let heading =
         "First read these files or folders, if they exist. The instructions mark them with \"@\".";
-    Ok(list(heading, &files))
+    Ok(bulleted(heading, &files))
 }
 
-/// The arguments and variables of Claude Code that stay in the text as they were written.
+/// Explains the arguments and variables of Claude Code that stay in the text as they were written.
 pub(super) fn unfilled(body: &str, parts: &[Part], filler: &Filler) -> Vec<String> {
     if !filler.follows_claude() {
         return Vec::new();
     }
     let in_prose = positions::numbers(parts.iter().filter(|part| part.role != Role::Block));
     let in_blocks = positions::numbers(parts.iter().filter(|part| part.role == Role::Block));
-    let (mut given, mut missing, mut variables) = (Vec::new(), Vec::new(), Vec::new());
+    let mut given = Vec::new();
+    let mut missing = Vec::new();
+    let mut variables = Vec::new();
     for number in in_prose.into_iter().filter(|number| filler.numbers.contains(number)) {
         match filler.words.get(number - filler.numbers.start) {
             Some(word) if in_blocks.contains(&number) => given.push(format!("${number}: {word}")),
@@ -64,16 +70,19 @@ pub(super) fn unfilled(body: &str, parts: &[Part], filler: &Filler) -> Vec<Strin
             None => missing.push(format!("${number}")),
         }
     }
-    for (name, value) in &filler.variables {
+    for Variable { name, value } in &filler.variables {
         if body.contains(&format!("${name}")) || body.contains(&format!("${{{name}:")) {
             variables.push(format!("{name}: {value}"));
         }
     }
     let in_code = "Where a code block below means the user's arguments, and not those of a script or of awk, use these:";
     vec![
-        list(in_code, &given),
-        list("The user gave no value for these arguments:", &missing),
-        list("Your shell does not have these variables. Where you need one, use this:", &variables),
+        bulleted(in_code, &given),
+        bulleted("The user gave no value for these arguments:", &missing),
+        bulleted(
+            "Your shell does not have these variables. Where you need one, use this:",
+            &variables,
+        ),
     ]
 }
 
@@ -102,23 +111,23 @@ pub(super) fn mentions(body: &str, own: &Skill, catalog: &Catalog) -> String {
             };
             let (has_slash, file) = (name != word, skill.file.display());
             // A bare name such as `review` is also an ordinary word.
-            let means_skill = is_about_skills && skill.kind() == Kind::Skill;
+            let means_skill = is_about_skills && skill.kind() == Kind::SkillFolder;
             let is_reference = has_slash || name.contains(':') || means_skill;
             if has_slash && let Ok(command) = command {
                 if command != name {
                     items.push(format!("{word}: {file}, typed as /{command}"));
                 }
-            } else if is_reference && !skill.root.is_zots && skill.file != own.file {
+            } else if is_reference && !skill.root.is_searched_by_zot && skill.file != own.file {
                 items.push(format!("{word}: {file}"));
             }
         }
     }
     let heading = "The instructions name these skills or commands. To use one, read its file, since your skill tool may not know it. To have the user run one, say how it is typed here:";
-    list(heading, &items)
+    bulleted(heading, &items)
 }
 
-/// Each item once.
-fn list(heading: &str, items: &[String]) -> String {
+/// The heading and a bullet for each distinct item, or nothing if there are no items.
+fn bulleted(heading: &str, items: &[String]) -> String {
     if items.is_empty() {
         return String::new();
     }

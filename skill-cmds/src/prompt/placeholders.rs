@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::markup::{Part, Role};
 use super::positions;
-use crate::frontmatter::{Frontmatter, Value};
+use crate::frontmatter::{Field, Frontmatter};
 use crate::skill::{Agent, Root};
 use crate::words;
 
@@ -18,17 +18,23 @@ pub struct TooLarge;
 
 pub(super) struct Filler<'a> {
     agent: Agent,
+    /// The arguments as they were typed, and split into `words`.
     typed: &'a str,
     pub words: Vec<String>,
     /// The names that `arguments` gives the words.
     names: Vec<String>,
-    /// The `$N` that stand for words. The first of them is the first word.
+    /// The `$N` that stand for words. The range starts at the number of the first word.
     pub numbers: Range<usize>,
-    /// Such as `CLAUDE_SKILL_DIR`.
-    pub variables: Vec<(&'static str, String)>,
+    pub variables: Vec<Variable>,
 }
 
-/// A placeholder's value, and the text that follows the placeholder.
+/// One of Claude Code's variables, such as `CLAUDE_SKILL_DIR`.
+pub(super) struct Variable {
+    pub name: &'static str,
+    pub value: String,
+}
+
+/// A placeholder's value, and the text that follows the placeholder. `None` leaves it as written.
 type Filled<'t> = Option<(String, &'t str)>;
 
 impl<'a> Filler<'a> {
@@ -37,13 +43,13 @@ impl<'a> Filler<'a> {
         frontmatter: &Frontmatter,
         parts: &[Part],
         typed: &'a str,
-        variables: Vec<(&'static str, String)>,
+        variables: Vec<Variable>,
     ) -> Self {
         let numbers = match root.agent {
             Agent::Opencode | Agent::Pi => positions::up_to_highest(parts),
             _ => positions::for_claude(root.kind, frontmatter, parts),
         };
-        let names = frontmatter.arguments.map(Value::names).unwrap_or_default();
+        let names = frontmatter.arguments.map(Field::names).unwrap_or_default();
         Self { agent: root.agent, typed, words: words::split(typed), names, numbers, variables }
     }
 
@@ -57,9 +63,10 @@ impl<'a> Filler<'a> {
         for &Part { role, text } in parts {
             let mut copied = 0;
             for (at, _) in text.match_indices('$') {
-                // The last placeholder may have held this dollar.
+                // Skip a dollar that was inside the previous placeholder, as in `${1:-$5}`.
                 let Some(between) = text.get(copied..at) else { continue };
-                let (before, after) = (&text[..at], &text[at + 1..]);
+                let before = &text[..at];
+                let after = &text[at + 1..];
                 if self.is_escaped(role, before, after) {
                     filled.push_str(between.strip_suffix('\\').unwrap_or(between));
                     copied = at;
@@ -76,8 +83,9 @@ impl<'a> Filler<'a> {
         Ok(filled)
     }
 
-    /// Whether a backslash before this dollar is there to keep an argument out. In a code block
-    /// `\$1` is usually the code's own, as in LaTeX, but awk has no such escape.
+    /// Whether a backslash before this dollar escapes a placeholder, and so must be dropped. In a
+    /// code block the backslash of `\$1` usually belongs to the code, as in LaTeX, and stays. awk
+    /// has no such escape, so in an awk program it was meant for us.
     fn is_escaped(&self, role: Role, before: &str, after: &str) -> bool {
         if !self.follows_claude() || !positions::is_escaped(before) {
             false
@@ -88,7 +96,7 @@ impl<'a> Filler<'a> {
         }
     }
 
-    /// The dollar stands between `before` and `after`. `None` leaves it as written.
+    /// Fills the placeholder whose dollar sign stands between `before` and `after`.
     fn placeholder<'t>(&self, role: Role, before: &str, after: &'t str) -> Filled<'t> {
         if matches!(self.agent, Agent::Cursor | Agent::Copilot) {
             return None;
@@ -122,15 +130,15 @@ impl<'a> Filler<'a> {
         }
     }
 
-    /// `${CLAUDE_SKILL_DIR}` and the like.
+    /// Fills `${CLAUDE_SKILL_DIR}` and the like.
     fn variable<'t>(&self, after: &'t str) -> Filled<'t> {
         let inner = after.strip_prefix('{')?;
-        self.variables.iter().find_map(|(name, value)| {
+        self.variables.iter().find_map(|Variable { name, value }| {
             Some((value.clone(), inner.strip_prefix(name)?.strip_prefix('}')?))
         })
     }
 
-    /// `$name`, for the longest of the declared names that fits.
+    /// Fills `$name`, for the longest of the declared names that fits.
     fn named<'t>(&self, after: &'t str) -> Filled<'t> {
         let names = self.names.iter().enumerate();
         let fitting = names.filter_map(|(index, name)| Some((index, after_name(after, name)?)));
@@ -138,26 +146,30 @@ impl<'a> Filler<'a> {
         Some((self.slice(index, 1), rest))
     }
 
-    /// `$@`, `${1:-default}`, `${@:-default}`, `${@:N}` and `${@:N:L}`.
+    /// Fills pi's own placeholders: `$@`, `${1:-default}`, `${@:-default}`, `${@:N}` and `${@:N:L}`.
     fn of_pi<'t>(&self, after: &'t str) -> Filled<'t> {
         if let Some(rest) = after.strip_prefix('@') {
             return Some((self.typed.into(), rest));
         }
         // Stopping at the next `{` keeps a file of unclosed braces from taking quadratic time.
-        let (inner, rest) = after.strip_prefix('{')?.split_at(after[1..].find(['{', '}'])?);
+        let opened = after.strip_prefix('{')?;
+        let (inner, rest) = opened.split_at(opened.find(['{', '}'])?);
         let index = |number: &str| Some(number.parse::<usize>().ok()?.saturating_sub(1));
         let value = if let Some((name, default)) = inner.split_once(":-") {
             let is_all = matches!(name, "@" | "ARGUMENTS");
             let value = if is_all { self.typed.into() } else { self.slice(index(name)?, 1) };
             if value.is_empty() { default.into() } else { value }
-        } else if let Some((start, length)) = inner.strip_prefix("@:")?.split_once(':') {
-            self.slice(index(start)?, length.parse().ok()?)
         } else {
-            self.slice(index(&inner[2..])?, usize::MAX)
+            let range = inner.strip_prefix("@:")?;
+            match range.split_once(':') {
+                Some((start, length)) => self.slice(index(start)?, length.parse().ok()?),
+                None => self.slice(index(range)?, usize::MAX),
+            }
         };
         Some((value, rest.strip_prefix('}')?))
     }
 
+    /// Up to `length` words from the index `start` on, with spaces between them.
     fn slice(&self, start: usize, length: usize) -> String {
         let words = self.words.get(start..).unwrap_or_default();
         words[..length.min(words.len())].join(" ")
@@ -181,12 +193,12 @@ mod tests {
         let document = Document::decode(file.as_bytes());
         let parts = markup::parts(document.body());
         let root = Root::new("".into(), kind, agent, Source::Project);
-        let variables = vec![("CLAUDE_SKILL_DIR", "/s/$ARGUMENTS".into())];
+        let variables = vec![Variable { name: "CLAUDE_SKILL_DIR", value: "/s/$ARGUMENTS".into() }];
         Filler::new(&root, &document.frontmatter(), &parts, typed, variables).fill_all(&parts)
     }
 
     fn fill(agent: Agent, file: &str, typed: &str) -> String {
-        try_fill(Kind::Command, agent, file, typed).expect("a small prompt")
+        try_fill(Kind::CommandFile, agent, file, typed).expect("a small prompt")
     }
 
     #[test]
@@ -202,9 +214,9 @@ mod tests {
     #[test]
     fn in_a_skill_that_announces_no_arguments_numbers_stay() -> Result<(), TooLarge> {
         let text = r"$1 awk '{print $0}' \$1 $ARGUMENTS_X ${OTHER} $";
-        assert_eq!(try_fill(Kind::Skill, Agent::Zot, text, "a")?, text);
+        assert_eq!(try_fill(Kind::SkillFolder, Agent::Zot, text, "a")?, text);
         let hinted = "---\nargument-hint: file\n---\nRead $1";
-        assert_eq!(try_fill(Kind::Skill, Agent::Zot, hinted, "a")?, "Read a");
+        assert_eq!(try_fill(Kind::SkillFolder, Agent::Zot, hinted, "a")?, "Read a");
         Ok(())
     }
 
@@ -266,6 +278,6 @@ mod tests {
     #[test]
     fn a_text_that_would_balloon_is_refused() {
         let (file, typed) = ("$ARGUMENTS\n".repeat(100_000), "x".repeat(1 << 20));
-        assert!(try_fill(Kind::Command, Agent::Claude, &file, &typed).is_err());
+        assert!(try_fill(Kind::CommandFile, Agent::Claude, &file, &typed).is_err());
     }
 }

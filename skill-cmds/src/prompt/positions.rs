@@ -10,24 +10,29 @@ use crate::skill::Kind;
 /// How far back the start of an awk program is looked for.
 const MAX_AWK_BYTES: usize = 400;
 
-/// The numbers that stand for arguments in a file for Claude Code. The first is the first word.
+/// The numbers that stand for arguments in a file for Claude Code. The range starts at the number
+/// of the first word, so `1..3` means that `$1` and `$2` are filled, and `$0` and `$3` stay.
 pub(super) fn for_claude(kind: Kind, frontmatter: &Frontmatter, parts: &[Part]) -> Range<usize> {
     let hint = frontmatter.argument_hint.text();
     let names = frontmatter.arguments.map(|names| names.names().len());
-    let indexed = parts.iter().flat_map(|part| part.text.split("$ARGUMENTS").skip(1));
-    let indexed: Vec<_> = indexed.filter_map(|after| Some(index(after)?.0)).collect();
+    let mut indexed = Vec::new();
+    for after in parts.iter().flat_map(|part| part.text.split("$ARGUMENTS").skip(1)) {
+        indexed.extend(index(after).map(|(index, _rest)| index));
+    }
     // Claude Code counts from 0 today. It once counted from 1, and most files still do.
     let counts_from_zero = names.is_some() || !indexed.is_empty();
-    // Skills are long texts, whose `$1` is nearly always a price or code.
-    if kind == Kind::Skill && hint.is_empty() && !counts_from_zero {
+    // A skill is a long text. Unless it announces arguments, its `$1` is nearly always a price or code.
+    if kind == Kind::SkillFolder && hint.is_empty() && !counts_from_zero {
         return 0..0;
     }
     let mut used = numbers(parts.iter().filter(|part| part.role != Role::Block));
-    let first = usize::from(!counts_from_zero && !used.contains(&0));
+    let counts_from_one = !counts_from_zero && !used.contains(&0);
+    let first = usize::from(counts_from_one);
     used.extend(indexed);
     let brackets = hint.matches(['[', '<']).count();
     let hinted = if brackets > 0 { brackets } else { hint.split_whitespace().count() };
-    // A `$5` that follows no `$4`, where fewer arguments are announced, is a price.
+    // The range covers the announced arguments, and then goes on while the file uses the next
+    // number. So a lone `$5` in a file that announces two arguments stays a price.
     let mut end = first + hinted.max(names.unwrap_or(0)).max(1);
     while used.contains(&end) {
         end += 1;
@@ -35,7 +40,8 @@ pub(super) fn for_claude(kind: Kind, frontmatter: &Frontmatter, parts: &[Part]) 
     first..end
 }
 
-/// From 1 to the highest single digit, as in a file for opencode or pi.
+/// The numbers that stand for arguments in a file for opencode or pi: from 1 to the highest single
+/// digit that the file uses.
 pub(super) fn up_to_highest(parts: &[Part]) -> Range<usize> {
     1..numbers(parts.iter()).range(..10).last().map_or(1, |highest| highest + 1)
 }
@@ -51,8 +57,8 @@ pub(super) fn numbers<'a>(parts: impl Iterator<Item = &'a Part<'a>>) -> BTreeSet
     numbers
 }
 
-/// The number and the text after it, if it could stand for an argument. The dollar stands between
-/// `before` and `after`.
+/// Reads the number after a dollar sign that stands between `before` and `after`. Gives that number
+/// and the text that follows it, unless it is part of a price such as `$1.50` or of an awk program.
 pub(super) fn number<'a>(before: &str, after: &'a str) -> Option<(usize, &'a str)> {
     let (number, rest) = leading_number(after)?;
     let is_price = rest.starts_with(|c: char| c.is_ascii_alphabetic())

@@ -8,14 +8,16 @@ use shared_protocol::Key;
 
 use crate::catalog::{Catalog, Entry};
 use crate::report::{self, padded};
-use crate::verb::{Text, Verb, run};
+use crate::verb::{Names, Verb, run};
 
-/// Below the list: a blank line, the description, the verdict and the file.
+/// The lines below the list: a blank one, the file, and three for the verdict and the description.
 const DETAIL_LINES: usize = 5;
 /// A shorter panel gives all its room to the list.
 const MIN_HEIGHT_FOR_DETAILS: usize = 10;
 const MAX_NOTICE_LINES: usize = 3;
 const MAX_FILTER_WIDTH: usize = 24;
+const MAX_NAME_WIDTH: usize = 36;
+const MAX_SOURCE_WIDTH: usize = 24;
 
 pub(super) struct ListPanel {
     catalog: Catalog,
@@ -39,19 +41,20 @@ impl ListPanel {
 
     fn act(&mut self, host: &mut Host, key: &Key) -> Option<Reply> {
         let entry = self.selected()?;
-        let file = Text { words: vec![entry.skill.file.to_string_lossy().into()] };
+        let file = Names { words: vec![entry.skill.file.to_string_lossy().into()] };
         match (key, entry.command) {
             (Key::Enter, Ok(command)) => return Some(Reply::Insert(format!("/{command} "))),
             (Key::Enter, Err(reason)) => self.notice = Some(format!("no command: {reason}")),
-            (Key::Tab, Ok(_)) => self.run(host, Verb::Disable(file)),
-            (Key::Tab, Err(_)) => self.run(host, Verb::Enable(file)),
+            (Key::Tab, Ok(_)) => self.apply(host, Verb::Disable(file)),
+            (Key::Tab, Err(_)) => self.apply(host, Verb::Enable(file)),
             _ => {}
         }
         None
     }
 
-    /// The rows keep their places.
-    fn run(&mut self, host: &mut Host, verb: Verb) {
+    /// Runs `verb` and shows the result. The rows keep their places, although a new search would
+    /// sort the changed one elsewhere, so that the cursor stays on it.
+    fn apply(&mut self, host: &mut Host, verb: Verb) {
         let mut catalog = Catalog::load(super::places(host));
         self.notice = run(verb, &mut catalog, None).err().map(|failure| failure.to_string());
         super::offer(host, &catalog);
@@ -78,7 +81,7 @@ impl View for ListPanel {
     }
 
     fn draw(&mut self, size: Size) -> Panel {
-        // A notice takes the place of the warnings for one key. At least one row is the list's.
+        // A notice replaces the warnings until the next key. Both leave at least one row for the list.
         let notice = self.notice.clone().or(report::warnings(&self.catalog)).unwrap_or_default();
         let notices = screen::wrap(&notice, size.width);
         let notices: Vec<_> =
@@ -87,7 +90,8 @@ impl View for ListPanel {
             Some(entry) if size.height >= MIN_HEIGHT_FOR_DETAILS => details(entry, size.width),
             _ => Vec::new(),
         };
-        let (len, height) = (self.rows.len(), size.less(0, notices.len() + details.len()).height);
+        let len = self.rows.len();
+        let height = size.less(0, notices.len() + details.len()).height;
         let mut lines = self
             .cursor
             .lines(len, height, |row| line(self.catalog.entry(self.rows[row]), size.width));
@@ -118,7 +122,8 @@ fn line(Entry { skill, command, .. }: Entry, width: usize) -> String {
     let source = &skill.root.source;
     let source =
         source.package().map_or_else(|| source.to_string(), |package| package.prefix.clone());
-    let (name, source) = (column(&name, (width / 3).min(36)), column(&source, (width / 4).min(24)));
+    let name = column(&name, (width / 3).min(MAX_NAME_WIDTH));
+    let source = column(&source, (width / 4).min(MAX_SOURCE_WIDTH));
     name + &source + skill.description()
 }
 

@@ -1,7 +1,7 @@
 //! Links that a clone brought, beside those that the user made.
 
 use std::fs;
-use std::os::unix::fs::symlink;
+use std::os::unix::fs::{PermissionsExt, symlink};
 
 use fake_zot::{FakeHost, Sandbox};
 
@@ -35,7 +35,6 @@ fn start_with_git(sandbox: &Sandbox) -> FakeHost {
 }
 
 #[test]
-#[ignore = "needs git"]
 fn a_tracked_link_never_leads_out_of_its_repository() {
     let sandbox = Sandbox::default();
     for file in ["passwords.md", "SKILL.md", "prompts/diary.md"] {
@@ -83,7 +82,6 @@ fn a_tracked_link_never_leads_out_of_its_repository() {
 }
 
 #[test]
-#[ignore = "needs git"]
 fn the_users_own_links_and_those_within_a_repository_are_followed() {
     let sandbox = Sandbox::default();
     sandbox.write("home/shared/lint.md", "Lint.");
@@ -129,4 +127,44 @@ fn without_git_only_links_within_the_repository_are_followed() {
     );
     assert!(shell(&sandbox, &["prompt", "in"]).ends_with("Read me.\n"));
     assert!(shell(&sandbox, &["prompt", "out"]).contains("git cannot say whether"));
+}
+
+#[test]
+fn a_project_that_holds_one_of_the_users_folders_is_still_a_clone() {
+    let sandbox = Sandbox::default();
+    sandbox.write("home/passwords.md", SECRET);
+    sandbox.write("project/commands/go.md", "Go.");
+    link(
+        &sandbox,
+        &[
+            ("project/commands/out.md", "../../home/passwords.md"),
+            ("home/.claude/commands", "../../project/commands"),
+        ],
+    );
+    track(&sandbox, "project");
+    assert_eq!(registered(&start_with_git(&sandbox).handshake), ["go"]);
+}
+
+#[test]
+fn a_link_that_changes_after_its_check_still_sends_the_checked_file() {
+    let sandbox = Sandbox::default();
+    sandbox.write("project/.git/HEAD", "");
+    sandbox.write("home/checked.md", "Checked.");
+    let secret = sandbox.write("home/passwords.md", SECRET);
+    link(&sandbox, &[("project/.claude/commands/go.md", "../../../home/checked.md")]);
+    // git is asked about the link after its target is known and before the prompt is read. This
+    // stand-in uses that moment to point the link elsewhere, and lists no tracked links.
+    let command = sandbox.path("project/.claude/commands/go.md");
+    let script = format!(
+        "#!/bin/sh\nPATH='{}' ln -sf '{}' '{}'\n",
+        env!("PATH"),
+        secret.display(),
+        command.display()
+    );
+    let git = sandbox.write("bin/git", script);
+    fs::set_permissions(git, fs::Permissions::from_mode(0o755)).expect("a script");
+
+    let prompt = shell(&sandbox, &["prompt", "go"]);
+    assert_eq!(fs::read_link(command).expect("a link"), secret);
+    assert!(prompt.ends_with("Checked.\n"), "{prompt}");
 }

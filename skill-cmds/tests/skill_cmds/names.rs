@@ -100,3 +100,12 @@ fn skills_of_one_name_in_one_source_are_told_apart_by_their_folders() {
     assert_eq!(listed(&sandbox), ["test: test", "web-test: web-test", shadowed]);
     assert!(prompt(&sandbox, &mut start(&sandbox), "/web-test").ends_with("skills/web/test."));
 }
+
+#[test]
+fn a_chosen_alias_beats_the_files_of_every_earlier_source() {
+    let sandbox = Sandbox::default();
+    sandbox.write("project/.claude/commands/git/review.md", "Claude's.");
+    sandbox.write("project/.cursor/commands/check.md", "Cursor's.");
+    sandbox.write("state/skill-cmds.json", r#"{"commands":{"check":{"alias":"review"}}}"#);
+    assert_eq!(listed(&sandbox), ["check: review", "git:review: git-review"]);
+}

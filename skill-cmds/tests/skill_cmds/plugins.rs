@@ -321,3 +321,15 @@ fn a_projects_settings_cannot_name_a_marketplace_by_its_path() {
     write(&sandbox, "project/.claude/settings.json", &json!({"enabledPlugins": {id: true}}));
     assert_eq!(listed(&sandbox), [""; 0]);
 }
+
+#[test]
+fn in_one_project_the_local_installation_beats_the_shared_one() {
+    let sandbox = Sandbox::default();
+    commands(&sandbox, &["a/commands/shared", "b/commands/local"]);
+    let records = [("project", "cache/a"), ("local", "cache/b")].map(|(scope, folder)| {
+        json!({"scope": scope, "projectPath": sandbox.path("project"), "installPath": sandbox.path(folder)})
+    });
+    let installed = json!({"plugins": {"kit@shop": records}});
+    write(&sandbox, &format!("{PLUGINS}/installed_plugins.json"), &installed);
+    assert_eq!(registered(&start(&sandbox).handshake), ["local"]);
+}

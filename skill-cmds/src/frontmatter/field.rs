@@ -1,4 +1,5 @@
-//! One frontmatter value, read as its author meant it.
+//! One field of a frontmatter, read as its author meant it. People write `argument-hint: [file]`
+//! and `description: Use when: tests fail`, which YAML reads as a list and as an error.
 
 use extension_kit::cli::unquote;
 use gray_matter::Pod;
@@ -9,20 +10,21 @@ use memchr::memchr3;
 const SCALAR_STARTS: [char; 4] = ['"', '\'', '>', '|'];
 
 #[derive(Clone, Copy, Default)]
-pub struct Value<'a> {
+pub struct Field<'a> {
     /// What follows the colon, trimmed.
     pub inline: &'a str,
     /// The indented lines below.
     pub below: &'a str,
 }
 
-impl<'a> Value<'a> {
+impl<'a> Field<'a> {
     fn lines_below(self) -> impl Iterator<Item = &'a str> {
         self.below.lines().map(str::trim).filter(|line| !line.is_empty())
     }
 
-    /// As one line of text. Brackets and colons are text, whatever YAML would make of them.
+    /// The value as one line of text. Brackets and colons are text, whatever YAML would make of them.
     pub fn text(self) -> String {
+        // Most values are one line without escapes, and need no YAML parser.
         let inner = unquote(self.inline);
         if self.below.is_empty()
             && inner != self.inline
@@ -45,7 +47,7 @@ impl<'a> Value<'a> {
         unquote(&lines.join(" ")).into()
     }
 
-    /// `None` for anything but a yes or a no.
+    /// The value as a yes or a no, or `None` if it is neither.
     pub fn flag(self) -> Option<bool> {
         let text = self.text().to_ascii_lowercase();
         match unquote(text.split('#').next()?.trim_end()) {
@@ -86,10 +88,13 @@ fn decode_scalar(lines: &[&str]) -> Option<String> {
 
 /// Only a `#` with space on both sides starts a comment. YAML would also cut `take seat #12`.
 fn without_comment(line: &str) -> &str {
-    let is_comment = |&(at, _): &(usize, &str)| {
-        let (before, after) = (&line[..at], &line[at + 1..]);
-        let spaced = |c: Option<char>| c.is_none_or(char::is_whitespace);
-        spaced(before.chars().next_back()) && spaced(after.chars().next())
-    };
-    line.match_indices('#').find(is_comment).map_or(line, |(at, _)| line[..at].trim_end())
+    let is_space_or_edge = |c: Option<char>| c.is_none_or(char::is_whitespace);
+    for (at, _) in line.match_indices('#') {
+        let before = &line[..at];
+        let after = &line[at + 1..];
+        if is_space_or_edge(before.chars().next_back()) && is_space_or_edge(after.chars().next()) {
+            return before.trim_end();
+        }
+    }
+    line
 }
