@@ -106,7 +106,7 @@ pub fn same_text(a: &str, b: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::super::tests::random_text;
+    use super::super::random::random_text;
     use super::*;
 
     #[test]

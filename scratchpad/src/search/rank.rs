@@ -1,14 +1,13 @@
 //! Ranking by BM25, with a bonus for words that stand together.
 //!
-//! There is no index. One pass over the texts counts the query's terms and nothing else, which is
-//! all that BM25 needs once a text's length is taken in bytes.
-
-use std::cmp::Reverse;
+//! Nothing is prepared or kept between searches. One pass over the texts counts the query's terms
+//! and no other words. That is all that BM25 needs, since we take a text's length in bytes.
 
 use memchr::memmem::Finder;
 
 use super::fold::fold_with_capitals;
-use super::query::{Query, Term};
+use super::query::Query;
+use super::term::Term;
 
 /// BM25's `k1`: how much a term gains by being repeated.
 const K1: f32 = 0.6;
@@ -20,47 +19,66 @@ const MAX_GAP: usize = 6;
 const NEAR_BOOST: f32 = 1.2;
 /// Multiplies the score of a text that holds every word.
 const EVERY_WORD_BOOST: f32 = 1.5;
-/// Takes its place for a text that holds the query word for word.
+/// Multiplies it instead if the text holds the query word for word.
 const PHRASE_BOOST: f32 = 2.5;
 
-/// The indices of the texts that match `query`: best first, and on a tie the later one first.
-/// A query with nothing but stop words matches no text.
-pub fn rank(query: &str, texts: impl ExactSizeIterator<Item = impl AsRef<str>>) -> Vec<usize> {
-    let mut query = Query::new(query);
+/// A text that matches the query.
+pub(super) struct Ranked {
+    /// Where the text stands among those that were ranked.
+    pub index: usize,
+    /// This is 0 for a text that holds the query's words only inside other words.
+    pub score: f32,
+}
+
+/// The texts that match `query`: best first, and on a tie the later one first.
+/// A query without terms matches no text.
+pub(super) fn rank(mut query: Query, texts: impl Iterator<Item = impl AsRef<str>>) -> Vec<Ranked> {
     if query.terms.is_empty() {
         return Vec::new();
     }
     let prefixes: Vec<_> =
         query.terms.iter().map(|term| Finder::new(term.prefix()).into_owned()).collect();
-    let (text_count, mut total_length, mut candidates) = (texts.len(), 0, Vec::new());
+    let mut corpus = Corpus { texts: 0, bytes: 0, holders: vec![0.0; query.terms.len()] };
+    let mut candidates = Vec::new();
     for (index, text) in texts.enumerate() {
         let text = fold_with_capitals(text.as_ref());
         let folded = text.to_ascii_lowercase();
         let counts = count_terms(&mut query.terms, &text, &places(&prefixes, &folded));
+        corpus.add(&text, &counts);
         let has_every_term = counts.len() == query.terms.len();
         let boost = if has_every_term && query.is_phrase_in(&folded) {
             PHRASE_BOOST
         } else if has_every_term || query.is_scattered_in(&folded) {
             EVERY_WORD_BOOST
+        } else if counts.is_empty() {
+            continue;
         } else {
             1.0
         };
-        if !counts.is_empty() || boost > 1.0 {
-            candidates.push(Candidate { index, length: text.len(), counts, boost });
-        }
-        total_length += text.len();
+        candidates.push(Candidate { index, length: text.len(), counts, boost });
     }
-    by_score(&candidates, query.terms.len(), text_count, total_length)
+    let mut ranked: Vec<_> =
+        candidates.iter().map(|it| Ranked { index: it.index, score: corpus.score(it) }).collect();
+    ranked.sort_unstable_by(|a, b| b.score.total_cmp(&a.score).then(b.index.cmp(&a.index)));
+    ranked
 }
 
-/// Each offset at which a term may start and that term's index, from left to right.
-fn places(prefixes: &[Finder], folded: &str) -> Vec<(usize, usize)> {
+/// Where a text has a term's prefix, so that the term may occur there.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Place {
+    offset: usize,
+    /// The term's index in the query.
+    term: usize,
+}
+
+/// The places of all the terms in one text, from left to right.
+fn places(prefixes: &[Finder], folded: &str) -> Vec<Place> {
     let mut places = Vec::new();
     for (term, prefix) in prefixes.iter().enumerate() {
         let mut from = 0;
-        while let Some(offset) = prefix.find(&folded.as_bytes()[from..]) {
-            places.push((from + offset, term));
-            from += offset + 1;
+        while let Some(distance) = prefix.find(&folded.as_bytes()[from..]) {
+            places.push(Place { offset: from + distance, term });
+            from += distance + 1;
         }
     }
     places.sort_unstable();
@@ -71,74 +89,86 @@ fn places(prefixes: &[Finder], folded: &str) -> Vec<(usize, usize)> {
 struct Candidate {
     index: usize,
     length: usize,
-    counts: Vec<Count>,
+    counts: Vec<TermCount>,
     boost: f32,
 }
 
 /// How often one text holds one term.
-struct Count {
+struct TermCount {
+    /// The term's index in the query.
     term: usize,
-    /// The sum of the matches' worths.
+    /// The sum of the occurrences' worths.
     frequency: f32,
-    boost: f32,
+    is_near_another: bool,
 }
 
-/// A [`Count`] for each term that matches at one of `places`.
-fn count_terms(terms: &mut [Term], text: &str, places: &[(usize, usize)]) -> Vec<Count> {
-    let mut counts = Vec::<Count>::new();
-    let mut last_match = None;
-    for &(at, term) in places {
-        let Some((worth, end)) = terms[term].match_at(text, at) else { continue };
+/// Counts each term that really occurs at one of `places`.
+fn count_terms(terms: &mut [Term], text: &str, places: &[Place]) -> Vec<TermCount> {
+    let mut counts = Vec::<TermCount>::new();
+    // Where the previous occurrence ended, and which of `counts` it went to.
+    let mut previous_end = 0;
+    let mut previous_slot: Option<usize> = None;
+    for &Place { offset, term } in places {
+        let Some(occurrence) = terms[term].occurrence_at(text, offset) else { continue };
         let slot = counts.iter().position(|count| count.term == term).unwrap_or_else(|| {
-            counts.push(Count { term, frequency: 0.0, boost: 1.0 });
+            counts.push(TermCount { term, frequency: 0.0, is_near_another: false });
             counts.len() - 1
         });
-        counts[slot].frequency += worth;
-        if let Some((last_slot, last_end)) = last_match.replace((slot, end))
-            && last_slot != slot
-            && (last_end..=last_end + MAX_GAP).contains(&at)
+        counts[slot].frequency += occurrence.worth;
+        if let Some(previous_slot) = previous_slot
+            && previous_slot != slot
+            && (previous_end..=previous_end + MAX_GAP).contains(&offset)
         {
-            counts[slot].boost = NEAR_BOOST;
-            counts[last_slot].boost = NEAR_BOOST;
+            counts[slot].is_near_another = true;
+            counts[previous_slot].is_near_another = true;
         }
+        previous_end = occurrence.end;
+        previous_slot = Some(slot);
     }
     counts
 }
 
-#[expect(clippy::cast_precision_loss, reason = "scores are approximate")]
-fn by_score(candidates: &[Candidate], terms: usize, texts: usize, bytes: usize) -> Vec<usize> {
-    let texts = texts as f32;
-    let mut holders = vec![0.0; terms];
-    for count in candidates.iter().flat_map(|candidate| &candidate.counts) {
-        holders[count.term] += count.frequency.min(1.0);
-    }
-    let idf: Vec<_> = holders.iter().map(|held| ((texts + 1.0) / (held + 0.5)).ln()).collect();
-    let mean_length = bytes as f32 / texts;
+/// What BM25 must know about all the texts together, whether they match or not.
+struct Corpus {
+    texts: usize,
+    bytes: usize,
+    /// For each term, how many texts hold it. A text with only another form counts as less than one.
+    holders: Vec<f32>,
+}
 
-    let mut scored = Vec::new();
-    for candidate in candidates {
+impl Corpus {
+    fn add(&mut self, text: &str, counts: &[TermCount]) {
+        self.texts += 1;
+        self.bytes += text.len();
+        for count in counts {
+            self.holders[count.term] += count.frequency.min(1.0);
+        }
+    }
+
+    #[expect(clippy::cast_precision_loss, reason = "scores are approximate")]
+    fn score(&self, candidate: &Candidate) -> f32 {
+        let texts = self.texts as f32;
+        let mean_length = self.bytes as f32 / texts;
         let damping = K1 * (1.0 - B + B * candidate.length as f32 / mean_length);
         let mut score = 0.0;
         for count in &candidate.counts {
+            let idf = ((texts + 1.0) / (self.holders[count.term] + 0.5)).ln();
             let weight = count.frequency / (count.frequency + damping);
-            score += idf[count.term] * weight * count.boost;
+            score += idf * weight * if count.is_near_another { NEAR_BOOST } else { 1.0 };
         }
-        // No score is negative, so their bits sort as they do.
-        scored.push(Reverse(((score * candidate.boost).to_bits(), candidate.index)));
+        score * candidate.boost
     }
-    scored.sort_unstable();
-    scored.into_iter().map(|Reverse((_, index))| index).collect()
 }
 
 #[cfg(test)]
 mod tests {
     use super::super::fold;
-    use super::super::tests::random_text;
+    use super::super::random::random_text;
     use super::*;
 
     fn rank(query: &str, texts: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<usize> {
         let texts: Vec<String> = texts.into_iter().map(|text| text.as_ref().into()).collect();
-        super::rank(query, texts.iter())
+        super::rank(Query::new(query), texts.iter()).iter().map(|ranked| ranked.index).collect()
     }
 
     fn finds(query: &str, text: &str) -> bool {
@@ -210,7 +240,7 @@ mod tests {
     }
 
     #[test]
-    fn stop_words_alone_find_nothing() {
+    fn stop_words_are_not_terms() {
         let texts = ["what is the port - it's 80?", "这是我的什么书", "これは本です", "что это"];
         for query in
             ["", " ?", "What's the", "what is the - weather?", "这是什么猫", "これは猫です", "что"]

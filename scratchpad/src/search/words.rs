@@ -1,10 +1,12 @@
-//! Where words, their parts and tags begin and end, and which words say nothing.
+//! Where words, their parts and tags begin and end, and which words are stop words.
 
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
+/// What a character of a folded text is, as far as that decides where a word ends.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Class {
+pub(super) enum CharClass {
+    /// A to Z, the only capitals that folding can keep.
     Capital,
     /// Any other letter of a script that puts spaces between words.
     Letter,
@@ -13,10 +15,11 @@ pub(super) enum Class {
     Han,
     /// A letter of another script in which no space need mark the end of a word.
     Unspaced,
+    /// Space, punctuation or a symbol.
     Other,
 }
 
-impl Class {
+impl CharClass {
     pub fn of(c: char) -> Self {
         match c {
             'a'..='z' | 'α'..='ω' | 'а'..='я' => Self::Letter,
@@ -44,16 +47,16 @@ impl Class {
 /// Whether a word, or a part of one, can begin or end at `at`: `http|_|client`, `retry|Budget`,
 /// `HTTP|Client`, `sha|256`, and around each character of an unspaced script.
 pub(super) fn is_boundary(text: &str, at: usize) -> bool {
-    use Class::{Capital, Digit, Letter};
+    use CharClass::{Capital, Digit, Letter};
     let mut after = text[at..].chars();
-    let (Some(last), Some(next)) = (text[..at].chars().next_back(), after.next()) else {
-        return true;
-    };
-    match (Class::of(last), Class::of(next)) {
+    let Some(last) = text[..at].chars().next_back() else { return true };
+    let Some(next) = after.next() else { return true };
+    match (CharClass::of(last), CharClass::of(next)) {
         (Capital | Letter, Letter) | (Digit, Digit) => false,
         (Capital, Capital) => {
+            // The second capital starts a word if two small letters follow it, as in `HTTPClient`.
+            // A single small letter is only a plural or a version, as in `URLs` and `IPv6`.
             let lowercase = after.as_str().bytes().take_while(u8::is_ascii_lowercase);
-            // One letter is a plural or a version: URLs, IPv6.
             lowercase.take(2).count() == 2
         }
         _ => true,
@@ -62,17 +65,25 @@ pub(super) fn is_boundary(text: &str, at: usize) -> bool {
 
 /// The start of `text`, up to the first boundary.
 pub(super) fn first_part(text: &str) -> &str {
-    let mut places = text.char_indices().skip(1).map(|(at, _)| at);
-    &text[..places.find(|&at| is_boundary(text, at)).unwrap_or(text.len())]
+    let mut offsets = text.char_indices().skip(1).map(|(at, _)| at);
+    &text[..offsets.find(|&at| is_boundary(text, at)).unwrap_or(text.len())]
 }
 
-/// The pieces of `word` between its boundaries, each with the class of its first character.
-pub(super) fn parts(mut word: &str) -> impl Iterator<Item = (&str, Class)> {
-    std::iter::from_fn(move || {
-        let (part, class) = (first_part(word), Class::of(word.chars().next()?));
-        word = &word[part.len()..];
-        Some((part, class))
-    })
+/// A piece of a word between two boundaries, such as `retry` or `Budget` in `retryBudget`.
+pub(super) struct Part<'a> {
+    pub text: &'a str,
+    /// The class of the first character.
+    pub class: CharClass,
+}
+
+pub(super) fn parts(mut word: &str) -> Vec<Part<'_>> {
+    let mut parts = Vec::new();
+    while let Some(first) = word.chars().next() {
+        let text = first_part(word);
+        parts.push(Part { text, class: CharClass::of(first) });
+        word = &word[text.len()..];
+    }
+    parts
 }
 
 pub(super) fn is_tag(word: &str) -> bool {
@@ -87,16 +98,21 @@ pub(super) fn starts_tag(text: &str, at: usize) -> bool {
 
 /// Whether a tag that reaches `at` ends there, unlike `#v1` in `#v12`, `#v1-old` and `#v1.2`.
 pub(super) fn ends_tag(text: &str, at: usize) -> bool {
-    let last = text[..at].chars().next_back().map_or(Class::Other, Class::of);
+    let last = text[..at].chars().next_back().map_or(CharClass::Other, CharClass::of);
+    // A dash, an underscore or a slash continues a tag only if more of the tag follows, and a
+    // full stop only if a digit follows.
     let rest = text[at..].trim_start_matches(['-', '_', '/']);
     let decimals = rest.strip_prefix('.').filter(|rest| rest.starts_with(char::is_numeric));
     let next = decimals.unwrap_or(rest).chars().next();
-    let next = next.map_or(Class::Other, Class::of);
+    let next = next.map_or(CharClass::Other, CharClass::of);
     // Chinese or Korean prose may go straight on after a Latin tag.
-    last == Class::Other || next == Class::Other || (next.is_unspaced() && !last.is_unspaced())
+    last == CharClass::Other
+        || next == CharClass::Other
+        || (next.is_unspaced() && !last.is_unspaced())
 }
 
-/// Whether a folded word only holds a sentence together. The lists are folded too.
+/// Whether a folded word is a stop word: one such as "the", which says nothing about the subject.
+/// The lists are written folded, so `какой` appears as `какои`.
 pub(super) fn is_stop_word(word: &str) -> bool {
     const ENGLISH: &str = "a about also am an and any anything are aren as at be because been \
         being but by can could couldn d did didn do does doesn doing don for from had hadn has \

@@ -1,16 +1,39 @@
-//! What the tests of folding and ranking share.
+//! The exact search, which passes a text only if it holds every word.
 
-/// Up to `most` pieces, from few enough that two such texts often share some.
-pub fn random_text(random: &mut fastrand::Rng, most: usize) -> String {
-    const PIECES: &str = "port|Deploy|ing|s|HTTP|the|try|e|5|é|É|ß|İ|ø|Σ|ς|баз|а|й|数|据|の|か|が|ｶﾞ|\
-        한|하|ไ|ก่|क़|ﬁ|🚀|#|#db|-|_|.|'|(|，| | | | |\n";
-    let pieces: Vec<_> = PIECES.split('|').collect();
-    (0..random.usize(1..=most)).map(|_| pieces[random.usize(..pieces.len())]).collect()
+use super::fold::fold;
+use super::words::{ends_tag, is_tag, starts_tag};
+
+/// Passes a text that holds every word somewhere, whatever its letter case and accents.
+/// A `#tag` must stand as a whole tag. But one at the very end, with no space after it, is still
+/// being typed, and also passes the tags that start so.
+pub(super) struct Filter {
+    folded_words: String,
 }
 
-mod filter {
+impl Filter {
+    pub fn new(words: &str) -> Self {
+        Self { folded_words: fold(words) }
+    }
 
-    use crate::search::*;
+    pub fn matches(&self, text: &str) -> bool {
+        if self.folded_words.trim().is_empty() {
+            return true;
+        }
+        let text = fold(text);
+        self.folded_words.split_inclusive(char::is_whitespace).all(|word_and_space| {
+            let word = word_and_space.trim_end();
+            let is_being_typed = word == word_and_space;
+            let is_tag_at =
+                |at| starts_tag(&text, at) && (is_being_typed || ends_tag(&text, at + word.len()));
+            text.contains(word)
+                && (!is_tag(word) || text.match_indices(word).any(|(at, _)| is_tag_at(at)))
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
 
     #[test]
     fn every_word_must_occur_whatever_its_case_and_accents() {
