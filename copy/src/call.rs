@@ -5,14 +5,14 @@ use serde_json::Value;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Call {
-    pub kind: Kind,
+    pub tool: Tool,
     /// A command, a path, or another tool's name with the path or pattern that it got.
     pub subject: String,
     pub result: CallResult,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Kind {
+pub enum Tool {
     Command { language: &'static str },
     Edit,
     Read,
@@ -56,33 +56,33 @@ impl Call {
         // Any other argument could hold a file's text or a secret.
         let argument = |name| arguments[name].as_str().unwrap_or("");
         let (kind, subject) = match tool {
-            "bash" => (Kind::Command { language: "sh" }, argument("command")),
-            "powershell" => (Kind::Command { language: "powershell" }, argument("command")),
-            "edit" => (Kind::Edit, argument("path")),
-            "read" => (Kind::Read, argument("path")),
-            "write" => (Kind::Write, argument("path")),
-            "glob" => (Kind::Other, argument("pattern")),
-            "skill" => (Kind::Other, argument("name")),
-            _ => (Kind::Other, argument("path")),
+            "bash" => (Tool::Command { language: "sh" }, argument("command")),
+            "powershell" => (Tool::Command { language: "powershell" }, argument("command")),
+            "edit" => (Tool::Edit, argument("path")),
+            "read" => (Tool::Read, argument("path")),
+            "write" => (Tool::Write, argument("path")),
+            "glob" => (Tool::Other, argument("pattern")),
+            "skill" => (Tool::Other, argument("name")),
+            _ => (Tool::Other, argument("path")),
         };
         let mut subject = match kind {
-            Kind::Command { .. } => subject.into(),
-            Kind::Other => screen::one_line(format!("{tool} {subject}").trim_end()),
+            Tool::Command { .. } => subject.into(),
+            Tool::Other => screen::one_line(format!("{tool} {subject}").trim_end()),
             _ => screen::one_line(subject),
         };
         let result = match (kind, output) {
             (_, None) => CallResult::Missing,
-            (Kind::Command { .. }, Some(output))
+            (Tool::Command { .. }, Some(output))
                 if let Some((command, run)) = Run::parse(output, &subject) =>
             {
                 subject = command.into();
                 CallResult::Ran(run)
             }
             (_, Some(output)) if output.is_error => CallResult::Failed,
-            (Kind::Edit, Some(output)) => CallResult::Diff(diff(&output.text, arguments)),
+            (Tool::Edit, Some(output)) => CallResult::Diff(diff(&output.text, arguments)),
             _ => CallResult::Done,
         };
-        Self { kind, subject, result }
+        Self { tool: kind, subject, result }
     }
 
     pub fn has_failed(&self) -> bool {
@@ -91,12 +91,12 @@ impl Call {
 
     /// The words before and after the subject.
     pub fn caption(&self) -> (&'static str, String) {
-        let (done, tried) = match self.kind {
-            Kind::Command { .. } => ("Ran", "Tried to run"),
-            Kind::Edit => ("Edited", "Tried to edit"),
-            Kind::Read => ("Read", "Tried to read"),
-            Kind::Write => ("Wrote", "Tried to write"),
-            Kind::Other => ("Called", "Tried to call"),
+        let (done, tried) = match self.tool {
+            Tool::Command { .. } => ("Ran", "Tried to run"),
+            Tool::Edit => ("Edited", "Tried to edit"),
+            Tool::Read => ("Read", "Tried to read"),
+            Tool::Write => ("Wrote", "Tried to write"),
+            Tool::Other => ("Called", "Tried to call"),
         };
         match &self.result {
             CallResult::Missing => (tried, " (no result)".into()),

@@ -17,7 +17,7 @@ use extension_kit::disk::FileError;
 
 pub use self::follower::Follower;
 use self::marks::Marks;
-use crate::session::{Calls, Ending, Entry, ItemsBackward, SessionFile, Text};
+use crate::session::{Calls, Ending, EntriesBackward, Entry, ModelText, SessionFile};
 
 /// A conversation at one moment, to select from.
 #[derive(Default)]
@@ -29,7 +29,7 @@ pub struct Conversation {
     pub is_unidentified: bool,
     /// Whether it starts at a `/clear`.
     pub is_cleared: bool,
-    pub last_btw: Option<Text>,
+    pub last_btw: Option<ModelText>,
     pub alias: Option<String>,
 }
 
@@ -44,7 +44,7 @@ struct ShownFile {
 
 /// What a page says of the entries that it has. Anything may be empty.
 #[derive(Default)]
-pub struct Header {
+pub struct PageHeader {
     /// Of the first entry, in RFC 3339.
     pub time: String,
     pub title: String,
@@ -61,8 +61,8 @@ impl Conversation {
     }
 
     pub fn of_answer(markdown: String) -> Self {
-        let answer = Text { markdown: markdown.into(), ending: Ending::Finished };
-        Self { told: vec![Entry::Text(answer)], ..Self::default() }
+        let answer = ModelText { markdown: markdown.into(), ending: Ending::Finished };
+        Self { told: vec![Entry::ModelText(answer)], ..Self::default() }
     }
 
     /// Whether something was said that no file has.
@@ -79,7 +79,7 @@ impl Conversation {
     pub fn entries_within(&self, bytes: u64, calls: Calls) -> Entries<'_> {
         let file = self.file.as_ref().map(|file| {
             let start = file.bytes.end.saturating_sub(bytes).max(file.bytes.start);
-            (file, file.session.items(start..file.bytes.end, calls))
+            (file, file.session.entries(start..file.bytes.end, calls))
         });
         Entries { file, told: self.told.iter(), time: String::new() }
     }
@@ -87,7 +87,7 @@ impl Conversation {
 
 /// The entries of a conversation, newest first.
 pub struct Entries<'a> {
-    file: Option<(&'a ShownFile, ItemsBackward<'a>)>,
+    file: Option<(&'a ShownFile, EntriesBackward<'a>)>,
     told: std::slice::Iter<'a, Entry>,
     /// Of the oldest entry so far.
     time: String,
@@ -112,12 +112,12 @@ impl Entries<'_> {
     }
 
     /// For the entries so far. It has this `title` unless zot gave one. This may read the whole file.
-    pub fn header(&self, title: String) -> Result<Header, FileError> {
+    pub fn header(&self, title: String) -> Result<PageHeader, FileError> {
         let Some((file, items)) = &self.file else {
-            return Ok(Header { title, ..Header::default() });
+            return Ok(PageHeader { title, ..PageHeader::default() });
         };
         let found = file.session.title_and_models(items.position..file.bytes.end);
         let (given, models) = found.map_err(|cause| file.session.failure(cause))?;
-        Ok(Header { time: self.time.clone(), title: given.unwrap_or(title), models })
+        Ok(PageHeader { time: self.time.clone(), title: given.unwrap_or(title), models })
     }
 }

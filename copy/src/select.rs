@@ -5,14 +5,14 @@ use std::rc::Rc;
 
 use extension_kit::screen::{self, count};
 
-use crate::call::{Call, CallResult, Kind, Run};
+use crate::call::{Call, CallResult, Run, Tool};
 use crate::choices::{self, Choice};
-use crate::conversation::{Conversation, Entries, Header};
+use crate::conversation::{Conversation, Entries, PageHeader};
 use crate::document::{Code, Part};
 use crate::error::Error;
 use crate::format::Format;
 use crate::request::{Caller, Destination, Request, What};
-use crate::session::{Calls, Ending, Entry, Text};
+use crate::session::{Calls, Ending, Entry, ModelText};
 
 /// A longer answer is no mere closing remark.
 const MAX_REMARK_BYTES: usize = 2000;
@@ -28,7 +28,7 @@ pub struct Selection {
     /// If there are any, the user has yet to choose among them.
     pub choices: Vec<Choice>,
     /// For the page of a turn or more.
-    pub header: Option<Header>,
+    pub header: Option<PageHeader>,
     /// Advice, which is no sign of trouble.
     pub hint: Option<String>,
     pub warnings: Vec<String>,
@@ -71,7 +71,7 @@ pub fn nth_last(noun: &str, nth: usize) -> String {
 
 /// `None` unless `call` is a command that really ran.
 fn as_run(call: Call) -> Option<(Code, Run)> {
-    let (Kind::Command { language }, CallResult::Ran(run)) = (call.kind, call.result) else {
+    let (Tool::Command { language }, CallResult::Ran(run)) = (call.tool, call.result) else {
         return None;
     };
     Some((Code { language: language.into(), body: call.subject }, run))
@@ -117,7 +117,7 @@ impl Search<'_> {
     fn answer(&mut self) -> Result<Rc<String>, Error> {
         let (mut in_last_turn, mut has_newer_text) = (true, false);
         let text = self.nth("answer", |entry| {
-            let Entry::Text(text) = entry else {
+            let Entry::ModelText(text) = entry else {
                 in_last_turn = false;
                 return None;
             };
@@ -133,14 +133,14 @@ impl Search<'_> {
             }
             self.warn(format!("newer text was interrupted; {command} turn has it"));
         }
-        let Text { markdown, ending } = text?;
+        let ModelText { markdown, ending } = text?;
         if in_last_turn
             && markdown.len() <= MAX_REMARK_BYTES
             && self.narration_bytes() >= MIN_NARRATION_BYTES.max(3 * markdown.len())
         {
             self.selection.hint = Some(format!("the turn holds much more; {command} turn has it"));
         }
-        self.push(Entry::Text(Text { markdown: markdown.clone(), ending }));
+        self.push(Entry::ModelText(ModelText { markdown: markdown.clone(), ending }));
         Ok(markdown)
     }
 
@@ -149,7 +149,7 @@ impl Search<'_> {
         const MAX_READ_BYTES: u64 = 1 << 20;
         let mut entries = self.conversation.entries_within(MAX_READ_BYTES, Calls::Skip);
         let mut bytes = 0;
-        while let Ok(Some(Entry::Text(text))) = entries.older() {
+        while let Ok(Some(Entry::ModelText(text))) = entries.older() {
             if text.ending == Ending::Narration {
                 bytes += text.markdown.len();
             }
@@ -189,7 +189,7 @@ impl Search<'_> {
             let is_before_answer = answers >= self.request.nth();
             match entry {
                 Entry::Prompt(_) if is_before_answer => break,
-                Entry::Text(text) if text.ending.is_answer() => answers += 1,
+                Entry::ModelText(text) if text.ending.is_answer() => answers += 1,
                 Entry::Call(call) => {
                     let Some((command, run)) = as_run(call) else { continue };
                     commands += 1;
@@ -215,7 +215,7 @@ impl Search<'_> {
         }
         let mut has_skipped = false;
         let (command, run) = self.nth("command", |entry| {
-            let Entry::Call(call @ Call { kind: Kind::Command { .. }, .. }) = entry else {
+            let Entry::Call(call @ Call { tool: Tool::Command { .. }, .. }) = entry else {
                 return None;
             };
             has_skipped |= !matches!(call.result, CallResult::Ran(_));
@@ -311,9 +311,10 @@ impl Search<'_> {
                     continue;
                 }
                 Entry::Prompt(_) => prompts += 1,
-                Entry::Text(text) if text.ending.is_answer() => answers += 1,
-                Entry::Text(text) if calls == Calls::Read && text.ending == Ending::Narration => {}
-                Entry::Text(_) => continue,
+                Entry::ModelText(text) if text.ending.is_answer() => answers += 1,
+                Entry::ModelText(text)
+                    if calls == Calls::Read && text.ending == Ending::Narration => {}
+                Entry::ModelText(_) => continue,
                 Entry::Call(_) => call_count += 1,
             }
             if matches!(entry, Entry::Prompt(_)) {
@@ -323,7 +324,7 @@ impl Search<'_> {
             }
             is_at_work = matches!(
                 entry,
-                Entry::Call(_) | Entry::Text(Text { ending: Ending::Narration, .. })
+                Entry::Call(_) | Entry::ModelText(ModelText { ending: Ending::Narration, .. })
             );
             self.push(entry);
         }
@@ -344,13 +345,13 @@ impl Search<'_> {
         } else {
             "no /btw reply; only the zot that showed one has it"
         };
-        self.push(Entry::Text(self.conversation.last_btw.clone().ok_or(Error::nothing(why))?));
+        self.push(Entry::ModelText(self.conversation.last_btw.clone().ok_or(Error::nothing(why))?));
         self.selection.label = "the /btw reply".into();
         Ok(())
     }
 
     fn push(&mut self, entry: Entry) {
-        if matches!(entry, Entry::Text(Text { ending: Ending::Length, .. })) {
+        if matches!(entry, Entry::ModelText(ModelText { ending: Ending::Length, .. })) {
             self.warn("the model was cut off by its token limit");
         }
         let parts = &mut self.selection.parts;
@@ -358,7 +359,7 @@ impl Search<'_> {
             (Entry::Call(call), Some(Part::Calls(calls))) => calls.push(call),
             (Entry::Call(call), _) => parts.push(Part::Calls(vec![call])),
             (Entry::Prompt(text), _) => parts.push(Part::Plain(text)),
-            (Entry::Text(text), _) => parts.push(Part::Markdown(text.markdown)),
+            (Entry::ModelText(text), _) => parts.push(Part::Markdown(text.markdown)),
         }
     }
 

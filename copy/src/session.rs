@@ -10,19 +10,19 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::file::{Calls, ItemsBackward, SessionFile};
+pub use self::file::{Calls, EntriesBackward, SessionFile};
 use crate::call::Call;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Entry {
     /// Empty where its text is unknown.
     Prompt(String),
-    Text(Text),
+    ModelText(ModelText),
     Call(Call),
 }
 
 /// An entry as the session file has it. There, a text is either narration or finished.
-pub struct Item {
+pub struct StoredEntry {
     pub entry: Entry,
     /// In RFC 3339.
     pub time: String,
@@ -31,7 +31,7 @@ pub struct Item {
 
 /// What the model wrote in one attempt.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Text {
+pub struct ModelText {
     pub markdown: Rc<String>,
     pub ending: Ending,
 }
@@ -49,7 +49,7 @@ pub enum Ending {
     Narration,
 }
 
-impl Text {
+impl ModelText {
     /// `None` if there is nothing to see.
     pub fn of(markdown: Rc<String>, ending: Ending) -> Option<Self> {
         (!markdown.trim().is_empty()).then_some(Self { markdown, ending })

@@ -2,8 +2,8 @@
 //! kept on disk, so that they hold after a restart and in the shell.
 //!
 //! Each is a small file, `copy-marks/PROJECT/ROW`, so a copy reads only the marks of the rows that
-//! it reads. Storage format 1 has all marks of a project in one file, `copy-marks/PROJECT.jsonl`.
-//! That file is read, and never changed.
+//! it reads. Version 0.1 kept all marks of a project in one file, `copy-marks/PROJECT.jsonl`. That
+//! file is still read, and never changed.
 
 use std::collections::HashMap;
 use std::error::Error;
@@ -14,28 +14,42 @@ use extension_kit::cli::log;
 use extension_kit::disk::{self, Access, FileError};
 use serde::{Deserialize, Serialize};
 
-use crate::session::{Calls, Ending, Entry, Item, SessionFile, Text, locate};
+use crate::session::{Calls, Ending, Entry, ModelText, SessionFile, StoredEntry, locate};
 
 const FOLDER: &str = "copy-marks";
 
 /// Names a row by its time and text, which a fork of the session keeps.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
-pub struct RowId(pub String);
+pub struct RowId(String);
 
 impl RowId {
-    pub fn of(item: &Item) -> Self {
-        // Only the model's texts get marks.
-        let text = if let Entry::Text(text) = &item.entry { text.markdown.as_str() } else { "" };
-        Self(disk::short_hash(&[item.time.as_bytes(), text.as_bytes()]))
+    pub fn of(stored: &StoredEntry) -> Self {
+        // Only the model's texts get marks, so the ids of other rows need not differ.
+        let text = match &stored.entry {
+            Entry::ModelText(text) => text.markdown.as_str(),
+            _ => "",
+        };
+        Self(disk::short_hash(&[stored.time.as_bytes(), text.as_bytes()]))
+    }
+
+    /// The file in `folder` that holds this row's mark.
+    fn file_in(&self, folder: &Path) -> PathBuf {
+        folder.join(&self.0)
+    }
+
+    /// Whether this could be one of our hashes. An id from a damaged record could be `../x`, and
+    /// pruning would then delete a file outside our folder.
+    fn is_well_formed(&self) -> bool {
+        self.0.bytes().all(|byte| byte.is_ascii_hexdigit())
     }
 }
 
-/// The default says that the row is right as it stands.
+/// The default mark says that the row is right as it stands.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default)]
 pub struct Mark {
     pub ending: Ending,
-    /// What the user saw instead of the row's text; empty if they saw nothing.
+    /// What the user saw instead of the row's text. It is empty if they saw nothing.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shown: Option<String>,
 }
@@ -43,19 +57,21 @@ pub struct Mark {
 impl Mark {
     pub const HIDDEN: Self = Self { ending: Ending::Finished, shown: Some(String::new()) };
 
-    /// The row's `text` as the user saw it, if they did.
-    pub fn apply(self, text: Text) -> Option<Text> {
+    /// Gives the row's `text` as the user saw it, or `None` if they saw nothing.
+    pub fn apply(self, text: ModelText) -> Option<ModelText> {
+        // A row that shows by itself that it is narration stays so, whatever its mark says.
         let ending = if text.ending.is_answer() { self.ending } else { text.ending };
-        Text::of(self.shown.map_or(text.markdown, Into::into), ending)
+        ModelText::of(self.shown.map_or(text.markdown, Into::into), ending)
     }
 }
 
+/// A mark as it is stored.
 #[derive(Deserialize, Serialize)]
 struct Record {
     row: RowId,
     #[serde(flatten)]
     mark: Mark,
-    /// A session file that holds the row. Format 1 names none.
+    /// A session file that holds the row. Version 0.1 named none, so its records are never pruned.
     session: Option<String>,
 }
 
@@ -65,7 +81,8 @@ pub struct Marks {
     /// Forks share rows, so all sessions of a project share a folder.
     folder: PathBuf,
     session: String,
-    /// These come before the folder's. They hold for this run even if the disk refuses them.
+    /// The marks that we have in memory. They win over those in the folder, so they hold for this
+    /// run even if the disk refuses them.
     known: HashMap<RowId, Mark>,
     /// Whether the folder held any marks at the last [`Self::snapshot`].
     has_files: bool,
@@ -78,12 +95,12 @@ impl Marks {
         Self { folder, session, known: HashMap::new(), has_files: false }
     }
 
-    /// Touches the disk only if the row's mark changes.
+    /// Saves a row's mark. The disk is touched only if the mark changes, and the default needs no file.
     pub fn save(&mut self, row: RowId, mark: Mark) {
         if *self.known.get(&row).unwrap_or(&Mark::default()) == mark {
             return;
         }
-        let path = self.folder.join(&row.0);
+        let path = row.file_in(&self.folder);
         let written = if mark == Mark::default() {
             self.known.remove(&row);
             fs::remove_file(&path).map_err(|cause| FileError::new("remove", &path, cause))
@@ -94,7 +111,7 @@ impl Marks {
         written.unwrap_or_else(log);
     }
 
-    /// A copy to look marks up in. The `pending` ones come before all others.
+    /// Gives a copy to look marks up in, in which the `pending` marks win over all others.
     pub fn snapshot(&self, pending: HashMap<RowId, Mark>) -> Result<Self, FileError> {
         let old = read_records(&self.folder.with_extension("jsonl"))?;
         let old = old.into_iter().map(|record| (record.row, record.mark));
@@ -106,38 +123,38 @@ impl Marks {
         Ok(Self { known, has_files, ..self.clone() })
     }
 
-    /// `item` as the user saw it, if they did.
-    pub fn apply(&self, item: Item) -> Result<Option<Entry>, FileError> {
-        // Hashing every row would be most of the cost of a long export.
-        let has_any = self.has_files || !self.known.is_empty();
-        let (Entry::Text(text), true) = (&item.entry, has_any) else { return Ok(Some(item.entry)) };
-        let row = RowId::of(&item);
+    /// Gives the entry as the user saw it, or `None` if they saw nothing.
+    pub fn apply(&self, stored: StoredEntry) -> Result<Option<Entry>, FileError> {
+        // Hashing every row would be most of the cost of a long export, so skip it if we can.
+        if !self.has_files && self.known.is_empty() {
+            return Ok(Some(stored.entry));
+        }
+        let Entry::ModelText(text) = &stored.entry else { return Ok(Some(stored.entry)) };
+        let row = RowId::of(&stored);
         let mark = match self.known.get(&row) {
             Some(mark) => Some(mark.clone()),
-            None => read_records(&self.folder.join(row.0))?.pop().map(|record| record.mark),
+            None => read_records(&row.file_in(&self.folder))?.pop().map(|record| record.mark),
         };
-        Ok(mark.unwrap_or_default().apply(text.clone()).map(Entry::Text))
+        Ok(mark.unwrap_or_default().apply(text.clone()).map(Entry::ModelText))
     }
 }
 
-/// A later record of a row replaces an earlier one. Torn lines are skipped.
+/// Reads one record from each line, and skips damaged lines. Of two for one row, the later counts.
 fn read_records(path: &Path) -> Result<Vec<Record>, FileError> {
     let bytes = disk::read_or_empty(path)?;
     let records =
         bytes.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok());
-    // An id becomes a file's name.
-    Ok(records
-        .filter(|record: &Record| record.row.0.bytes().all(|byte| byte.is_ascii_hexdigit()))
-        .collect())
+    Ok(records.filter(|record: &Record| record.row.is_well_formed()).collect())
 }
 
 /// Removes the marks of deleted sessions. Each step is complete in itself, so the process may end
-/// at any point. `open_session` may lie outside zot's folders.
+/// at any point. We need to be told the `open_session`, because it may lie outside zot's folders.
 pub fn prune_in_background(state: &Path, open_session: PathBuf) {
-    let (state, root) = (state.to_owned(), state.join(FOLDER));
+    let root = state.join(FOLDER);
     if !root.is_dir() {
         return;
     }
+    let state = state.to_owned();
     thread::spawn(move || {
         for folder in disk::children(root) {
             if let Err(cause) = prune(&state, &folder, &open_session) {
@@ -147,6 +164,7 @@ pub fn prune_in_background(state: &Path, open_session: PathBuf) {
     });
 }
 
+/// Prunes the `folder` of one project's marks.
 fn prune(state: &Path, folder: &Path, open_session: &Path) -> Result<(), Box<dyn Error>> {
     let mut orphans = HashMap::new();
     for path in disk::children(folder) {
@@ -160,22 +178,23 @@ fn prune(state: &Path, folder: &Path, open_session: &Path) -> Result<(), Box<dyn
     if orphans.is_empty() {
         return Ok(());
     }
-    // A fork of a deleted session still needs its marks.
+    // A fork of a deleted session still needs its marks, so hand each to a session that has its row.
     let project = folder.file_name().unwrap_or_default().to_string_lossy().into();
     let paths = locate::all(state, project).chain([open_session.into()]);
     for session in paths.filter_map(SessionFile::open) {
-        for item in session.items(0..session.len()?, Calls::Skip) {
-            if let Some(record) = orphans.remove(&RowId::of(&item?)) {
+        for stored in session.entries(0..session.len()?, Calls::Skip) {
+            if let Some(record) = orphans.remove(&RowId::of(&stored?)) {
                 let session = Some(session.path.to_string_lossy().into());
-                let path = folder.join(&record.row.0);
+                let path = record.row.file_in(folder);
                 let json = serde_json::to_vec(&Record { session, ..record })?;
-                // If a power cut brings the old record back, this is only done again.
+                // It does not matter whether the disk confirms this. If a power cut brings the old
+                // record back, the next start does the same again.
                 let _ = disk::replace(&path, &json, Access::Owner)?;
             }
         }
     }
     for row in orphans.into_keys() {
-        fs::remove_file(folder.join(row.0))?;
+        fs::remove_file(row.file_in(folder))?;
     }
     Ok(())
 }

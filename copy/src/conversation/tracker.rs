@@ -1,9 +1,13 @@
-//! Works out what happened to each text of the model. Events and new rows of the session file go
+//! Works out what happened to each text of the model's. Events and new rows of the session file go
 //! in, and marks come out. There is no I/O here.
 //!
-//! Each attempt of the model can leave three things: a row in the file, a message event and a
-//! stop event. zot links none of them, and a `/btw` sends the same events at the same time, but
-//! saves no row. A row is always saved before its events are sent. So:
+//! The file alone would mislead us. It stores an aborted text just like a finished one, and it keeps
+//! the original of a text that another extension redacted. Only zot's events tell the difference.
+//!
+//! Each *attempt* of the model to reply can leave three things: a *row* in the file, a *message*
+//! event with the text that the user saw, and a *stop* event that says how it ended. zot links none
+//! of them. A `/btw` sends the same events at the same time, but saves no row. What we can rely on
+//! is that a row is saved before its events are sent. So we link them by four rules:
 //!
 //! 1. A message belongs to the row that has its text.
 //! 2. A message's stop is the nearest one: after it or, on older hosts, just before it. Where the
@@ -12,8 +16,30 @@
 //!    and a stop without a message means that another extension blocked it.
 //! 4. Any other message is a `/btw` reply.
 //!
+//! # Example
+//!
+//! The model reads a file while the user asks a `/btw` question. Then the user aborts the answer,
+//! from which another extension has removed a password.
+//!
+//! ```text
+//! What comes in                       What we conclude
+//! row A    "Let me look." + a call
+//! message  "Let me look."             It has the text of row A (rule 1).
+//! stop     tool_use                   It ends that message (rule 2).
+//! message  "It is a cache."           No row is left over, so it is a /btw reply (rule 4).
+//! stop     end                        It ends the /btw reply (rule 2).
+//! row B    "Log in with hunter2"
+//! message  "Log in with [redacted]"   Row B is left over, so this is its rewrite (rule 3).
+//! stop     aborted                    It ends that message (rule 2).
+//! ```
+//!
+//! Row A gets the default mark, since it is right as it stands. Row B gets
+//! `Mark { ending: Interrupted, shown: "Log in with [redacted]" }`, and [`Tracker::last_btw`] is
+//! "It is a cache."
+//!
 //! A later event can change an earlier conclusion, so the rules are applied afresh to all recent
-//! events each time. Those are retired when a new step starts and nothing is still on its way.
+//! events each time. When a new step starts and no attempt is still waiting for an event, the recent
+//! events are *retired*: their texts move into the history, and the events are forgotten.
 
 mod attempts;
 #[cfg(test)]
@@ -23,35 +49,48 @@ use std::collections::HashMap;
 
 use shared_protocol::EventKind;
 
-use self::attempts::{Attempt, Event, NewRow};
+use self::attempts::{Attempt, NewRow, StepEvent};
 use super::marks::{Mark, RowId};
-use crate::session::{Ending, Entry, Item, Text, prompt};
+use crate::session::{Ending, Entry, ModelText, StoredEntry, prompt};
 
-/// More than zot can write while one event is on its way.
+/// How many rows may wait for their events. zot cannot write this many while one event is on its way.
 pub const MAX_ROWS: usize = 256;
-/// No step of zot's has this many; a broken host's must not pile up.
+/// No step of zot's has this many events. The limit keeps a broken host from piling them up.
 const MAX_EVENTS: usize = 64;
+
+/// Whether a host's events arrive in the order in which they happened.
+#[derive(Clone, Copy, PartialEq)]
+pub enum EventOrder {
+    Kept,
+    /// Older hosts send each event from a thread of its own, so a stop can overtake its message.
+    Racing,
+}
 
 #[derive(Default)]
 pub struct Tracker {
-    events: Vec<Event>,
+    /// The events that are not retired yet, oldest first.
+    events: Vec<StepEvent>,
+    /// The rows that an event may still claim, oldest first.
     rows: Vec<NewRow>,
     /// What the rules make of `events` and `rows`.
     attempts: Vec<Attempt>,
     has_had_events: bool,
-    /// Whether the newest row looked like an answer, so that another text now would be a retry.
+    /// Whether the newest row looked like an answer. The model goes on after an answer only if
+    /// there is a new prompt, so a text that follows it directly is a retry.
     follows_answer: bool,
-    /// Prompts that the next step takes to the model.
+    /// The prompts that the next step takes to the model.
     submitted: Vec<String>,
-    /// What the retired events told, oldest first.
+    /// What the retired events told, oldest first. It stands in for the file if there is none.
     history: Vec<Entry>,
-    last_btw: Option<Text>,
+    /// The last `/btw` reply among the retired events.
+    last_btw: Option<ModelText>,
 }
 
 impl Tracker {
-    /// Starts behind the `last` message of a file. A quick model may have saved that one before
-    /// we first looked, so its events can still come.
-    pub fn after(last: Option<&Item>) -> Self {
+    /// Starts to follow a file that ends with `last`. The events for that row have usually been
+    /// sent long ago. But a quick model may have saved it just before we first looked, so a
+    /// message with its text can still claim it.
+    pub fn after(last: Option<&StoredEntry>) -> Self {
         let mut tracker = Self::default();
         if let Some(last) = last {
             tracker.add_row(last);
@@ -62,53 +101,59 @@ impl Tracker {
         tracker
     }
 
-    pub fn add_row(&mut self, item: &Item) {
-        let Entry::Text(text) = &item.entry else {
+    /// Takes a row that zot has added to the file. Call this before [`Self::observe`] for each event.
+    pub fn add_row(&mut self, stored: &StoredEntry) {
+        let Entry::ModelText(text) = &stored.entry else {
             self.follows_answer = false;
             return;
         };
         let calls_tool = text.ending == Ending::Narration;
-        let is_answer = !calls_tool && !item.ends_in_provider_tool;
-        let is_retry = std::mem::replace(&mut self.follows_answer, is_answer);
-        // Attempts point into the rows, so none can be dropped here to make room.
+        let is_retry = self.follows_answer;
+        self.follows_answer = !calls_tool && !stored.ends_in_provider_tool;
+        // Only a host that sends no events gets this far beyond the limit. Attempts hold indices
+        // into the rows, so we drop the new row rather than an old one.
         if self.rows.len() >= 4 * MAX_ROWS {
             return;
         }
-        if let Some(failed) = self.rows.last_mut().filter(|_| is_retry) {
-            failed.is_answer = Some(false);
+        if is_retry && let Some(failed) = self.rows.last_mut() {
+            failed.looks_like_answer = Some(false);
         }
         self.rows.push(NewRow {
-            id: RowId::of(item),
+            id: RowId::of(stored),
             text: text.markdown.clone(),
             read_at: self.events.len(),
             calls_tool,
-            is_answer: if calls_tool { Some(false) } else { is_retry.then_some(true) },
+            looks_like_answer: if calls_tool { Some(false) } else { is_retry.then_some(true) },
             is_closed: false,
         });
     }
 
-    /// Gives the marks of recent rows. `in_order` says that the host's events never overtake
-    /// each other.
-    pub fn observe(&mut self, event: EventKind, in_order: bool) -> Vec<(RowId, Mark)> {
+    /// Takes an event, and gives the marks of the recent rows as they should now be saved.
+    pub fn observe(&mut self, event: EventKind, order: EventOrder) -> Vec<(RowId, Mark)> {
         let event = match event {
             EventKind::UserPromptSubmit { text, queued } => {
-                // What was still queued when the last turn ended has been dropped.
-                self.submitted.retain(|_| queued);
+                // A prompt that is not queued starts a new turn. If earlier prompts are still
+                // waiting then, zot dropped them when the last turn was aborted.
+                if !queued {
+                    self.submitted.clear();
+                }
                 self.submitted.extend(prompt::as_typed(text));
                 return Vec::new();
             }
-            EventKind::TurnStart { step } => {
-                Event::Start { is_first: step <= 1, prompts: std::mem::take(&mut self.submitted) }
-            }
-            EventKind::AssistantMessage { text } => Event::Message(text.into()),
-            EventKind::TurnEnd { stop } => Event::Stop(stop),
+            EventKind::TurnStart { step } => StepEvent::Start {
+                is_first: step <= 1,
+                prompts: std::mem::take(&mut self.submitted),
+            },
+            EventKind::AssistantMessage { text } => StepEvent::Message(text.into()),
+            EventKind::TurnEnd { stop } => StepEvent::Stop(stop),
             _ => return Vec::new(),
         };
         self.events.push(event);
         self.has_had_events = true;
-        self.attempts = attempts::resolve(&self.events, &self.rows, in_order);
+        self.attempts = attempts::resolve(&self.events, &self.rows, order);
+        // These marks outlive us. If zot ends before an event comes, its row stays as it stands.
         let marks = self.marks(Ending::Finished, &Mark::default());
-        if self.is_complete(in_order) || self.events.len() == MAX_EVENTS {
+        if self.can_retire(order) || self.events.len() == MAX_EVENTS {
             self.retire();
         }
         marks
@@ -117,15 +162,17 @@ impl Tracker {
     /// Forgets what the events told. The rows keep their marks.
     pub fn clear(&mut self) {
         self.retire();
-        (self.history, self.last_btw) = (Vec::new(), None);
+        self.history.clear();
+        self.last_btw = None;
     }
 
-    /// Marks that hold only until the next event. A text without a stop is no answer yet, and a
-    /// row without any event is hidden, since its message may turn out to be a redaction.
+    /// The marks for a copy that is made now, while events may be on their way. A text without a
+    /// stop is no answer yet. A row without any event is hidden, since its message may turn out to
+    /// be a redaction.
     pub fn pending_marks(&self) -> HashMap<RowId, Mark> {
-        // Some hosts send no events of turns at all.
-        let awaited = if self.has_had_events { Mark::HIDDEN } else { Mark::default() };
-        self.marks(Ending::Narration, &awaited).into_iter().collect()
+        // Some hosts send no events of turns at all, and there every row would stay hidden.
+        let without_events = if self.has_had_events { Mark::HIDDEN } else { Mark::default() };
+        self.marks(Ending::Narration, &without_events).into_iter().collect()
     }
 
     /// The conversation as the events told it, oldest first.
@@ -133,42 +180,46 @@ impl Tracker {
         self.history.iter().cloned().chain(self.recent_entries()).collect()
     }
 
-    /// The last answer that has no row.
-    pub fn last_btw(&self) -> Option<Text> {
+    /// The last answer that has no row (rule 4).
+    pub fn last_btw(&self) -> Option<ModelText> {
         let rowless = self.attempts.iter().rev().filter(|attempt| attempt.row.is_none());
         let mut texts = rowless.filter_map(|attempt| attempt.text(&self.events));
         texts.find(|text| text.ending.is_answer()).or_else(|| self.last_btw.clone())
     }
 
-    /// `unstopped` is the ending of a text without a stop, and `awaited` the mark of a row
-    /// without any event.
-    fn marks(&self, unstopped: Ending, awaited: &Mark) -> Vec<(RowId, Mark)> {
-        let mark = |(index, row): (usize, &NewRow)| {
+    /// The marks of the recent rows. A text that has no stop yet ends as `without_stop`, and a row
+    /// that has no event yet gets the mark `without_events`.
+    fn marks(&self, without_stop: Ending, without_events: &Mark) -> Vec<(RowId, Mark)> {
+        let mut marks = Vec::new();
+        for (index, row) in self.rows.iter().enumerate() {
             let mark = match self.attempts.iter().find(|attempt| attempt.row == Some(index)) {
-                None if row.is_closed => return None,
-                None => awaited.clone(),
-                Some(attempt) => attempt.mark(&self.events, row, unstopped),
+                Some(attempt) => attempt.mark(&self.events, row, without_stop),
+                // A closed row keeps the mark that was saved for it earlier.
+                None if row.is_closed => continue,
+                None => without_events.clone(),
             };
-            Some((row.id.clone(), mark))
-        };
-        self.rows.iter().enumerate().filter_map(mark).collect()
+            marks.push((row.id.clone(), mark));
+        }
+        marks
     }
 
     /// Whether a step has just started, and no earlier attempt can get another event.
-    fn is_complete(&self, in_order: bool) -> bool {
-        let may_get_more = |attempt: &Attempt| match (attempt.message, attempt.stop) {
-            // The start may have overtaken this stop's message.
-            (None, Some(stop)) => !in_order && stop + 2 == self.events.len(),
-            (_, stop) => stop.is_none(),
+    fn can_retire(&self, order: EventOrder) -> bool {
+        let Some(StepEvent::Start { .. }) = self.events.last() else { return false };
+        let start = self.events.len() - 1;
+        let is_waiting = |attempt: &Attempt| {
+            let Some(stop) = attempt.stop else { return true };
+            // Where events race, both this stop and the start may have overtaken the message.
+            order == EventOrder::Racing && attempt.message.is_none() && stop + 1 == start
         };
-        matches!(self.events.last(), Some(Event::Start { .. }))
-            && !self.attempts.iter().any(may_get_more)
+        !self.attempts.iter().any(is_waiting)
     }
 
     /// Moves the recent events into the history.
     fn retire(&mut self) {
         self.last_btw = self.last_btw();
         self.history.extend(self.recent_entries());
+        // Go from the last row to the first, so that removing one shifts no index that we still need.
         let mut attempts = std::mem::take(&mut self.attempts);
         attempts.sort_by_key(|attempt| std::cmp::Reverse(attempt.row));
         for attempt in attempts {
@@ -176,7 +227,8 @@ impl Tracker {
             if attempt.message.is_some() && !attempt.is_rewritten {
                 self.rows.remove(row);
             } else {
-                // Rule 3 is wrong if we are behind the file. Then rule 1 can still correct it.
+                // This row was matched by rule 3. That is a mistake if we read the row early, and
+                // its own message has yet to come. Keep the row, so that rule 1 can correct it.
                 self.rows[row].is_closed = true;
             }
         }
@@ -187,19 +239,22 @@ impl Tracker {
         self.events.clear();
     }
 
+    /// The prompts and texts of the recent events, oldest first.
     fn recent_entries(&self) -> Vec<Entry> {
         let mut entries = Vec::new();
         for (index, event) in self.events.iter().enumerate() {
-            let starting_here =
-                self.attempts.iter().filter(|attempt| attempt.first_event() == Some(index));
-            entries.extend(
-                starting_here.filter_map(|attempt| attempt.text(&self.events)).map(Entry::Text),
-            );
-            let Event::Start { is_first, prompts } = event else { continue };
-            // Only a queued prompt makes the model go on after an answer.
+            for attempt in &self.attempts {
+                if attempt.first_event() == Some(index) {
+                    entries.extend(attempt.text(&self.events).map(Entry::ModelText));
+                }
+            }
+            let StepEvent::Start { is_first, prompts } = event else { continue };
+            // Older hosts do not send the prompts, but we can tell where one must have been: before
+            // a first step, and wherever the model goes on after an answer.
             let last = entries.last().or(self.history.last());
-            let is_queued = matches!(last, Some(Entry::Text(text)) if text.ending.is_answer());
-            if prompts.is_empty() && (*is_first || is_queued) {
+            let follows_answer =
+                matches!(last, Some(Entry::ModelText(text)) if text.ending.is_answer());
+            if prompts.is_empty() && (*is_first || follows_answer) {
                 entries.push(Entry::Prompt(String::new()));
             }
             entries.extend(prompts.iter().cloned().map(Entry::Prompt));

@@ -7,7 +7,7 @@ use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
 use super::dialect::{self, Masked, SourceLine};
 use super::tree::{Block, Inline};
-use crate::call::{Call, CallResult, Kind};
+use crate::call::{Call, CallResult, Tool};
 
 /// Of "User" and "Assistant".
 pub const HEADING_LEVEL: usize = 2;
@@ -42,8 +42,8 @@ fn read_typed(text: &str, write: &mut dyn FnMut(&Block)) {
 fn subject_and_code(call: &Call) -> (&str, Option<(&'static str, Cow<'_, str>)>) {
     const MAX_INLINE_BYTES: usize = 100;
     let is_long = call.subject.len() > MAX_INLINE_BYTES || call.subject.contains(char::is_control);
-    match (call.kind, &call.result) {
-        (Kind::Command { language }, _) if is_long => {
+    match (call.tool, &call.result) {
+        (Tool::Command { language }, _) if is_long => {
             ("", Some((language, dialect::cleaned(&call.subject))))
         }
         (_, CallResult::Diff(diff)) => (&call.subject, Some(("diff", dialect::cleaned(diff)))),

@@ -8,8 +8,8 @@ use pulldown_cmark_escape::escape_html_body_text;
 
 use super::html::Html;
 use super::text;
-use crate::call::{Call, CallResult, Kind};
-use crate::conversation::Header;
+use crate::call::{Call, CallResult, Tool};
+use crate::conversation::PageHeader;
 use crate::document::{self, Block, Part};
 
 const STYLE: &str = include_str!("page.css");
@@ -27,7 +27,7 @@ struct Page {
 }
 
 /// Only a conversation has a `header`, which also names the `project`.
-pub fn write(parts: &[Part], header: Option<&Header>, project: Option<&Path>) -> String {
+pub fn write(parts: &[Part], header: Option<&PageHeader>, project: Option<&Path>) -> String {
     let mut page = Page::default();
     page.body.links_relative = true;
     for speech in parts.chunk_by(|_, next| !matches!(next, Part::Heading(_))) {
@@ -65,7 +65,7 @@ pub fn append(old: &str, new: &str) -> String {
 }
 
 impl Page {
-    fn header(&self, title: &str, header: &Header, project: Option<&Path>) -> String {
+    fn header(&self, title: &str, header: &PageHeader, project: Option<&Path>) -> String {
         // The folders above the project would tell the reader more than they need to know.
         let project = project.and_then(Path::file_name).map(|name| name.to_string_lossy().into());
         let time = header.time.parse().ok().map(|time| time_zone().to_datetime(time));
@@ -167,13 +167,13 @@ fn summary(work: &[Part]) -> String {
         let Part::Calls(calls) = part else { continue };
         for call in calls {
             failed += usize::from(call.has_failed());
-            match call.kind {
+            match call.tool {
                 _ if call.result == CallResult::Failed => {}
                 _ if call.result == CallResult::Missing => counts[3].1 += 1,
-                Kind::Command { .. } => counts[0].1 += 1,
-                Kind::Edit | Kind::Write => counts[1].1 += 1,
-                Kind::Read => counts[2].1 += 1,
-                Kind::Other => counts[3].1 += 1,
+                Tool::Command { .. } => counts[0].1 += 1,
+                Tool::Edit | Tool::Write => counts[1].1 += 1,
+                Tool::Read => counts[2].1 += 1,
+                Tool::Other => counts[3].1 += 1,
             }
         }
     }

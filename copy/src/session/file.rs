@@ -9,7 +9,7 @@ use extension_kit::disk::{self, FileError, SessionMeta};
 
 use super::backward::LinesBackward;
 use super::row::{CallMatcher, MESSAGE_START, Row, StoredMessage, TOOL_OUTPUT_START};
-use super::{Ending, Entry, Item};
+use super::{Ending, Entry, StoredEntry};
 
 /// It stays readable when the file is deleted or renamed.
 pub struct SessionFile {
@@ -32,8 +32,8 @@ impl SessionFile {
         Ok(self.file.metadata()?.len())
     }
 
-    pub fn items(&self, bytes: Range<u64>, calls: Calls) -> ItemsBackward<'_> {
-        ItemsBackward {
+    pub fn entries(&self, bytes: Range<u64>, calls: Calls) -> EntriesBackward<'_> {
+        EntriesBackward {
             is_from_start: bytes.start == 0,
             read_up_to: bytes.end,
             position: bytes.end,
@@ -46,8 +46,8 @@ impl SessionFile {
         }
     }
 
-    pub fn last_message(&self) -> Option<Item> {
-        self.items(0..self.len().ok()?, Calls::Skip).next()?.ok()
+    pub fn last_message(&self) -> Option<StoredEntry> {
+        self.entries(0..self.len().ok()?, Calls::Skip).next()?.ok()
     }
 
     /// The last title that was given within `bytes`, and the models that wrote the messages there.
@@ -86,7 +86,7 @@ pub enum Calls {
 }
 
 /// What was said and done, newest first.
-pub struct ItemsBackward<'a> {
+pub struct EntriesBackward<'a> {
     lines: LinesBackward<'a>,
     is_from_start: bool,
     /// The end of the bytes, or the start of a last row that zot may still be writing.
@@ -97,15 +97,15 @@ pub struct ItemsBackward<'a> {
     /// A compaction repeats earlier messages. They count only if the file has no earlier ones.
     repeated: Vec<StoredMessage>,
     /// The items of the row that was read last.
-    ready: Vec<Item>,
+    ready: Vec<StoredEntry>,
     /// Whether the message that was given last is the model's.
     has_newer_text: bool,
     /// Whether a row on the way could not be read.
     pub has_skipped: bool,
 }
 
-impl ItemsBackward<'_> {
-    fn next_item(&mut self) -> io::Result<Option<Item>> {
+impl EntriesBackward<'_> {
+    fn next_item(&mut self) -> io::Result<Option<StoredEntry>> {
         while self.ready.is_empty() {
             let Some((start, line)) = self.lines.next_line()? else {
                 let Some(message) = self.repeated.pop() else { break };
@@ -140,7 +140,7 @@ impl ItemsBackward<'_> {
         self.ready = calls.unwrap_or_default();
         let Some(mut item) = stored.into_visible() else { return };
         let mut place = self.ready.len();
-        if let Entry::Text(text) = &mut item.entry {
+        if let Entry::ModelText(text) = &mut item.entry {
             // A tool that the provider runs can be part of an answer, unless the model goes on.
             if item.ends_in_provider_tool && self.has_newer_text {
                 text.ending = Ending::Narration;
@@ -149,13 +149,13 @@ impl ItemsBackward<'_> {
                 place = 0;
             }
         }
-        self.has_newer_text = matches!(item.entry, Entry::Text(_));
+        self.has_newer_text = matches!(item.entry, Entry::ModelText(_));
         self.ready.insert(place, item);
     }
 }
 
-impl Iterator for ItemsBackward<'_> {
-    type Item = io::Result<Item>;
+impl Iterator for EntriesBackward<'_> {
+    type Item = io::Result<StoredEntry>;
 
     fn next(&mut self) -> Option<Self::Item> {
         self.next_item().transpose()

@@ -6,7 +6,7 @@ use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use super::prompt;
-use super::{Ending, Entry, Item, Text};
+use super::{Ending, Entry, ModelText, StoredEntry};
 use crate::call::{Call, ToolOutput};
 
 pub(super) enum Row {
@@ -106,7 +106,7 @@ pub(super) struct CallMatcher {
 
 impl CallMatcher {
     /// The calls in `message`, in their order.
-    pub fn calls_in(&mut self, message: &mut StoredMessage) -> Vec<Item> {
+    pub fn calls_in(&mut self, message: &mut StoredMessage) -> Vec<StoredEntry> {
         let mut calls = Vec::new();
         for block in message.content.iter_mut().flatten() {
             if !block.call_id.is_empty() {
@@ -120,7 +120,7 @@ impl CallMatcher {
                 let arguments = serde_json::from_str(arguments).unwrap_or_default();
                 let entry = Entry::Call(Call::new(&block.name, &arguments, output.as_ref()));
                 let time = message.time.clone().unwrap_or_default();
-                calls.push(Item { entry, time, ends_in_provider_tool: false });
+                calls.push(StoredEntry { entry, time, ends_in_provider_tool: false });
             }
         }
         if message.role == "assistant" {
@@ -137,7 +137,7 @@ impl StoredMessage {
     }
 
     /// `None` for what neither the user typed nor the model said.
-    pub fn into_visible(self) -> Option<Item> {
+    pub fn into_visible(self) -> Option<StoredEntry> {
         if self.is_made_by_zot() {
             return None;
         }
@@ -151,10 +151,10 @@ impl StoredMessage {
             "assistant" => {
                 let calls_tool = blocks.iter().any(|block| block.is_tool_call() && !block.server);
                 let ending = if calls_tool { Ending::Narration } else { Ending::Finished };
-                Text::of(text_of(blocks, "").into(), ending).map(Entry::Text)?
+                ModelText::of(text_of(blocks, "").into(), ending).map(Entry::ModelText)?
             }
             _ => return None,
         };
-        Some(Item { entry, time: self.time.unwrap_or_default(), ends_in_provider_tool })
+        Some(StoredEntry { entry, time: self.time.unwrap_or_default(), ends_in_provider_tool })
     }
 }

@@ -72,6 +72,44 @@ fn a_mark_goes_with_the_last_session_that_holds_its_row() -> std::io::Result<()>
     Ok(())
 }
 
+/// Pruning deletes last, so its work is done once the mark of this deleted session is gone.
+fn prune_with_a_deleted_session(sandbox: &Sandbox) {
+    let deleted = sandbox.path("deleted.jsonl");
+    let record = json!({"row": "abc", "shown": "[orphan]", "session": deleted});
+    fs::write(folder(sandbox).join("abc"), record.to_string()).expect("a folder of marks");
+    let other = Session::resume(sandbox, write_session(sandbox, "#/b.jsonl", "b", &[]), "b");
+    eventually("the orphan goes", || !stored(sandbox).contains("[orphan]"));
+    assert!(other.zot.shut_down().success());
+}
+
+#[test]
+fn a_fork_that_is_not_open_keeps_the_marks_of_its_deleted_parent() -> std::io::Result<()> {
+    let sandbox = Sandbox::default();
+    let mut parent = Session::start(&sandbox);
+    redact(&mut parent, "[shared]");
+    let fork = parent.file.with_file_name("fork.jsonl");
+    fs::write(&fork, fs::read_to_string(&parent.file)?.replace("calm-fox", "fork"))?;
+    assert!(parent.zot.shut_down().success());
+    fs::remove_file(parent.file)?;
+
+    prune_with_a_deleted_session(&sandbox);
+    assert_eq!(Session::resume(&sandbox, fork, "fork").copied(""), "[shared]");
+    Ok(())
+}
+
+#[test]
+fn a_damaged_mark_cannot_make_pruning_delete_another_file() -> std::io::Result<()> {
+    let sandbox = Sandbox::default();
+    let settings = sandbox.write("state/copy.json", "{}");
+    let record = json!({"row": "../../copy.json", "session": sandbox.path("deleted.jsonl")});
+    fs::create_dir_all(folder(&sandbox))?;
+    fs::write(folder(&sandbox).join("def"), record.to_string())?;
+
+    prune_with_a_deleted_session(&sandbox);
+    assert!(settings.exists());
+    Ok(())
+}
+
 #[test]
 fn marks_of_storage_format_1_still_apply() {
     let sandbox = Sandbox::default();

@@ -1,148 +1,224 @@
-//! The tracker's four rules, as a function from events and rows to attempts.
+//! Applies the tracker's four rules: it sorts the recent events and rows into attempts.
+//!
+//! Rules 1 and 3 are simple look-ups. Rule 2, which gives each message its stop, has to choose,
+//! because a `/btw` can put a stop of its own right beside the one that we want. It chooses so:
+//!
+//! - A message's *candidates* are the first run of stops after it, and on a host whose events race,
+//!   also the last stop before it. A stop that another message has taken is no candidate.
+//! - Each candidate gets a [`Fit`], and the best fit wins.
+//! - The message with the fewest candidates chooses first, so that it does not lose its only stop
+//!   to a message that could have taken another.
+//!
+//! For example, a retry's message is followed by the stops `error` and `end`. The first is nearer,
+//! but the file suggests that a retry is an answer, and that counts for more than distance. So the
+//! message gets `end`, and `error` is left to the `/btw` that failed.
 
 use std::cmp::Reverse;
 use std::rc::Rc;
 
 use shared_protocol::Stop;
 
+use super::EventOrder;
 use crate::conversation::marks::{Mark, RowId};
-use crate::session::{Ending, Text};
+use crate::session::{Ending, ModelText};
 
-pub enum Event {
-    Start { is_first: bool, prompts: Vec<String> },
+/// One of the events that zot sends for a step, which is one call of the model with its retries.
+pub enum StepEvent {
+    /// `is_first` holds for the first step after a prompt, and `prompts` go to the model with it.
+    Start {
+        is_first: bool,
+        prompts: Vec<String>,
+    },
+    /// The text that the user was shown.
     Message(Rc<String>),
     Stop(Stop),
 }
 
-/// A row with text of the model.
+/// A row with text of the model's, which zot has saved lately.
 pub struct NewRow {
     pub id: RowId,
     pub text: Rc<String>,
-    /// How many of the recent events had come when it was read.
+    /// How many of the recent events had come when we read this row. zot saves a row before it
+    /// sends the row's events, so none of those earlier events can belong to it.
     pub read_at: usize,
     pub calls_tool: bool,
-    /// What the file suggests: no if the model went on after it, and yes if it is a retry.
-    pub is_answer: Option<bool>,
-    /// No event is expected for it, so only rule 1 can give it one.
+    /// `Some(false)` if the model went on after this row, `Some(true)` if the row is a retry, and
+    /// `None` if the file gives no hint.
+    pub looks_like_answer: Option<bool>,
+    /// Whether we have stopped waiting for this row's events. A message with the same text can
+    /// still claim it (rule 1), but it no longer counts as left over (rule 3).
     pub is_closed: bool,
 }
 
-/// The events and the row that belong together, by their indices.
+/// The row and the events that belong together, as indices into the tracker's rows and events.
 #[derive(Default)]
 pub struct Attempt {
     pub row: Option<usize>,
     pub message: Option<usize>,
     pub stop: Option<usize>,
+    /// Whether the message has a text that no row has.
     pub is_rewritten: bool,
 }
 
-/// One attempt for each message, in their order, and then one for each stop without a message.
-pub fn resolve(events: &[Event], rows: &[NewRow], in_order: bool) -> Vec<Attempt> {
-    let mut attempts: Vec<Attempt> = Vec::new();
-    // Rule 1.
-    for (index, event) in events.iter().enumerate() {
-        let Event::Message(text) = event else { continue };
-        let same_text =
-            free_rows(&attempts, rows, index).filter(|&row| rows[row].text.trim() == text.trim());
-        let row = same_text.min_by_key(|&row| rows[row].is_closed);
-        attempts.push(Attempt { row, message: Some(index), ..Attempt::default() });
-    }
-    // Rule 2. The message with the fewest stops to choose from chooses first.
-    loop {
-        let choices = attempts.iter().enumerate().filter_map(|(index, attempt)| {
-            let message = attempt.message.filter(|_| attempt.stop.is_none())?;
-            let row = attempt.row.map(|row| &rows[row]);
-            let earliest = if in_order { message } else { row.map_or(0, |row| row.read_at) };
-            let stops = free_stops_near(message, earliest, events, &attempts);
-            let fits = stops.iter().map(|&stop| (Fit::of(stop, message, row, events, rows), stop));
-            Some((stops.len(), fits.min()?, index))
-        });
-        let Some((_, (_, stop), index)) = choices.min() else { break };
-        attempts[index].stop = Some(stop);
-    }
-    // Rule 3.
-    for (index, event) in events.iter().enumerate() {
-        let left_over = free_rows(&attempts, rows, index).find(|&row| !rows[row].is_closed);
-        let owner = attempts
-            .iter_mut()
-            .find(|attempt| [attempt.message, attempt.stop].contains(&Some(index)));
-        match (event, owner) {
-            (Event::Message(text), Some(owner)) if owner.row.is_none() && !text.is_empty() => {
-                (owner.row, owner.is_rewritten) = (left_over, true);
-            }
-            (Event::Stop(_), None) => {
-                attempts.push(Attempt { row: left_over, stop: Some(index), ..Attempt::default() });
-            }
-            _ => {}
-        }
-    }
-    attempts
+/// Gives one attempt for each message, in their order, and then one for each stop without a message.
+pub fn resolve(events: &[StepEvent], rows: &[NewRow], order: EventOrder) -> Vec<Attempt> {
+    let mut matcher = Matcher { events, rows, order, attempts: Vec::new() };
+    matcher.match_rows_by_text();
+    matcher.match_stops();
+    matcher.match_left_over_rows();
+    matcher.attempts
 }
 
-/// How well a stop suits a message. The fields count in their order, and less is better.
+struct Matcher<'a> {
+    events: &'a [StepEvent],
+    rows: &'a [NewRow],
+    order: EventOrder,
+    attempts: Vec<Attempt>,
+}
+
+/// A message's wish for a stop. The smallest bid is granted first, and fields compare in order.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Bid {
+    candidate_count: usize,
+    fit: Fit,
+    attempt: usize,
+}
+
+/// How well a stop suits a message. Smaller is better, and a field counts only if all fields above
+/// it are equal.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Fit {
-    /// With what the file suggests: -1 if it agrees, and 0 if the file suggests nothing.
-    disagreement: i8,
+    file_hint: FileHint,
+    /// How many events and rows the stop is away from the message.
     distance: usize,
-    /// A stop without any text is more often a failure than an empty reply.
-    is_failure: bool,
-    /// Of two stops that are as near, the later one.
-    position: Reverse<usize>,
+    /// A stop that we pass over is left without a text. That is usual for a failure and rare for
+    /// an answer, so the message takes the answer's stop.
+    is_no_answer: bool,
+    /// The stop's index. The later stop wins a tie, since a stop usually follows its message.
+    stop: Reverse<usize>,
 }
 
-impl Fit {
-    fn of(
-        stop: usize,
-        message: usize,
-        row: Option<&NewRow>,
-        events: &[Event],
-        rows: &[NewRow],
-    ) -> Self {
-        let is_answer = ending(&events[stop]).is_some_and(Ending::is_answer);
-        let expected = row.and_then(|row| row.is_answer);
-        // A row that was read in between also sets two events apart.
-        let place = |event| event + rows.iter().filter(|row| row.read_at <= event).count();
-        let came_with_row = row.is_some_and(|row| row.read_at == stop);
-        Self {
-            disagreement: expected.map_or(0, |expected| if expected == is_answer { -1 } else { 1 }),
-            distance: if came_with_row { 0 } else { place(stop).abs_diff(place(message)) },
-            is_failure: !is_answer,
-            position: Reverse(stop),
+/// How a stop compares with [`NewRow::looks_like_answer`], from best to worst.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum FileHint {
+    Agrees,
+    Absent,
+    Disagrees,
+}
+
+impl Matcher<'_> {
+    /// Rule 1. If several rows have the text, the oldest one that still awaits its events gets it.
+    fn match_rows_by_text(&mut self) {
+        for (index, event) in self.events.iter().enumerate() {
+            let StepEvent::Message(text) = event else { continue };
+            let row = self
+                .free_rows(index)
+                .filter(|&row| self.rows[row].text.trim() == text.trim())
+                .min_by_key(|&row| self.rows[row].is_closed);
+            self.attempts.push(Attempt { row, message: Some(index), ..Attempt::default() });
         }
+    }
+
+    /// Rule 2. A stop that is taken changes the other messages' candidates, so all bid again.
+    fn match_stops(&mut self) {
+        while let Some(bid) = (0..self.attempts.len()).filter_map(|index| self.bid(index)).min() {
+            let Reverse(stop) = bid.fit.stop;
+            self.attempts[bid.attempt].stop = Some(stop);
+        }
+    }
+
+    /// Rules 3 and 4. A message that finds no row here either is a `/btw` reply.
+    fn match_left_over_rows(&mut self) {
+        for (index, event) in self.events.iter().enumerate() {
+            let left_over = self.free_rows(index).find(|&row| !self.rows[row].is_closed);
+            let owner = self
+                .attempts
+                .iter_mut()
+                .find(|attempt| attempt.message == Some(index) || attempt.stop == Some(index));
+            match (event, owner) {
+                (StepEvent::Message(text), Some(owner))
+                    if owner.row.is_none() && !text.is_empty() =>
+                {
+                    owner.row = left_over;
+                    owner.is_rewritten = true;
+                }
+                (StepEvent::Stop(_), None) => {
+                    let silent =
+                        Attempt { row: left_over, stop: Some(index), ..Attempt::default() };
+                    self.attempts.push(silent);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Gives `None` if the attempt has its stop already, or has no candidate.
+    fn bid(&self, index: usize) -> Option<Bid> {
+        let attempt = &self.attempts[index];
+        if attempt.stop.is_some() {
+            return None;
+        }
+        let message = attempt.message?;
+        let row = attempt.row.map(|row| &self.rows[row]);
+        let candidates = self.candidates(message, row);
+        let fit = candidates.iter().map(|&stop| self.fit(stop, message, row)).min()?;
+        Some(Bid { candidate_count: candidates.len(), fit, attempt: index })
+    }
+
+    fn candidates(&self, message: usize, row: Option<&NewRow>) -> Vec<usize> {
+        let is_stop = |&index: &usize| matches!(self.events[index], StepEvent::Stop(_));
+        let is_free_stop = |index: &usize| {
+            is_stop(index) && self.attempts.iter().all(|attempt| attempt.stop != Some(*index))
+        };
+        let mut candidates: Vec<_> = (message..self.events.len())
+            .skip_while(|index| !is_free_stop(index))
+            .take_while(is_stop)
+            .filter(is_free_stop)
+            .collect();
+        if self.order == EventOrder::Racing {
+            let earliest = row.map_or(0, |row| row.read_at);
+            candidates.extend((earliest..message).rfind(is_free_stop));
+        }
+        candidates
+    }
+
+    fn fit(&self, stop: usize, message: usize, row: Option<&NewRow>) -> Fit {
+        let is_answer = self.events[stop].ending().is_some_and(Ending::is_answer);
+        let file_hint = match row.and_then(|row| row.looks_like_answer) {
+            Some(expected) if expected == is_answer => FileHint::Agrees,
+            Some(_) => FileHint::Disagrees,
+            None => FileHint::Absent,
+        };
+        // A stop that is the first event after the row was saved is as near as a stop can be.
+        let came_with_row = row.is_some_and(|row| row.read_at == stop);
+        let distance =
+            if came_with_row { 0 } else { self.moment(stop).abs_diff(self.moment(message)) };
+        Fit { file_hint, distance, is_no_answer: !is_answer, stop: Reverse(stop) }
+    }
+
+    /// How many events and rows came before `event`. We have no clock, so this stands for its time.
+    fn moment(&self, event: usize) -> usize {
+        event + self.rows.iter().filter(|row| row.read_at <= event).count()
+    }
+
+    /// The rows that were read before `event` came and that no attempt has, oldest first.
+    fn free_rows(&self, event: usize) -> impl Iterator<Item = usize> {
+        let is_free = |row| self.attempts.iter().all(|attempt| attempt.row != Some(row));
+        (0..self.rows.len()).filter(move |&row| self.rows[row].read_at <= event && is_free(row))
     }
 }
 
-/// The rows that were read before `event` came, and that no attempt has.
-fn free_rows(attempts: &[Attempt], rows: &[NewRow], event: usize) -> impl Iterator<Item = usize> {
-    let is_free = |row| attempts.iter().all(|attempt| attempt.row != Some(row));
-    (0..rows.len()).filter(move |&row| rows[row].read_at <= event && is_free(row))
-}
-
-/// The first run of free stops after `message`, and the last one between `earliest` and it.
-fn free_stops_near(
-    message: usize,
-    earliest: usize,
-    events: &[Event],
-    attempts: &[Attempt],
-) -> Vec<usize> {
-    let is_stop = |&index: &usize| matches!(events[index], Event::Stop(_));
-    let is_free = |index: &usize| {
-        is_stop(index) && attempts.iter().all(|attempt| attempt.stop != Some(*index))
-    };
-    let after = (message..events.len()).skip_while(|index| !is_free(index)).take_while(is_stop);
-    let before = (earliest..message).rfind(is_free);
-    after.filter(is_free).chain(before).collect()
-}
-
-fn ending(stop: &Event) -> Option<Ending> {
-    let Event::Stop(stop) = stop else { return None };
-    Some(match stop {
-        Stop::End => Ending::Finished,
-        Stop::Length => Ending::Length,
-        Stop::ToolUse => Ending::Narration,
-        Stop::Error | Stop::Aborted => Ending::Interrupted,
-    })
+impl StepEvent {
+    /// Gives `None` unless this is a stop.
+    fn ending(&self) -> Option<Ending> {
+        let Self::Stop(stop) = self else { return None };
+        Some(match stop {
+            Stop::End => Ending::Finished,
+            Stop::Length => Ending::Length,
+            Stop::ToolUse => Ending::Narration,
+            Stop::Error | Stop::Aborted => Ending::Interrupted,
+        })
+    }
 }
 
 impl Attempt {
@@ -150,21 +226,21 @@ impl Attempt {
         self.message.into_iter().chain(self.stop).min()
     }
 
-    /// What the user saw, if anything.
-    pub fn text(&self, events: &[Event]) -> Option<Text> {
-        let Event::Message(text) = &events[self.message?] else { return None };
-        let ending = self.stop.and_then(|stop| ending(&events[stop])).unwrap_or(Ending::Narration);
-        Text::of(text.clone(), ending)
+    /// The text that the user saw, if there was one. Until its stop comes, it counts as narration.
+    pub fn text(&self, events: &[StepEvent]) -> Option<ModelText> {
+        let StepEvent::Message(text) = &events[self.message?] else { return None };
+        let ending = self.stop.and_then(|stop| events[stop].ending()).unwrap_or(Ending::Narration);
+        ModelText::of(text.clone(), ending)
     }
 
-    /// The mark for its `row`. `unstopped` is the ending while there is no stop.
-    pub fn mark(&self, events: &[Event], row: &NewRow, unstopped: Ending) -> Mark {
+    /// The mark for this attempt's `row`. While the attempt has no stop, it ends as `without_stop`.
+    pub fn mark(&self, events: &[StepEvent], row: &NewRow, without_stop: Ending) -> Mark {
         let Some(text) = self.text(events) else { return Mark::HIDDEN };
         let ending = match self.stop {
-            // Such a row says for itself that it is narration.
+            // The tool call in the row already shows that it is narration, so no mark need say it.
             _ if row.calls_tool => Ending::default(),
             Some(_) => text.ending,
-            None => unstopped,
+            None => without_stop,
         };
         let shown = self.is_rewritten.then(|| text.markdown.to_string());
         Mark { ending, shown }
