@@ -8,12 +8,17 @@ use caseless::Caseless;
 use unicode_normalization::char::compose;
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
-/// What [`simple_fold`] has found so far, by code point: Unicode's tables are too slow to ask for
-/// every character of every text. Zeroed memory costs nothing at start-up.
+/// Remembers the answers of [`simple_fold`], by code point. Asking Unicode's tables about every
+/// character makes a search of Russian notes eight times slower, which the panel's filter would
+/// pay at each key. The slots are atomic only so that a `static` may change without a lock. They
+/// start as zeros, so the system gives them memory only when they are used.
 static SIMPLE_FOLDS: [AtomicU32; 0x2_0000] = [const { AtomicU32::new(UNKNOWN) }; _];
+/// In a slot whose character has not been seen yet.
 const UNKNOWN: u32 = 0;
+/// In a slot whose character has no simple fold. It is no character's code.
 const NOT_SIMPLE: u32 = u32::MAX;
 
+/// `text` in the one spelling that searches compare: `Straße` gives `strasse`, and `Café` `cafe`.
 pub fn fold(text: &str) -> String {
     fold_with_capitals(text).to_ascii_lowercase()
 }
@@ -56,19 +61,20 @@ fn simple_fold(c: char) -> Option<char> {
     char::from_u32(slot.load(Relaxed))
 }
 
+/// The fold of any character. It may be several characters, as `ss` for `ß`, or none for an accent.
 fn full_fold(c: char) -> impl Iterator<Item = char> {
     let parts = once(c).nfkd().flat_map(|part| {
-        let capital = part.is_uppercase();
-        // The standard library knows the newest letters before `caseless` does.
+        let is_capital = part.is_uppercase();
+        // `to_lowercase` comes first because it knows new letters that `caseless` does not yet.
         let lower = part.to_lowercase().default_case_fold().nfkd();
         let letters = lower.filter(|&c| !is_accent(c)).map(plain);
-        letters.map(move |c| if capital { c.to_ascii_uppercase() } else { c })
+        letters.map(move |c| if is_capital { c.to_ascii_uppercase() } else { c })
     });
     parts.nfc()
 }
 
-/// Marks that people leave out when they type. Those of kana, Thai and the Indic scripts spell
-/// other words, and so does the stroke of ≠ (U+0338).
+/// Whether `c` is a mark that people leave out when they type. The marks of kana, Thai and the Indic
+/// scripts are not, since they spell other words. Nor is U+0338, the stroke that turns = into ≠.
 fn is_accent(c: char) -> bool {
     matches!(c,
         '\u{300}'..='\u{337}' | '\u{339}'..='\u{344}' | '\u{346}'..='\u{36f}' // Latin, Greek, Cyrillic

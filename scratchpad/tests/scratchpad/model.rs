@@ -288,7 +288,7 @@ fn the_file_of_a_cut_team_note_is_named_in_quotes() {
 
 #[test]
 fn a_note_that_the_index_cuts_can_be_read_whole_as_the_index_says() {
-    let long = |kind| format!("deploy {} {kind} ends", "step ".repeat(200));
+    let long = |kind| format!("deploy {} {kind} tail", "step ".repeat(200));
     let sandbox = with_notes(["see PR #3 and #3 again", "runbook runbook", &long("own")]);
     sandbox.write("project/.zot/notes/runbook.md", long("team"));
     let mut zot = start(&sandbox);
@@ -296,16 +296,16 @@ fn a_note_that_the_index_cuts_can_be_read_whole_as_the_index_says() {
         zot.command(&format!("/notes global add {text}"));
     }
     let prompt = prompt_for(&mut zot, "deploy");
-    assert!(!prompt.contains(" ends"), "{prompt}");
+    assert!(!prompt.contains(" tail"), "{prompt}");
     for key in ["\"#3\" for note 3", "\"[global]\" and a few", "its name for a team note"] {
         assert!(prompt.contains(key), "{prompt}");
     }
     for (query, end) in [
-        ("#3", "own ends"),
-        ("3", "own ends"),
-        ("note #3, please", "own ends"),
-        ("[global] deploy step", "global ends"),
-        ("runbook", "team ends"),
+        ("#3", "own tail"),
+        ("3", "own tail"),
+        ("note #3, please", "own tail"),
+        ("[global] deploy step", "global tail"),
+        ("runbook", "team tail"),
     ] {
         let reply = read(&mut zot, query);
         assert!(reply.lines().next().is_some_and(|line| line.ends_with(end)), "{query}: {reply}");
