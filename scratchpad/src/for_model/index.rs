@@ -33,6 +33,9 @@ const MAX_INDEX_BYTES: usize = 4_000;
 /// The most that the lines of the tasks take, and also those of the team's notes. Without this
 /// limit, a long to-do list or a repository's notes could crowd out all the others.
 const MAX_SHARE_BYTES: usize = 1_000;
+/// The matches leave this much for the newest notes, which is about three lines. Most prompts share
+/// some word with dozens of notes, and those would otherwise push out what was noted yesterday.
+const KEPT_FOR_NEWEST_BYTES: usize = 350;
 /// A match is cut here, with its label and the newline before it, so that one long note leaves
 /// room for others.
 const MAX_MATCH_BYTES: usize = 500;
@@ -62,6 +65,7 @@ pub(super) fn index(entries: &[Entry], prompt: &str) -> String {
         tasks.add(entry, one_line, &mut room);
     }
 
+    room -= KEPT_FOR_NEWEST_BYTES;
     let mut matches = List::new(MATCHES_HEADING, MAX_INDEX_BYTES);
     let mut team = List::new(TEAM_HEADING, MAX_SHARE_BYTES);
     for entry in search::matching_prompt(&unpinned, prompt) {
@@ -73,6 +77,7 @@ pub(super) fn index(entries: &[Entry], prompt: &str) -> String {
         }
     }
 
+    room += KEPT_FOR_NEWEST_BYTES;
     let mut newest = List::new(NEWEST_HEADING, MAX_INDEX_BYTES);
     for entry in others.into_iter().filter(|entry| !matches.holds(entry)) {
         newest.add(entry, one_line, &mut room);

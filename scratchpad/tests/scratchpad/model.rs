@@ -244,7 +244,15 @@ fn no_kind_of_note_crowds_out_the_others() {
     let team: Vec<_> = prompt.lines().filter(|line| line.starts_with("- [team]")).collect();
     assert_eq!(team.len(), 2);
     assert!(team.iter().all(|line| line.len() < 500 && line.ends_with("…\"")), "{prompt}");
-    assert_eq!(numbers(list(&prompt, MATCHES)).len(), 3, "{prompt}");
+    assert_eq!(numbers(list(&prompt, MATCHES)).len(), 2, "{prompt}");
+}
+
+#[test]
+fn many_matches_leave_room_for_the_newest_notes() {
+    let newest = "x".repeat(100);
+    let sandbox = with_notes(["deploy"; 300].into_iter().chain([newest.as_str(); 5]));
+    let prompt = prompt_for(&mut start(&sandbox), "deploy");
+    assert_eq!(numbers(list(&prompt, NEWEST)), [305, 304, 303]);
 }
 
 #[test]
