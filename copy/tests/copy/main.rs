@@ -3,7 +3,6 @@
 mod answers;
 mod calls;
 mod clear;
-#[cfg(target_os = "linux")]
 mod clipboard;
 mod files;
 mod marks;

@@ -9,16 +9,18 @@ use std::process::{Child, Command, Stdio};
 use fake_zot::Sandbox;
 
 use crate::PROGRAM;
-use crate::clipboard::answered;
+use crate::clipboard::copy_and_exit;
 use crate::session::eventually;
 
+/// Lets a sandboxed process find the installed programs, such as xclip.
 const TOOLS: (&str, &str) = ("PATH", env!("PATH"));
 
+/// A server that is stopped when this value is dropped.
 struct Server(Child);
 
 impl Drop for Server {
     fn drop(&mut self) {
-        // A gentle signal lets it remove its socket.
+        // `Child::kill` sends SIGKILL, which would leave the server's socket behind.
         let _ = Command::new("sh").args(["-c", &format!("kill {}", self.0.id())]).status();
         let _ = self.0.wait();
     }
@@ -31,19 +33,7 @@ fn half_a_megabyte() -> String {
         .concat()
 }
 
-/// Copies, lets the extension exit, and gives its reply.
-fn copy_and_exit(
-    sandbox: &Sandbox,
-    variables: &[(&str, &str)],
-    answer: &str,
-    words: &str,
-) -> String {
-    let mut zot = answered(sandbox, variables, answer);
-    let reply = zot.command(&format!("/copy {words}")).text();
-    assert!(zot.shut_down().success());
-    reply
-}
-
+/// Runs the program and the arguments in `words`, and returns what it prints.
 fn output_of(sandbox: &Sandbox, variables: &[(&str, &str)], words: &[&str]) -> String {
     let output = sandbox
         .command(words[0])
@@ -67,26 +57,40 @@ fn holders(sandbox: &Sandbox) -> usize {
     fs::read_dir("/proc").into_iter().flatten().flatten().filter(is_ours).count()
 }
 
-fn xvfb() -> (Server, String) {
-    let mut command = Command::new("Xvfb");
-    command
-        .args(["-displayfd", "1", "-nolisten", "tcp", "-noreset"])
-        .stdout(Stdio::piped())
-        .stderr(Stdio::null());
-    let mut server = Server(command.spawn().expect("Xvfb is installed"));
-    let number =
-        server.0.stdout.take().and_then(|output| BufReader::new(output).lines().next()?.ok());
-    (server, format!(":{}", number.expect("a display")))
+/// An X server without a screen, on a display number that nothing else uses.
+pub struct XServer {
+    /// The value for `DISPLAY`.
+    pub display: String,
+    _server: Server,
+}
+
+impl XServer {
+    pub fn start() -> Self {
+        let mut command = Command::new("Xvfb");
+        command
+            .args(["-displayfd", "1", "-nolisten", "tcp", "-noreset"])
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null());
+        let mut server = Server(command.spawn().expect("Xvfb is installed"));
+        let number =
+            server.0.stdout.take().and_then(|output| BufReader::new(output).lines().next()?.ok());
+        Self { display: format!(":{}", number.expect("a display")), _server: server }
+    }
+
+    /// What the clipboard holds in the format that X11 calls `target`.
+    pub fn paste(&self, sandbox: &Sandbox, target: &str) -> String {
+        let xclip = ["xclip", "-o", "-selection", "clipboard", "-t", target];
+        output_of(sandbox, &[("DISPLAY", &self.display)], &xclip)
+    }
 }
 
 #[test]
 #[ignore = "needs Xvfb, xclip and xsel"]
 fn x11_keeps_plain_and_rich_text_with_a_tool_and_without() {
-    let (sandbox, (server, display)) = (Sandbox::default(), xvfb());
-    let display = ("DISPLAY", display.as_str());
-    let paste = |target: &str| {
-        output_of(&sandbox, &[display], &["xclip", "-o", "-selection", "clipboard", "-t", target])
-    };
+    let sandbox = Sandbox::default();
+    let server = XServer::start();
+    let display = ("DISPLAY", server.display.as_str());
+    let paste = |target: &str| server.paste(&sandbox, target);
     for (variables, route) in [(&[display, TOOLS][..], "xclip"), (&[display], "x11")] {
         let text = half_a_megabyte() + route;
         assert!(
@@ -114,7 +118,8 @@ fn x11_keeps_plain_and_rich_text_with_a_tool_and_without() {
     eventually("xsel", || paste("UTF8_STRING") == "雪 by xsel");
     eventually("the holders end with their text", || holders(&sandbox) == 0);
     copy_and_exit(&sandbox, &[display, TOOLS], "*again*", "html");
-    assert_eq!((paste("UTF8_STRING"), holders(&sandbox)), ("again".into(), 1));
+    assert_eq!(paste("UTF8_STRING"), "again");
+    assert_eq!(holders(&sandbox), 1);
     drop(server);
     eventually("the holder ends with the server", || holders(&sandbox) == 0);
 }
@@ -134,19 +139,16 @@ fn wayland_keeps_plain_and_rich_text_with_a_tool_and_without() -> std::io::Resul
         sway.uid(NOBODY).gid(NOBODY);
     }
     let runtime = runtime.to_string_lossy();
-    let variables = [TOOLS, ("XDG_RUNTIME_DIR", &runtime), ("WAYLAND_DISPLAY", "wayland-1")];
+    let runtime = ("XDG_RUNTIME_DIR", &*runtime);
+    let display = ("WAYLAND_DISPLAY", "wayland-1");
+    let variables = [TOOLS, runtime, display];
     sway.envs([
         ("WLR_BACKENDS", "headless"),
         ("WLR_RENDERER", "pixman"),
         ("WLR_LIBINPUT_NO_DEVICES", "1"),
     ]);
-    let server = Server(
-        sway.envs(variables[..2].iter().copied())
-            .arg("-c")
-            .arg(config)
-            .stderr(Stdio::null())
-            .spawn()?,
-    );
+    let server =
+        Server(sway.envs([TOOLS, runtime]).arg("-c").arg(config).stderr(Stdio::null()).spawn()?);
     eventually("sway listens", || sandbox.path("run/wayland-1").exists());
     let text = half_a_megabyte();
     eventually("sway is ready", || {
@@ -156,7 +158,7 @@ fn wayland_keeps_plain_and_rich_text_with_a_tool_and_without() -> std::io::Resul
         |kind| output_of(&sandbox, &variables, &["wl-paste", "--no-newline", "--type", kind]);
     assert!(paste("text/plain") == text);
     let text = text + "with no tool";
-    assert!(copy_and_exit(&sandbox, &variables[1..], &text, "").contains("with wayland"));
+    assert!(copy_and_exit(&sandbox, &[runtime, display], &text, "").contains("with wayland"));
     assert!(paste("text/plain") == text);
     assert!(copy_and_exit(&sandbox, &variables, "*雪*", "html").contains("with wayland"));
     assert!(paste("text/html").contains("<em>雪</em>"));
@@ -167,7 +169,7 @@ fn wayland_keeps_plain_and_rich_text_with_a_tool_and_without() -> std::io::Resul
     Ok(())
 }
 
-/// With the path of its socket.
+/// Starts a tmux server, and returns it with the path of its socket.
 fn tmux_server(sandbox: &Sandbox) -> std::io::Result<(Server, String)> {
     let socket = sandbox.path("tmux").to_string_lossy().into_owned();
     let server = Server(
@@ -198,7 +200,8 @@ fn tmux_keeps_the_text_by_its_own_route_and_by_osc_52() -> std::io::Result<()> {
     );
     assert!(tmux(&["save-buffer", "-"]) == text);
 
-    // As over SSH, where tmux is the user's terminal and unknown to the far end.
+    // Now tmux plays the user's terminal. As at the far end of SSH, copy is not told that it is
+    // in tmux, so only OSC 52 can reach it.
     tmux(&["set", "-g", "set-clipboard", "on"]);
     let text = text + "by OSC 52";
     sandbox.write("project/answer", &text);
@@ -222,21 +225,27 @@ fn tmux_keeps_the_text_by_its_own_route_and_by_osc_52() -> std::io::Result<()> {
 #[test]
 #[ignore = "needs tmux, Xvfb and xclip"]
 fn in_tmux_the_text_goes_to_where_the_user_is_attached_from() -> std::io::Result<()> {
-    let (sandbox, (_x_server, display)) = (Sandbox::default(), xvfb());
+    let sandbox = Sandbox::default();
+    let x_server = XServer::start();
     let (_server, socket) = tmux_server(&sandbox)?;
     let tmux = |words: &[&str]| {
         output_of(&sandbox, &[], &[&["tmux", "-u", "-S", &socket], words].concat())
     };
     tmux(&["new-session", "-d", "-s", "zot", "sleep 600"]);
     let in_tmux = format!("{socket},0,0");
-    // Where zot was started, where the user is now, and the route that reaches them.
+    // Each case has `SSH_CONNECTION` as it was when zot started and as it is for the attached
+    // client, and the route that reaches the user.
     for (started, attached, route) in [("", "x", "with tmux"), ("x", "", "with xclip")] {
         // Another session serves as the user's terminal.
         let attach = format!("TMUX= SSH_CONNECTION={attached} tmux -S '{socket}' attach -t zot");
         tmux(&["new-session", "-d", "-s", route, &attach]);
         eventually("a client attaches", || !tmux(&["list-clients"]).is_empty());
-        let variables =
-            [TOOLS, ("DISPLAY", &display), ("TMUX", &in_tmux), ("SSH_CONNECTION", started)];
+        let variables = [
+            TOOLS,
+            ("DISPLAY", &x_server.display),
+            ("TMUX", &in_tmux),
+            ("SSH_CONNECTION", started),
+        ];
         let reply = copy_and_exit(&sandbox, &variables, route, "");
         assert!(reply.contains(&format!(") {route}")), "{reply}");
         tmux(&["detach-client", "-s", "zot"]);
