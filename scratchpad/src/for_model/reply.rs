@@ -71,12 +71,12 @@ fn find<'a>(entries: &'a [Entry], query: &str) -> Vec<&'a Entry> {
 /// note's name must be the whole query, since among other words it is more likely a word to find.
 fn is_named(entry: &Entry, query: &str) -> bool {
     match (&entry.name, entry.scope) {
-        (Name::Team(name), _) => query.strip_suffix(".md").unwrap_or(query) == &**name,
+        (Name::Team(name), _) => matches!(query.strip_prefix(&**name), Some("" | ".md")),
         // The model never sees a global note's number, so by `#3` it means the project's.
         (Name::Number(_), Scope::Global) => false,
         (Name::Number(number), Scope::Project) => {
             let is_number = |digits: &str| digits.parse() == Ok(*number);
-            let mut words = query.split([' ', ',']);
+            let mut words = query.split(|c: char| c != '#' && !c.is_alphanumeric());
             is_number(query) || words.any(|word| word.strip_prefix('#').is_some_and(is_number))
         }
     }
