@@ -2,7 +2,9 @@
 
 use std::thread;
 
-pub use libc::{EINVAL, EIO, ENOSPC, SYS_fdatasync, SYS_fsync};
+pub use libc::{
+    EINVAL, EIO, ENOSPC, EOPNOTSUPP, EPERM, SYS_fchmod, SYS_fchown, SYS_fdatasync, SYS_fsync,
+};
 use seccompiler::{
     BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter,
     SeccompRule, TargetArch,

@@ -2,6 +2,8 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
+#[cfg(unix)]
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -39,8 +41,8 @@ impl Draft {
     /// How the name of a draft starts. `zot-`, the writer's process id, `-` and random letters follow.
     pub const PREFIX: &str = ".draft-";
 
-    /// Writes through a symlink. An existing file keeps its mode, and its owner and group as far
-    /// as this user may set them.
+    /// Starts the next content of `path`, or of the file that it links to. An existing file keeps
+    /// its mode, owner and group as far as they can be set, and never becomes more widely readable.
     pub fn of(path: &Path, access: Access) -> io::Result<Self> {
         let target = follow_links(path);
         Self::within(folder_of(&target), target.clone(), access)
@@ -58,14 +60,13 @@ impl Draft {
             // A rename would get past the file's own write protection.
             retry_while_held(|| File::options().append(true).open(&target))?;
         }
-        let private = access == Access::Owner || existing.is_some();
+        // The draft of an existing file starts out private, until it has that file's permissions.
+        let access = if existing.is_some() { Access::Owner } else { access };
         let temporary = tempfile::Builder::new()
             .prefix(&format!("{}zot-{}-", Self::PREFIX, std::process::id()))
-            .make_in(folder, |path| create_new(path, private))?;
+            .make_in(folder, |path| create_new(path, access))?;
         if let Some(existing) = existing {
-            #[cfg(unix)]
-            keep_owner(temporary.as_file(), &existing);
-            temporary.as_file().set_permissions(existing.permissions())?;
+            copy_permissions(&existing, temporary.as_file())?;
         }
         Ok(Self { temporary, target })
     }
@@ -146,19 +147,52 @@ pub fn retry_while_held<T>(mut action: impl FnMut() -> io::Result<T>) -> io::Res
 }
 
 #[cfg_attr(not(unix), expect(unused_variables, reason = "only Unix has modes"))]
-fn create_new(path: &Path, private: bool) -> io::Result<File> {
+fn create_new(path: &Path, access: Access) -> io::Result<File> {
     let mut options = File::options();
     #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, if private { 0o600 } else { 0o666 });
+    options.mode(match access {
+        Access::Owner => 0o600,
+        Access::Usual => 0o666,
+    });
     options.write(true).create_new(true).open(path)
 }
 
-/// Only root may give a file away, but an owner may choose among their own groups.
+/// Gives `draft` the owner, group and mode of the `existing` file, as far as that is allowed.
 #[cfg(unix)]
-fn keep_owner(draft: &File, existing: &fs::Metadata) {
-    use std::os::unix::fs::{MetadataExt, fchown};
+fn copy_permissions(existing: &fs::Metadata, draft: &File) -> io::Result<()> {
+    const GROUP: u32 = 0o070;
+    const OTHERS: u32 = 0o007;
+    const READ_AND_WRITE: u32 = 0o666;
+
+    // Only root may give a file away, but an owner may choose among their own groups.
     let group = Some(existing.gid());
     let _ = fchown(draft, Some(existing.uid()), group).or_else(|_| fchown(draft, None, group));
+    let present = draft.metadata()?;
+    let mut mode = existing.mode();
+    if present.gid() != existing.gid() {
+        // The group's rights would pass to other people, so leave it only what everyone had.
+        mode &= !GROUP | (mode & OTHERS) << 3;
+    }
+    // Mounts that keep no modes, such as FAT and some network shares, refuse to set one. That is no
+    // reason to fail, unless the draft as it is would let more people in than the file did.
+    let is_more_open = present.mode() & !mode & READ_AND_WRITE != 0;
+    match draft.set_permissions(fs::Permissions::from_mode(mode)) {
+        Err(cause) if is_refusal(&cause) && !is_more_open => Ok(()),
+        outcome => outcome,
+    }
+}
+
+/// On Windows these are attributes such as "hidden", which do not say who may read the file.
+#[cfg(windows)]
+fn copy_permissions(existing: &fs::Metadata, draft: &File) -> io::Result<()> {
+    match draft.set_permissions(existing.permissions()) {
+        Err(cause) if is_refusal(&cause) => Ok(()),
+        outcome => outcome,
+    }
+}
+
+fn is_refusal(error: &io::Error) -> bool {
+    error.kind() == io::ErrorKind::PermissionDenied || is_unsupported(error)
 }
 
 /// Succeeds on a file system that cannot sync at all: there is nothing more to wait for.

@@ -105,3 +105,64 @@ mod failing_syncs {
         assert!(matches!((&result, &*content), (Ok(Replaced::Synced), "new")), "{result:?}");
     }
 }
+
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+mod refused_permissions {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
+
+    use fake_zot::faults::{EIO, EOPNOTSUPP, EPERM, SYS_fchmod, SYS_fchown, failing};
+    use rustix::process::{Gid, getegid, geteuid, getgroups};
+
+    use super::*;
+
+    /// Replaces a file of this mode while `fchmod` fails, and gives its new mode.
+    fn replace_without_fchmod(mode: u32, errno: i32) -> io::Result<u32> {
+        let sandbox = Sandbox::default();
+        let path = sandbox.write("project/file", "old");
+        fs::set_permissions(&path, fs::Permissions::from_mode(mode))?;
+        let result = failing(&[SYS_fchmod], errno, None, || replace(&path, b"new", Access::Usual));
+        let new_mode = fs::metadata(&path)?.mode() & 0o777;
+        fs::set_permissions(&path, fs::Permissions::from_mode(0o600))?;
+        assert_eq!(sandbox.read("project/file"), if result.is_ok() { "new" } else { "old" });
+        assert_eq!(fs::read_dir(sandbox.path("project"))?.count(), 1, "no draft is left");
+        result.map(|_| new_mode)
+    }
+
+    #[test]
+    fn a_mount_that_refuses_fchmod_still_works_and_lets_nobody_else_in() {
+        for errno in [EPERM, EOPNOTSUPP] {
+            for mode in [0o600, 0o640, 0o644] {
+                assert_eq!(replace_without_fchmod(mode, errno).ok(), Some(0o600), "{mode:o}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_draft_that_would_be_more_open_than_the_file_replaces_nothing() {
+        // A new draft is readable by its owner, and this file is not.
+        let error = replace_without_fchmod(0o200, EPERM).expect_err("a refusal");
+        assert_eq!(error.raw_os_error(), Some(EPERM));
+    }
+
+    #[test]
+    fn a_failing_disk_is_not_taken_for_such_a_mount() {
+        let error = replace_without_fchmod(0o644, EIO).expect_err("a failure");
+        assert_eq!(error.raw_os_error(), Some(EIO));
+    }
+
+    #[test]
+    #[ignore = "needs root, or a user with a second group"]
+    fn the_rights_of_a_group_that_cannot_be_kept_do_not_pass_to_another() -> io::Result<()> {
+        let second_group = getgroups()?.into_iter().find(|&group| group != getegid());
+        let group = second_group.map(Gid::as_raw).or(geteuid().is_root().then_some(5678));
+        let sandbox = Sandbox::default();
+        for (before, after) in [(0o640, 0o600), (0o664, 0o644)] {
+            let path = sandbox.write("project/file", "old");
+            chown(&path, None, Some(group.expect("a second group")))?;
+            fs::set_permissions(&path, fs::Permissions::from_mode(before))?;
+            let _ = failing(&[SYS_fchown], EPERM, None, || replace(&path, b"new", Access::Usual))?;
+            assert_eq!(fs::metadata(&path)?.mode() & 0o777, after);
+        }
+        Ok(())
+    }
+}
