@@ -26,3 +26,11 @@ jobs:
       - run: rustup toolchain install 1.95 --profile minimal --component clippy,rustfmt
       - run: bash .ci/run ${{ matrix.part }}
         shell: bash
+      # This test overwrites the real clipboard, so plain `cargo test` leaves it out.
+      - name: Copy to the native clipboard
+        if: runner.os != 'Linux'
+        shell: bash
+        run: |
+          cargo test --locked -p zot-copy --test copy -- --ignored the_native_clipboard | tee "$RUNNER_TEMP/result"
+          # cargo also succeeds when the name matches no test.
+          grep --quiet 'test result: ok. [1-9]' "$RUNNER_TEMP/result"
