@@ -25,9 +25,14 @@ jobs:
       - uses: actions/checkout@v7
       - run: rustup toolchain install 1.95 --profile minimal --target ${{ matrix.target }}
       - run: cargo xtask package --target ${{ matrix.target }} --out dist
-      - name: Require static binaries
+      - name: Require static binaries that load at a random address
         if: runner.os == 'Linux'
-        run: test "$(file dist/*/bin/* | grep -c -E 'static(-pie|ally) linked')" = 3
+        run: |
+          test "$(file dist/*/bin/* | grep -c 'static-pie linked')" = 3
+          for binary in dist/*/bin/*; do "$binary" --version; done
+      - name: Require a zot-copy of at most 5.5 MB
+        if: matrix.target == 'x86_64-unknown-linux-gnu'
+        run: test "$(wc -c <dist/copy/bin/zot-copy)" -le 5500000
       - name: Require binaries that need no Visual C++ runtime
         if: runner.os == 'Windows'
         shell: bash

@@ -14,7 +14,7 @@ use xshell::cmd;
 use self::measure::{Contender, medians};
 use self::scenarios::{BESIDE_PEERS, FEATURES};
 use crate::bundle::Bundle;
-use crate::leaf::{Leaf, Target};
+use crate::leaf::{Leaf, Profile, Target};
 use crate::workspace::shell_in;
 
 /// The least that an extension can do.
@@ -47,7 +47,7 @@ impl Bench {
         let home = tempfile::tempdir()?;
         let ours = |leaf: Leaf| home.path().join(leaf.to_string());
         for &leaf in Leaf::all() {
-            Bundle::build(leaf, &Target::default())?.write_into(&ours(leaf))?;
+            Bundle::build(leaf, &Target::default(), Profile::Release)?.write_into(&ours(leaf))?;
         }
 
         println!("| Work | ms | Peer | Times faster | MiB | Peer |\n|---|--:|--:|--:|--:|--:|");

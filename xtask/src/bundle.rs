@@ -3,11 +3,11 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use extension_kit::disk::Manifest;
 use serde::{Deserialize, Serialize};
 
-use crate::leaf::{Leaf, Target};
+use crate::leaf::{Leaf, Profile, Target};
 use crate::replace::{self, replace};
 use crate::{manual, workspace};
 
@@ -15,22 +15,26 @@ pub struct Bundle {
     pub manifest: Manifest,
     pub record: Record,
     binary: PathBuf,
-    manual: Vec<(String, Vec<u8>)>,
+    manual: Vec<manual::Page>,
 }
 
-/// Says which files in a folder are ours.
+/// The list of files that xtask wrote into a folder. An upgrade or `uninstall` touches no others.
 #[derive(Default, Deserialize, Serialize)]
 pub struct Record {
     /// The binary first and the manifest last.
     pub files: Vec<String>,
+    /// What the binary runs on, such as `linux-x86_64`.
     pub platform: String,
-    /// The launcher's checksum of the sources. `publish` takes only a package that has the right one.
+    /// The checksum of the sources that the binary was built from. `publish` compares it with the
+    /// sources that it publishes, and refuses a package of others.
     pub fingerprint: Option<String>,
 }
 
 impl Record {
     pub const FILE_NAME: &str = ".bundle.json";
 
+    /// `None` if the record is missing or damaged. One that names a file outside `folder` counts
+    /// as damaged, since the files that it names get deleted.
     pub fn read(folder: &Path) -> Option<Self> {
         let record: Self =
             serde_json::from_slice(&fs::read(folder.join(Self::FILE_NAME)).ok()?).ok()?;
@@ -42,19 +46,22 @@ impl Record {
 }
 
 impl Bundle {
-    pub fn build(leaf: Leaf, target: &Target) -> Result<Self> {
-        Self::around(leaf, leaf.build(target)?, target)
+    pub fn build(leaf: Leaf, target: &Target, profile: Profile) -> Result<Self> {
+        Self::with_binary(leaf, leaf.build(target, profile)?, target)
     }
 
-    fn around(leaf: Leaf, binary: PathBuf, target: &Target) -> Result<Self> {
-        // On Windows zot takes only a backslash for a separator.
-        let (suffix, separator) = if target.os() == "windows" { (".exe", "\\") } else { ("", "/") };
-        let program = format!("bin/{}{suffix}", leaf.package());
-        let manifest =
-            Manifest { exec: format!("./{program}").replace('/', separator), ..leaf.manifest()? };
-        let manual = manual::files(leaf)?;
+    fn with_binary(leaf: Leaf, binary: PathBuf, target: &Target) -> Result<Self> {
+        let is_windows = target.os() == "windows";
+        let program = format!("bin/{}{}", leaf.package(), if is_windows { ".exe" } else { "" });
+        let mut manifest = leaf.manifest()?;
+        manifest.exec = format!("./{program}");
+        if is_windows {
+            // There zot takes only a backslash for a separator.
+            manifest.exec = manifest.exec.replace('/', "\\");
+        }
+        let manual = manual::pages(leaf)?;
         let mut files = vec![program];
-        files.extend(manual.iter().map(|(file, _)| file.clone()));
+        files.extend(manual.iter().map(|page| page.path.clone()));
         files.push(Manifest::FILE_NAME.into());
         let record = Record { files, platform: target.platform(), fingerprint: None };
         Ok(Self { manifest, record, binary, manual })
@@ -65,6 +72,7 @@ impl Bundle {
         let ours = Record::read(folder).unwrap_or_default().files;
         let is_foreign =
             |file: &&String| !ours.contains(file) && folder.join(file).symlink_metadata().is_ok();
+        // The search starts at the manifest, which is the most telling file to name in the error.
         if let Some(file) = self.record.files.iter().rfind(is_foreign) {
             let name = folder.file_name().unwrap_or_default().display();
             bail!(
@@ -77,11 +85,12 @@ impl Bundle {
         for dropped in ours.iter().filter(|file| !self.record.files.contains(file)) {
             replace::remove(folder, dropped)?;
         }
-        // The record goes first, so that a run that fails half way can be repeated.
+        // Write the record first. If we fail halfway, the next run then knows the files as ours.
         replace(folder, Record::FILE_NAME, |draft| Ok(fs::write(draft, pretty(&self.record)?)?))?;
-        replace(folder, &self.record.files[0], |draft| workspace::copy(&self.binary, draft))?;
-        for (file, content) in &self.manual {
-            replace(folder, file, |draft| Ok(fs::write(draft, content)?))?;
+        let program = self.record.files.first().context("the bundle has no binary")?;
+        replace(folder, program, |draft| workspace::copy(&self.binary, draft))?;
+        for page in &self.manual {
+            replace(folder, &page.path, |draft| Ok(fs::write(draft, &page.content)?))?;
         }
         let manifest = pretty(&Manifest { enabled, ..self.manifest.clone() })?;
         replace(folder, Manifest::FILE_NAME, |draft| Ok(fs::write(draft, manifest)?))?;
@@ -102,7 +111,7 @@ mod tests {
     use crate::uninstall;
 
     fn bundle(sandbox: &Sandbox, binary: &str) -> Result<Bundle> {
-        Bundle::around(Leaf::Copy, sandbox.write("binary", binary), &Target::default())
+        Bundle::with_binary(Leaf::Copy, sandbox.write("binary", binary), &Target::default())
     }
 
     #[test]
@@ -139,10 +148,11 @@ mod tests {
     fn a_running_binary_is_upgraded_and_uninstalled_and_goes_once_it_has_stopped() -> Result<()> {
         use std::process::{Child, Command, Stdio};
         let sandbox = Sandbox::default();
-        let (home, folder) = (sandbox.path("state"), sandbox.path("state/copy"));
+        let home = sandbox.path("state");
+        let folder = home.join("copy");
         // The command interpreter serves as a binary that runs until its input ends.
         let bundle =
-            Bundle::around(Leaf::Copy, std::env::var("ComSpec")?.into(), &Target::default())?;
+            Bundle::with_binary(Leaf::Copy, std::env::var("ComSpec")?.into(), &Target::default())?;
         let start = || -> Result<Child> {
             let mut command = Command::new(folder.join(&bundle.manifest.exec));
             Ok(command.current_dir(&folder).stdin(Stdio::piped()).stdout(Stdio::null()).spawn()?)

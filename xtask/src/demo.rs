@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use fake_zot::{FakeHost, Frames, Sandbox};
 use serde_json::json;
 
-use crate::leaf::{Leaf, Target};
+use crate::leaf::{Leaf, Profile, Target};
 
 const SKILL: &str = "---\ndescription: Review a change\nargument-hint: [file]\nuser-invocable: true\n---\n\
                      Review $ARGUMENTS, and name the riskiest line.\n";
@@ -15,13 +15,17 @@ pub fn run() -> Result<()> {
     let sandbox = Sandbox::default();
     sandbox.write("project/.zot/skills/review/SKILL.md", SKILL);
     sandbox.write("project/.zot/skills/deploy/SKILL.md", "Deploy.\n");
-    let start = |leaf: Leaf| anyhow::Ok(FakeHost::start(&sandbox, leaf.build(&Target::default())?));
+    let start = |leaf: Leaf| -> Result<FakeHost> {
+        Ok(FakeHost::start(&sandbox, leaf.build(&Target::default(), Profile::Release)?))
+    };
     let mut scratchpad = start(Leaf::Scratchpad)?;
     let mut copy = start(Leaf::Copy)?;
     let mut skills = start(Leaf::SkillCmds)?;
     let show = |title: &str, margin: &str, text: &str| {
         println!("{title}");
-        sandbox.redact(text).lines().for_each(|line| println!("{margin}{line}"));
+        for line in sandbox.redact(text).lines() {
+            println!("{margin}{line}");
+        }
         println!();
     };
     let type_in = |leaf: Leaf, zot: &mut FakeHost, line: &str| -> Result<Frames> {

@@ -6,7 +6,7 @@ use anyhow::{Result, bail, ensure};
 use extension_kit::disk::{Manifest, children, state_dir};
 
 use crate::bundle::Bundle;
-use crate::leaf::{Leaf, Target};
+use crate::leaf::{Leaf, Profile, Target};
 
 /// Build extensions and install or upgrade them for zot
 #[derive(clap::Args)]
@@ -17,6 +17,8 @@ pub struct Install {
     scope: Scope,
 }
 
+// Whether an extension is installed for all projects or for one. A doc comment here would become
+// the command's description.
 #[derive(clap::Args)]
 pub struct Scope {
     /// For this project alone, in DIR/.zot/extensions
@@ -25,8 +27,8 @@ pub struct Scope {
 }
 
 impl Scope {
-    /// The folder that holds the extensions' folders.
-    pub fn home(&self) -> Result<PathBuf> {
+    /// The folder in which each installed extension has a folder of its own.
+    pub fn extensions_folder(&self) -> Result<PathBuf> {
         let base = match &self.project {
             Some(project) if !project.is_dir() => bail!("{} is not a folder", project.display()),
             Some(project) => project.join(".zot"),
@@ -38,10 +40,10 @@ impl Scope {
 
 impl Install {
     pub fn run(self) -> Result<()> {
-        let home = self.scope.home()?;
+        let extensions = self.scope.extensions_folder()?;
         let mut failed = Vec::new();
         for &leaf in Leaf::named_or_all(&self.names) {
-            if let Err(error) = install(leaf, &home) {
+            if let Err(error) = install(leaf, &extensions) {
                 eprintln!("{leaf}: {error:#}");
                 failed.push(leaf.to_string());
             }
@@ -52,28 +54,29 @@ impl Install {
     }
 }
 
-fn install(leaf: Leaf, home: &Path) -> Result<()> {
-    let folder = home.join(leaf.to_string());
-    if let Some(rival) = rival(leaf, home) {
+fn install(leaf: Leaf, extensions: &Path) -> Result<()> {
+    let folder = extensions.join(leaf.to_string());
+    if let Some(rival) = rival(leaf, extensions) {
         let name = rival.file_name().unwrap_or_default().display();
         bail!(
             "{} claims the same extension; first run `zot ext remove {name}` or `zot ext disable {name}`",
             rival.display()
         );
     }
-    Bundle::build(leaf, &Target::default())?.write_into(&folder)?;
+    Bundle::build(leaf, &Target::default(), Profile::Release)?.write_into(&folder)?;
     let manifest = Manifest::read(&folder)?;
     let state = if manifest.is_enabled() { "" } else { " (disabled, as it was)" };
     println!("installed {leaf} {} in {}{state}", manifest.version, folder.display());
     Ok(())
 }
 
-/// Another enabled folder with this extension's name, or the original's.
-fn rival(leaf: Leaf, home: &Path) -> Option<PathBuf> {
+/// The folder of another enabled extension that would compete with `leaf` for its commands. That is
+/// one with the same name, or with `zot-` before it, as the original skill-cmds has.
+fn rival(leaf: Leaf, extensions: &Path) -> Option<PathBuf> {
     let claims = |manifest: Manifest| {
         manifest.is_enabled() && [leaf.to_string(), leaf.package()].contains(&manifest.name)
     };
-    children(home).find(|folder| {
+    children(extensions).find(|folder| {
         !folder.ends_with(leaf.to_string()) && Manifest::read(folder).is_ok_and(claims)
     })
 }

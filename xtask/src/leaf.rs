@@ -14,6 +14,7 @@ use crate::workspace::{self, shell_in};
 
 const BUILD_FLAGS: &[&str] = &["--locked", "--message-format=json-render-diagnostics"];
 
+/// One of the extensions. They are the workspace's leaves, since no crate depends on them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Leaf {
     Scratchpad,
@@ -49,15 +50,17 @@ impl Leaf {
         Ok(Manifest::read(&self.folder())?)
     }
 
-    /// Gives the binary's path.
-    pub fn build(self, target: &Target) -> Result<PathBuf> {
-        let (sh, package) = (shell_in(workspace::root())?, self.package());
+    /// Builds the extension, and gives the path of its binary.
+    pub fn build(self, target: &Target, profile: Profile) -> Result<PathBuf> {
+        let sh = shell_in(workspace::root())?;
         let cargo = env::var_os("CARGO").unwrap_or_else(|| "cargo".into());
+        let package = self.package();
+        let profile = profile.name();
         let triple = target.triple.as_ref().map(|triple| format!("--target={triple}"));
         let link_flags = target.link_flags();
         let build = cmd!(
             sh,
-            "{cargo} rustc --release {BUILD_FLAGS...} --package {package} {triple...} -- {link_flags...}"
+            "{cargo} rustc {BUILD_FLAGS...} --profile {profile} --package {package} {triple...} -- {link_flags...}"
         );
         for message in build.read()?.lines() {
             if let Some(binary) = message.parse::<Value>()?["executable"].as_str() {
@@ -68,10 +71,29 @@ impl Leaf {
     }
 }
 
-/// The launcher's checksum of the sources in an extension's folder.
+/// The checksum of the sources in an extension's folder. The launcher is asked for it, so that
+/// there is one definition, and a published binary is filed where the launcher will look.
 pub fn fingerprint(folder: &Path) -> Result<String> {
     let sh = shell_in(folder)?;
     Ok(cmd!(sh, "sh launch --fingerprint").read()?)
+}
+
+/// One of the profiles in the workspace's `Cargo.toml`.
+#[derive(Clone, Copy)]
+pub enum Profile {
+    /// Quick to build, for a user who waits for it.
+    Release,
+    /// Fully optimised, for a binary that is built once and handed to many users.
+    Dist,
+}
+
+impl Profile {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Release => "release",
+            Self::Dist => "dist",
+        }
+    }
 }
 
 /// What to build for; by default this machine.
@@ -83,6 +105,7 @@ pub struct Target {
 }
 
 impl Target {
+    /// Named as in [`consts::OS`].
     pub fn os(&self) -> &str {
         let Some(triple) = &self.triple else { return consts::OS };
         let names = ["windows", "darwin", "android", "linux"];
@@ -92,28 +115,46 @@ impl Target {
         }
     }
 
-    /// Such as `linux-x86_64`, which is how the launcher names it too.
-    pub fn platform(&self) -> String {
-        let arch = self.triple.as_deref().and_then(|triple| triple.split('-').next());
-        format!("{}-{}", self.os(), arch.unwrap_or(consts::ARCH))
+    fn arch(&self) -> &str {
+        let in_triple = self.triple.as_deref().and_then(|triple| triple.split('-').next());
+        in_triple.unwrap_or(consts::ARCH)
     }
 
-    /// With the C runtime inside it, a binary starts sooner and needs nothing installed. macOS
-    /// does not allow that, and on Linux it takes `libc.a`, which not every machine has.
-    pub fn link_flags(&self) -> &'static [&'static str] {
-        let has_static_libc = || {
-            let path = Shell::new().and_then(|sh| cmd!(sh, "cc -print-file-name=libc.a").read());
-            path.is_ok_and(|path| Path::new(&path).is_absolute())
-        };
+    /// Such as `linux-x86_64`, which is how the launcher names it too.
+    pub fn platform(&self) -> String {
+        format!("{}-{}", self.os(), self.arch())
+    }
+
+    /// The flags for rustc that put the C runtime inside the binary, so that it starts sooner and
+    /// needs nothing installed. macOS does not allow that.
+    ///
+    /// The extensions parse files that come with cloned repositories, so a binary must stay
+    /// position-independent. Only then can the system load it at a random address.
+    pub fn link_flags(&self) -> Vec<String> {
+        let static_runtime = "-Ctarget-feature=+crt-static".to_owned();
         match self.os() {
-            "windows" => &["-Ctarget-feature=+crt-static"],
-            // At a fixed address, it need not patch thousands of pointers at each start.
-            "linux" if has_static_libc() => {
-                &["-Ctarget-feature=+crt-static", "-Crelocation-model=static"]
+            "windows" => vec![static_runtime],
+            "linux" if !can_link_static_pie() => Vec::new(),
+            "linux" if self.arch() == "x86_64" => vec![static_runtime],
+            // On other processors rustc asks the linker for a fixed address, with `-static -no-pie`.
+            // The specs file has gcc replace those two flags with `-static-pie`.
+            "linux" => {
+                let specs = workspace::root().join("xtask/static-pie.specs");
+                vec![static_runtime, format!("-Clink-arg=-specs={}", specs.display())]
             }
-            _ => &[],
+            _ => Vec::new(),
         }
     }
+}
+
+/// Whether this machine has the static C library, and the start-up code for a static
+/// position-independent executable (PIE). Some distributions install neither by default.
+fn can_link_static_pie() -> bool {
+    ["libc.a", "rcrt1.o"].into_iter().all(|file| {
+        // For a file that it does not have, the compiler prints the bare name.
+        let path = Shell::new().and_then(|sh| cmd!(sh, "cc -print-file-name={file}").read());
+        path.is_ok_and(|path| Path::new(&path).is_absolute())
+    })
 }
 
 #[cfg(test)]
@@ -125,5 +166,20 @@ mod tests {
         let flags = |triple: &str| Target { triple: Some(triple.into()) }.link_flags().join(" ");
         assert_eq!(flags("x86_64-pc-windows-msvc"), "-Ctarget-feature=+crt-static");
         assert_eq!(flags("aarch64-apple-darwin"), "");
+    }
+
+    #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+    #[test]
+    fn a_linux_binary_is_loaded_at_a_random_address() -> Result<()> {
+        /// The value of the ELF header's `e_type` for a position-independent file.
+        const ET_DYN: u8 = 3;
+        const E_TYPE_OFFSET: usize = 16;
+        let folder = tempfile::tempdir()?;
+        let sh = shell_in(folder.path())?;
+        sh.write_file("program.rs", "fn main() {}")?;
+        let flags = Target::default().link_flags();
+        cmd!(sh, "rustc program.rs {flags...}").quiet().run()?;
+        assert_eq!(sh.read_binary_file("program")?[E_TYPE_OFFSET], ET_DYN);
+        Ok(())
     }
 }

@@ -2,31 +2,58 @@
 
 use std::fs;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use crate::leaf::Leaf;
 use crate::workspace::{self, files_below};
 
-/// Each file's place in the extension's folder, and its content. The README links to pages that
-/// link to others, so all are laid out in `manual` as they are here.
-pub fn files(leaf: Leaf) -> Result<Vec<(String, Vec<u8>)>> {
+/// A page of the manual, or a picture or licence that goes with it.
+pub struct Page {
+    /// Relative to the extension's folder.
+    pub path: String,
+    pub content: Vec<u8>,
+}
+
+/// The extension's README and the licence, with all of the workspace's documentation in `manual`.
+/// That folder is laid out as the workspace is, so that the links between its pages still work.
+pub fn pages(leaf: Leaf) -> Result<Vec<Page>> {
     let root = workspace::root();
-    let mut pages = vec!["README.md".to_owned(), "CHANGELOG.md".to_owned()];
+    let mut paths = vec!["README.md".to_owned(), "CHANGELOG.md".to_owned()];
     for leaf in Leaf::all() {
-        pages.push(format!("{leaf}/README.md"));
+        paths.push(format!("{leaf}/README.md"));
     }
-    for page in files_below(&root.join("docs"))? {
-        pages.push(format!("docs/{}", page.display()));
+    for path in files_below(&root.join("docs"))? {
+        paths.push(format!("docs/{}", path.display()));
     }
-    let readme = fs::read_to_string(leaf.folder().join("README.md"))?;
-    let mut files = vec![
-        ("README.md".into(), readme.replace("](../", "](manual/").into_bytes()),
-        ("LICENSE".into(), fs::read(root.join("LICENSE"))?),
+    let mut pages = vec![
+        Page { path: "README.md".into(), content: readme(leaf)?.into_bytes() },
+        Page { path: "LICENSE".into(), content: fs::read(root.join("LICENSE"))? },
     ];
-    for page in pages {
-        files.push((format!("manual/{page}"), fs::read(root.join(page))?));
+    for path in paths {
+        pages.push(Page { path: format!("manual/{path}"), content: fs::read(root.join(path))? });
     }
-    Ok(files)
+    Ok(pages)
+}
+
+/// The extension's README, with its links into the workspace turned to `manual`.
+fn readme(leaf: Leaf) -> Result<String> {
+    let text = fs::read_to_string(leaf.folder().join("README.md"))?;
+    Ok(text.replace("](../", "](manual/"))
+}
+
+/// The README of the repository at `url`. Its reader has no clone of the workspace, so the
+/// sentence that says how to install from one gives way to the repository's own command.
+pub fn published_readme(leaf: Leaf, url: &str) -> Result<String> {
+    let mut text = readme(leaf)?;
+    let command = format!("`cargo xtask install {leaf}`");
+    let missing = || format!("{leaf}/README.md has no sentence with {command}");
+    let at = text.find(&command).with_context(missing)?;
+    let is_break = |pair: &[u8]| matches!(pair, b". " | b".\n" | b"\n\n");
+    let before = text.as_bytes()[..at].windows(2).rposition(is_break);
+    let after = text.as_bytes()[at..].windows(2).position(is_break).with_context(missing)?;
+    let sentence = before.map_or(0, |found| found + 2)..at + after;
+    text.replace_range(sentence, &format!("Install it with `zot ext install {url}`"));
+    Ok(text)
 }
 
 #[cfg(test)]
@@ -45,7 +72,7 @@ mod tests {
             .collect()
     }
 
-    /// As GitHub makes them.
+    /// The anchors that GitHub makes for the headings.
     fn anchors(page: &str) -> Vec<String> {
         let headings = page.lines().filter(|line| line.starts_with('#'));
         let anchor = |heading: &str| {
@@ -56,13 +83,29 @@ mod tests {
     }
 
     #[test]
+    fn a_published_readme_installs_from_its_own_repository() -> Result<()> {
+        for &leaf in Leaf::all() {
+            let published = published_readme(leaf, "https://example.com/x.git")?;
+            let sentence = "Install it with `zot ext install https://example.com/x.git`.";
+            let (before, after) = published.split_once(sentence).context("no such sentence")?;
+            let original = readme(leaf)?;
+            assert!(original.starts_with(before) && original.ends_with(after), "{leaf}");
+            assert!(original.len() - before.len() - after.len() < 200, "only one sentence goes");
+            assert!(!published.contains("xtask install"), "{leaf}");
+            assert!(!published.contains(&format!("zot ext install {leaf}")), "{leaf}");
+        }
+        Ok(())
+    }
+
+    #[test]
     fn every_link_leads_to_a_page_and_heading_that_come_along() -> Result<()> {
         for &leaf in Leaf::all() {
-            let (sandbox, files) = (Sandbox::default(), files(leaf)?);
-            for (place, content) in &files {
-                sandbox.write(place, content);
+            let sandbox = Sandbox::default();
+            let pages = pages(leaf)?;
+            for page in &pages {
+                sandbox.write(&page.path, &page.content);
             }
-            for (place, content) in &files {
+            for Page { path: place, content } in &pages {
                 let Ok(page) = str::from_utf8(content) else { continue };
                 assert!(place != "README.md" || !links(page).is_empty());
                 for link in links(page).into_iter().filter(|link| !link.starts_with("https:")) {

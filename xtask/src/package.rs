@@ -9,7 +9,7 @@ use flate2::write::GzEncoder;
 use sha2::{Digest, Sha256};
 
 use crate::bundle::{Bundle, Record};
-use crate::leaf::{Leaf, Target, fingerprint};
+use crate::leaf::{Leaf, Profile, Target, fingerprint};
 use crate::workspace;
 
 /// Make a folder and an archive of each extension that `zot ext install` accepts
@@ -28,13 +28,16 @@ impl Package {
     pub fn run(self) -> Result<()> {
         let out = self.out.unwrap_or_else(|| workspace::root().join("target").join("dist"));
         for &leaf in Leaf::named_or_all(&self.names) {
-            let mut bundle = Bundle::build(leaf, &self.target)?;
-            // The launcher does not run on Windows.
-            bundle.record.fingerprint =
-                cfg!(unix).then(|| fingerprint(&leaf.folder())).transpose()?;
+            let mut bundle = Bundle::build(leaf, &self.target, Profile::Dist)?;
+            // The fingerprint comes from the launcher, a shell script. Only `publish` needs it, and
+            // that takes no package for Windows.
+            if cfg!(unix) {
+                bundle.record.fingerprint = Some(fingerprint(&leaf.folder())?);
+            }
             let folder = out.join(leaf.to_string());
             bundle.write_into(&folder)?;
-            let (version, platform) = (&bundle.manifest.version, &bundle.record.platform);
+            let version = &bundle.manifest.version;
+            let platform = &bundle.record.platform;
             let name = format!("{}-{version}-{platform}.tar.gz", leaf.package());
             let archive = archive(&folder, &bundle.record, leaf)?;
             let checksum = Sha256::digest(&archive).0.map(|byte| format!("{byte:02x}")).concat();
@@ -46,7 +49,8 @@ impl Package {
     }
 }
 
-/// Unpacks to a folder of the extension's name, which is what zot will call it.
+/// The bundle in `folder` as a `.tar.gz`. It unpacks to a folder with the extension's name, because
+/// zot names an installed extension after the folder that it came from.
 fn archive(folder: &Path, record: &Record, leaf: Leaf) -> Result<Vec<u8>> {
     let mut archive = tar::Builder::new(GzEncoder::new(Vec::new(), Compression::best()));
     archive.mode(tar::HeaderMode::Deterministic);

@@ -1,18 +1,20 @@
 //! Replaces and removes the files of an extension that may be running.
 //!
-//! Windows lets a running binary be renamed, but not replaced or removed. So it is moved out of
-//! the extension's folder, into the one above, where the next [`sweep`] removes it.
+//! Windows lets a running binary be renamed, but not replaced or removed. So such a binary is
+//! *retired*: it moves out of the extension's folder into the one above, under a random name. A later
+//! [`sweep`] removes it once it has stopped.
 
 use std::fs;
 use std::io::ErrorKind;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use extension_kit::disk::{Draft, children};
 
 const RETIRED_PREFIX: &str = ".retired-";
 
-/// Puts what `write` makes in place of `file` by renaming it, which disturbs no running binary.
+/// Replaces `file` in `folder`. `write` makes the new file at the path that it is given, and a rename
+/// then puts that in place. Writing to the file itself would fail while it runs.
 pub fn replace(folder: &Path, file: &str, write: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
     let path = folder.join(file);
     let swap = || -> Result<()> {
@@ -31,7 +33,7 @@ pub fn replace(folder: &Path, file: &str, write: impl FnOnce(&Path) -> Result<()
     swap().with_context(|| format!("cannot write {}", path.display()))
 }
 
-/// It is no error if `file` is missing.
+/// Removes `file` from `folder`, or retires it. It is no error if the file is missing.
 pub fn remove(folder: &Path, file: &str) -> Result<()> {
     let path = folder.join(file);
     match fs::remove_file(&path) {
@@ -48,13 +50,17 @@ pub fn remove(folder: &Path, file: &str) -> Result<()> {
 /// Removes the binaries that were retired beside `folder`, and the drafts that a run left in it.
 /// Gives whether all are gone; a binary that still runs stays until the next time.
 pub fn sweep(folder: &Path) -> bool {
+    let drafts = with_prefix(folder, Draft::PREFIX);
+    let retired = with_prefix(&folder.with_file_name(""), RETIRED_PREFIX);
     let mut all_gone = true;
-    for (place, prefix) in [(folder, Draft::PREFIX), (&folder.with_file_name(""), RETIRED_PREFIX)] {
-        for path in children(place) {
-            if path.file_name().unwrap_or_default().to_string_lossy().starts_with(prefix) {
-                all_gone &= fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path)).is_ok();
-            }
-        }
+    for path in drafts.into_iter().chain(retired) {
+        all_gone &= fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path)).is_ok();
     }
     all_gone
+}
+
+fn with_prefix(folder: &Path, prefix: &str) -> Vec<PathBuf> {
+    let has_prefix =
+        |path: &PathBuf| path.file_name().unwrap_or_default().to_string_lossy().starts_with(prefix);
+    children(folder).filter(has_prefix).collect()
 }

@@ -1,5 +1,8 @@
-//! `cargo xtask sync`: the files that let a leaf's folder be installed on its own. zot copies the
-//! content of a file's link, so links give the copy all that it needs to build.
+//! `cargo xtask sync`: writes the files that let a leaf's folder be installed on its own.
+//!
+//! `zot ext install` copies only that one folder, but building it also takes the shared crates and
+//! the workspace's `Cargo.toml` and `Cargo.lock`. So the leaf holds a link to each of those files.
+//! zot copies the content of a link to a file, and fails on a link to a folder.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -22,6 +25,7 @@ pub fn run() -> Result<()> {
         fs::set_permissions(leaf.folder().join("launch"), PermissionsExt::from_mode(0o755))?;
         sh.remove_path(LINKS)?;
         for (place, source) in links()? {
+            // From the link's folder, climb to `LINKS`, and on through the leaf to the workspace.
             let up = "../".repeat(place.components().count() + 1);
             let link = leaf.folder().join(LINKS).join(place);
             sh.create_dir(link.with_file_name(""))?;
@@ -39,7 +43,8 @@ pub fn run() -> Result<()> {
 /// The text of a leaf's `launch`.
 pub fn launcher(leaf: Leaf) -> Result<String> {
     const SCRIPT: &str = "xtask/launcher/stand-in.sh";
-    // The launcher answers these while there is no binary. A test holds them to the binary's.
+    // The launcher answers these commands while there is no binary. A test checks that they are
+    // the ones that the binary registers.
     let commands = match leaf {
         Leaf::Scratchpad => "notes note clear-notes",
         Leaf::Copy => "copy",
@@ -63,8 +68,9 @@ pub fn links() -> Result<BTreeMap<PathBuf, PathBuf>> {
             files.push(shared.join(source));
         }
     }
-    let script = ("start.sh".into(), "xtask/launcher/start.sh".into());
-    Ok(files.into_iter().map(|file| (file.clone(), file)).chain([script]).collect())
+    let mut links: BTreeMap<_, _> = files.into_iter().map(|file| (file.clone(), file)).collect();
+    links.insert("start.sh".into(), "xtask/launcher/start.sh".into());
+    Ok(links)
 }
 
 #[cfg(test)]
@@ -88,10 +94,8 @@ mod tests {
             );
             for (place, source) in links()? {
                 let link = folder.join(place);
-                let (mut text, wanted) = (
-                    fs::read_to_string(&link)?,
-                    fs::read_to_string(workspace::root().join(source))?,
-                );
+                let wanted = fs::read_to_string(workspace::root().join(source))?;
+                let mut text = fs::read_to_string(&link)?;
                 // In place of a link, Git for Windows makes a file that holds the target's path.
                 if cfg!(windows) && text != wanted {
                     text = fs::read_to_string(link.with_file_name(text))?;
@@ -114,10 +118,8 @@ mod tests {
                 fs::read_to_string(leaf.folder().join("Cargo.toml"))?.contains(&package),
                 "{package}"
             );
-            assert_eq!(
-                (manifest.exec, manifest.args),
-                ("./launch".into(), vec![extension_kit::SERVE_FLAG.into()])
-            );
+            assert_eq!(manifest.exec, "./launch");
+            assert_eq!(manifest.args, [extension_kit::SERVE_FLAG]);
         }
         Ok(())
     }

@@ -21,14 +21,15 @@ pub struct Uninstall {
 
 impl Uninstall {
     pub fn run(self) -> Result<()> {
-        let folder = self.scope.home()?.join(self.name.to_string());
+        let folder = self.scope.extensions_folder()?.join(self.name.to_string());
         let remains = remove(&folder)?;
         println!("removed {} from {}{remains}", self.name, folder.display());
         Ok(())
     }
 }
 
-/// Says what remains, for the end of a sentence.
+/// Removes the files that xtask installed in `folder`. Gives the end of the reply: words on what
+/// remains, or nothing if all is gone.
 pub fn remove(folder: &Path) -> Result<&'static str> {
     replace::sweep(folder);
     ensure!(folder.exists(), "nothing is installed in {}", folder.display());
@@ -44,14 +45,17 @@ pub fn remove(folder: &Path) -> Result<&'static str> {
     }
     let is_swept = replace::sweep(folder);
     for entry in WalkDir::new(folder).contents_first(true).into_iter().flatten() {
-        // This removes only empty folders.
+        // `remove_dir` fails on a folder that is not empty, so the user's own files stay.
         if entry.file_type().is_dir() {
             let _ = fs::remove_dir(entry.path());
         }
     }
-    Ok(match (is_swept, is_empty()) {
-        (true, false) => ", which keeps the files that were not ours",
-        (true, true) if !folder.exists() || folder.is_symlink() => "",
-        _ => "\nWindows keeps a binary while it runs. Quit zot and run this again to delete it.",
-    })
+    if is_swept && !is_empty() {
+        Ok(", which keeps the files that were not ours")
+    } else if is_swept && (!folder.exists() || folder.is_symlink()) {
+        Ok("")
+    } else {
+        // Either the binary is left, or the empty folder that the running process is in.
+        Ok("\nWindows keeps a binary while it runs. Quit zot and run this again to delete it.")
+    }
 }

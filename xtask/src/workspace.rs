@@ -7,8 +7,10 @@ use anyhow::{Context, Result};
 use walkdir::WalkDir;
 use xshell::Shell;
 
+/// The workspace's folder.
 pub fn root() -> PathBuf {
-    // cargo sets it when it runs us, so a moved checkout needs no rebuild.
+    // Prefer the variable that cargo sets when it runs us. The one that was compiled in is wrong
+    // once the checkout has moved.
     let mut folder = env::var_os("CARGO_MANIFEST_DIR")
         .map_or_else(|| PathBuf::from(env!("CARGO_MANIFEST_DIR")), PathBuf::from);
     folder.pop();
@@ -45,7 +47,7 @@ pub fn sources_of(crate_folder: &Path) -> Result<Vec<PathBuf>> {
         .collect())
 }
 
-/// Copies content and mode, past links, and makes the folders above `to`.
+/// Copies a file with its mode, and makes the folders above `to`. A link is copied as its content.
 pub fn copy(from: &Path, to: &Path) -> Result<()> {
     to.parent()
         .map_or(Ok(()), fs::create_dir_all)

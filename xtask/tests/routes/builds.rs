@@ -11,16 +11,32 @@ use crate::support::{
     PLAIN_PATH, extension, install_folder, names_in, refusal_after_build, root, run, start,
 };
 
-/// Each extension, a command of it, and a part of its answer.
-const LEAVES: [(&str, &str, &str); 3] = [
-    ("scratchpad", "/note hello", "noted (#"),
-    ("copy", "/copy help", "WHAT"),
-    ("skill-cmds", "/skill-cmds", "0 commands"),
+/// An extension, and a way to see that it runs.
+struct Leaf {
+    name: &'static str,
+    command: &'static str,
+    /// A part of the reply to `command`.
+    reply: &'static str,
+}
+
+const LEAVES: [Leaf; 3] = [
+    Leaf { name: "scratchpad", command: "/note hello", reply: "noted (#" },
+    Leaf { name: "copy", command: "/copy help", reply: "WHAT" },
+    Leaf { name: "skill-cmds", command: "/skill-cmds", reply: "0 commands" },
 ];
 
-/// For builds that start from nothing each time. Those in the checkout itself, whose output is
-/// kept between runs, use the real profile.
+/// Shortens the builds that start from nothing in a sandbox. Builds in the real checkout use the
+/// real profile, since their output is kept between runs.
 const UNOPTIMISED: [(&str, &str); 1] = [("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0")];
+
+/// Shortens the builds of packages in a sandbox, which would otherwise take minutes each. This is
+/// a config file for cargo, because no variable can override the settings for `"*"`.
+const UNOPTIMISED_DIST: &str = r#"
+[profile.dist]
+lto = false
+codegen-units = 16
+package."*".opt-level = 0
+"#;
 
 /// Makes git blind to whether a file is executable, as it is on Windows.
 const WITHOUT_FILE_MODES: [(&str, &str); 3] = [
@@ -60,8 +76,9 @@ fn rust_homes() -> [(&'static str, PathBuf); 2] {
     [home("CARGO_HOME", ".cargo"), home("RUSTUP_HOME", ".rustup")]
 }
 
-/// A repository of the working tree as it is now.
+/// Makes a repository of the working tree as it is now, with its uncommitted changes.
 fn checkout(sandbox: &Sandbox) -> PathBuf {
+    sandbox.write(".cargo/config.toml", UNOPTIMISED_DIST);
     let to = sandbox.path("checkout");
     fs::create_dir(&to).expect("a writable sandbox");
     let script = r#"git ls-files -z --cached --others --exclude-standard | tar -c --null -T - | tar -x -C "$0""#;
@@ -95,7 +112,8 @@ fn assert_readme_links_lead_somewhere(folder: &Path) {
     }
 }
 
-/// A crate with other features is another build, which the user would wait for.
+/// `cargo xtask install` builds xtask and then the extension. If they need a crate with different
+/// features, cargo builds it twice while the user waits.
 #[test]
 #[ignore = "runs cargo"]
 fn xtask_and_each_extension_share_one_build_of_their_common_crates() {
@@ -105,7 +123,7 @@ fn xtask_and_each_extension_share_one_build_of_their_common_crates() {
         run(tree.current_dir(root())).replace(" (*)", "")
     };
     let of_xtask = crates("xtask");
-    for (name, ..) in LEAVES {
+    for Leaf { name, .. } in LEAVES {
         for line in crates(&format!("zot-{name}")).lines() {
             let (package, _) = line.split_once('|').expect("a crate and its features");
             let is_common = of_xtask.lines().any(|other| other.starts_with(package));
@@ -119,94 +137,108 @@ fn xtask_and_each_extension_share_one_build_of_their_common_crates() {
 fn a_subdirectory_builds_itself_after_the_clone_is_gone() {
     let sandbox = Sandbox::default();
     let clone = checkout(&sandbox);
-    let folders = LEAVES.map(|(name, ..)| install_folder(&sandbox, &clone.join(name)));
+    let folders = LEAVES.map(|leaf| install_folder(&sandbox, &clone.join(leaf.name)));
     fs::remove_dir_all(clone).expect("a removable clone");
-    for (folder, (_, line, answer)) in folders.iter().zip(LEAVES) {
-        assert!(reply_without_rust(&sandbox, folder, line).contains("Install Rust"));
-        let_it_build_itself(&sandbox, folder, line);
+    for (folder, Leaf { command, reply, .. }) in folders.iter().zip(LEAVES) {
+        assert!(reply_without_rust(&sandbox, folder, command).contains("Install Rust"));
+        let_it_build_itself(&sandbox, folder, command);
         assert_eq!(names_in(&folder.join("built")).len(), 1, "only the binary stays");
-        assert!(reply_without_rust(&sandbox, folder, line).contains(answer));
+        assert!(reply_without_rust(&sandbox, folder, command).contains(reply));
     }
 }
 
+/// These three checks are one test so that they share one build of each extension.
 #[test]
-#[ignore = "makes release builds; needs git"]
-fn a_published_repository_runs_without_rust_and_fast_forwards_to_no_stale_binary() {
+#[ignore = "builds all three from source; needs tar and sha256sum"]
+fn packages_and_published_repositories_run_without_rust_and_are_never_stale() {
     let sandbox = Sandbox::default();
     let source = checkout(&sandbox);
-    let publish = |name: &str, more: &[&str]| {
-        let url = format!("file://{}", sandbox.path(&format!("zot-{name}.git")).display());
-        let mut publish = xtask(&sandbox, &source);
-        run(publish.envs(WITHOUT_FILE_MODES).args(["publish", name, "--to", &url]).args(more));
-        url
-    };
-    for (name, line, answer) in LEAVES {
+    each_archive_has_its_checksum_and_installs(&sandbox, &source);
+    each_published_repository_runs(&sandbox, &source);
+    changed_sources_never_run_the_old_binary(&sandbox, &source);
+    assert!(sandbox.path("target/dist").exists() && !sandbox.path("target/release").exists());
+}
+
+fn each_archive_has_its_checksum_and_installs(sandbox: &Sandbox, source: &Path) {
+    let out = sandbox.path("packages");
+    let printed = run(xtask(sandbox, source).args(["package", "--out"]).arg(&out));
+    let archives = printed.lines().filter(|line| line.contains(".tar.gz"));
+    for (archive, leaf) in archives.zip(LEAVES) {
+        let checksum = format!("{archive}.sha256");
+        run(Command::new("sha256sum").args(["--check", &checksum]).current_dir(&out));
+        run(Command::new("tar").args(["-xf", archive]).current_dir(sandbox.path("home")));
+        let folder = install_folder(sandbox, &sandbox.path("home").join(leaf.name));
+        assert_readme_links_lead_somewhere(&folder);
+        assert!(reply_without_rust(sandbox, &folder, leaf.command).contains(leaf.reply));
+    }
+    assert_eq!(names_in(&sandbox.path("state/extensions")).len(), LEAVES.len());
+}
+
+fn repository_url(sandbox: &Sandbox, name: &str) -> String {
+    format!("file://{}", sandbox.path(&format!("zot-{name}.git")).display())
+}
+
+fn publish(sandbox: &Sandbox, source: &Path, name: &str) -> Command {
+    let mut command = xtask(sandbox, source);
+    command.envs(WITHOUT_FILE_MODES).args(["publish", name, "--to"]);
+    command.arg(repository_url(sandbox, name));
+    command
+}
+
+/// Leaves a clone of each repository in `state/NAME`.
+fn each_published_repository_runs(sandbox: &Sandbox, source: &Path) {
+    for Leaf { name, command, reply } in LEAVES {
+        let url = repository_url(sandbox, name);
         git(&sandbox.path(""), &["init", "--bare", &format!("zot-{name}.git")]);
-        git(&sandbox.path("state"), &["clone", "--depth", "1", &publish(name, &[]), name]);
+        run(&mut publish(sandbox, source, name));
+        git(&sandbox.path("state"), &["clone", "--depth", "1", &url, name]);
         let installed = sandbox.path("state").join(name);
-        assert!(reply_without_rust(&sandbox, &installed, line).contains(answer));
+        assert!(reply_without_rust(sandbox, &installed, command).contains(reply));
         assert_eq!(git(&installed, &["status", "--porcelain"]), "", "a start changes nothing");
         assert_readme_links_lead_somewhere(&installed);
+        let readme = sandbox.read(&format!("state/{name}/README.md"));
+        assert!(readme.contains(&format!("`zot ext install {url}`")), "{readme}");
         assert_eq!(git(&installed, &["ls-files", "*tests*", "*.snap", "*fake-zot*"]), "");
     }
+}
 
-    let (installed, out) = (sandbox.path("state/scratchpad"), sandbox.path("dist"));
-    let package =
-        || run(xtask(&sandbox, &source).args(["package", "scratchpad", "--out"]).arg(&out));
+/// First the maintainer changes the sources of the published scratchpad, and then its user does.
+fn changed_sources_never_run_the_old_binary(sandbox: &Sandbox, source: &Path) {
+    let installed = sandbox.path("state/scratchpad");
+    let out = sandbox.path("packages");
+    let package = || run(xtask(sandbox, source).args(["package", "scratchpad", "--out"]).arg(&out));
     let archive = package().lines().last().expect("the archive's path").to_owned();
+    let mut publish_archive = publish(sandbox, source, "scratchpad");
+    publish_archive.args(["--with", &archive]);
+
     let main = "checkout/scratchpad/src/main.rs";
     let opening = "fn main() -> std::process::ExitCode {";
     let changed = format!(r#"{opening} eprintln!("newer sources");"#);
     sandbox.write(main, sandbox.read(main).replace(opening, &changed));
-    let url = sandbox.path("zot-scratchpad.git");
-    let stale = xtask(&sandbox, &source)
-        .args(["publish", "scratchpad", "--with", &archive, "--to"])
-        .arg(url)
-        .output();
-    assert!(stale.is_ok_and(|output| {
-        String::from_utf8_lossy(&output.stderr).contains("package of these sources")
-    }));
+    let refused = publish_archive.output().expect("xtask starts");
+    assert!(String::from_utf8_lossy(&refused.stderr).contains("package of these sources"));
     package();
-    publish("scratchpad", &["--with", &archive]);
+    run(&mut publish_archive);
     git(&installed, &["pull", "--ff-only"]);
-    assert!(reply_without_rust(&sandbox, &installed, "/note again").contains("noted (#"));
+    assert!(reply_without_rust(sandbox, &installed, "/note again").contains("noted (#"));
     assert!(sandbox.read("state/log").contains("newer sources"));
     assert_eq!(names_in(&installed.join("bin")).len(), 1);
 
     let main = "state/scratchpad/src/main.rs";
     sandbox.write(main, sandbox.read(main).replace("newer sources", "the user's edit"));
-    assert!(
-        reply_without_rust(&sandbox, &installed, "/note again")
-            .contains("no binary for this system")
-    );
-    let_it_build_itself(&sandbox, &installed, "/notes");
-    assert!(reply_without_rust(&sandbox, &installed, "/notes").contains("again"));
+    let reply = reply_without_rust(sandbox, &installed, "/note again");
+    assert!(reply.contains("no binary for this system"), "{reply}");
+    let_it_build_itself(sandbox, &installed, "/notes");
+    assert!(reply_without_rust(sandbox, &installed, "/notes").contains("again"));
     assert!(sandbox.read("state/log").contains("the user's edit"));
 }
 
 #[test]
-#[ignore = "makes release builds; needs tar and sha256sum"]
-fn an_archive_has_its_checksum_and_installs_from_anywhere() {
-    let sandbox = Sandbox::default();
-    let paths = run(xtask(&sandbox, root()).args(["package", "--out"]).arg(sandbox.path("dist")));
-    for (archive, (name, line, answer)) in paths.lines().skip(1).step_by(2).zip(LEAVES) {
-        run(Command::new("sha256sum")
-            .args(["--check", &format!("{archive}.sha256")])
-            .current_dir(sandbox.path("dist")));
-        run(Command::new("tar").args(["-xf", archive]).current_dir(sandbox.path("home")));
-        let folder = install_folder(&sandbox, &sandbox.path("home").join(name));
-        assert_readme_links_lead_somewhere(&folder);
-        assert!(reply_without_rust(&sandbox, &folder, line).contains(answer));
-    }
-    assert_eq!(names_in(&sandbox.path("state/extensions")).len(), LEAVES.len());
-}
-
-#[test]
-#[ignore = "builds all three from source; needs git"]
+#[ignore = "builds all three from source"]
 fn cargo_installs_the_shell_tools_from_git() {
     let sandbox = Sandbox::default();
     let url = format!("file://{}", checkout(&sandbox).display());
-    for (name, ..) in LEAVES {
+    for Leaf { name, .. } in LEAVES {
         let package = format!("zot-{name}");
         let mut install = Command::new(env!("CARGO"));
         install
