@@ -18,11 +18,13 @@ pub struct Catalog {
     pub warnings: Vec<Warning>,
     /// In order of precedence.
     skills: Vec<Skill>,
-    /// For each of `skills`.
+    /// The command of each of `skills`, in the same order.
     commands: Vec<Result<String, NoCommand>>,
+    /// The names of zot's enabled extensions.
     extensions: Vec<String>,
 }
 
+/// A skill together with its command.
 #[derive(Clone, Copy)]
 pub struct Entry<'a> {
     /// Its place in the catalog.
@@ -33,8 +35,8 @@ pub struct Entry<'a> {
 
 #[derive(Debug, thiserror::Error)]
 pub enum Warning {
-    #[error("the default configuration applies: {0}")]
-    Settings(FileError),
+    #[error("the default configuration applies, and the model gets no plugin's skills: {0}")]
+    Config(FileError),
     #[error("the entry for \"{0}\" in skill-cmds.json is ignored: {1}")]
     Choice(String, serde_json::Error),
     #[error("only global skills count until your next prompt, when zot names the project's folder")]
@@ -46,22 +48,44 @@ pub enum Warning {
 /// How well a word names an entry, best first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Closeness {
-    /// Its file, or its command with the slash.
+    /// The word is its file's path, or its command with the slash.
     Unique,
     Name,
     Command,
-    /// Its folder, a command that it could have, or any of these in another letter case.
+    /// The word is its folder or a command that it could have, or differs only in case or accents.
     Loose,
+}
+
+/// An entry that `search` has found. The fields are what it is sorted by, and `false` sorts first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Hit<'a> {
+    has_other_name: bool,
+    needs_description: bool,
+    lacks_command: bool,
+    sort_key: &'a str,
+    index: usize,
+}
+
+impl Entry<'_> {
+    /// Whether it is an earlier skill or command again, kept for another agent.
+    pub fn is_duplicate(self) -> bool {
+        self.skill.root.is_of_other_agent() && matches!(self.command, Err(NoCommand::Shadowed(_)))
+    }
+
+    /// Whether it may be used, with a command or without one.
+    pub fn is_usable(self) -> bool {
+        !self.command.is_err_and(NoCommand::rules_out_use)
+    }
 }
 
 impl Catalog {
     pub fn load(places: Places) -> Self {
         let mut warnings = Vec::new();
         let config = Config::load(&places.state).unwrap_or_else(|cause| {
-            warnings.push(Warning::Settings(cause));
+            warnings.push(Warning::Config(cause));
             Config::default()
         });
-        warnings.extend(config.damaged().map(|(name, cause)| Warning::Choice(name.into(), cause)));
+        warnings.extend(damaged_choices(&config));
         if places.project.is_none() {
             warnings.push(Warning::NoProject);
         }
@@ -71,12 +95,15 @@ impl Catalog {
         Self { places, config, warnings, skills, commands, extensions }
     }
 
-    /// Puts other settings in force.
+    /// Puts another configuration in force.
     pub fn apply(&mut self, config: Config) {
-        (self.commands, self.config) = (self.commands_under(&config), config);
+        self.warnings.retain(|warning| !matches!(warning, Warning::Choice(..)));
+        self.warnings.extend(damaged_choices(&config));
+        self.commands = self.commands_under(&config);
+        self.config = config;
     }
 
-    /// What each entry's command would be.
+    /// What each entry's command would be under `config`.
     pub fn commands_under(&self, config: &Config) -> Vec<Result<String, NoCommand>> {
         claims::settle(&self.skills, config, &self.extensions)
     }
@@ -100,25 +127,69 @@ impl Catalog {
         self.entries().filter_map(|entry| Some((entry.command.ok()?, entry.skill)))
     }
 
+    pub fn with_command(&self, command: &str) -> Option<Entry<'_>> {
+        self.entries()
+            .find(|entry| entry.command.is_ok_and(|own| own.eq_ignore_ascii_case(command)))
+    }
+
+    /// All that the plugin or extension with this prefix has.
+    pub fn of_package(&self, prefix: &str) -> impl Iterator<Item = Entry<'_>> {
+        self.entries()
+            .filter(move |entry| entry.skill.owner().is_some_and(|it| it.prefix == prefix))
+    }
+
+    /// The skills that the model may find and load by itself.
+    pub fn for_model(&self) -> impl Iterator<Item = Entry<'_>> {
+        self.entries().filter(|&entry| self.is_for_model(entry))
+    }
+
+    pub fn is_for_model(&self, entry: Entry) -> bool {
+        let skill = entry.skill;
+        // A choice that cannot be read may have been to disable this skill. A command can go by the
+        // defaults then, since the user has to type it, but the model would use the skill unasked.
+        let may_have_disabled_it = |warning: &Warning| match warning {
+            Warning::Config(_) => true,
+            Warning::Choice(name, _) => {
+                *name == skill.name || skill.owner().is_some_and(|it| it.prefix == *name)
+            }
+            Warning::NoProject | Warning::Claude(_) => false,
+        };
+        skill.is_only_in_plugin
+            && entry.is_usable()
+            && skill.switched_off_by.is_none()
+            && !skill.is_for_user_only()
+            && !self.warnings.iter().any(may_have_disabled_it)
+    }
+
     /// The entries in which every word of `filter` occurs. First come those of exactly that name,
     /// then those with all the words in their name, then those with a command. `order` breaks ties.
     pub fn search(&self, filter: &str, order: fn(Entry<'_>) -> &str) -> Vec<Entry<'_>> {
         let filter = folded(filter);
-        let is_in = |text: String| filter.split_whitespace().all(|word| text.contains(word));
-        let mut found = Vec::new();
-        for entry in self.entries().filter(|entry| !entry.skill.is_duplicate()) {
-            let Skill { name, root, .. } = entry.skill;
-            let (label, about) = (entry.skill.label(), entry.skill.description());
-            let own_name = name.rsplit(':').next().unwrap_or(name);
-            let names = format!("/{} {own_name}", entry.command.unwrap_or(own_name));
-            let is_named = is_in(folded(&names));
-            if is_named || is_in(folded(&format!("{names} {label} {} {about}", root.source))) {
-                let rank = (own_name != filter, !is_named, entry.command.is_err());
-                found.push((rank, order(entry), entry.index));
+        let has_all_words = |text: &str| {
+            let text = folded(text);
+            filter.split_whitespace().all(|word| text.contains(word))
+        };
+        let mut hits = Vec::new();
+        for entry in self.entries().filter(|entry| !entry.is_duplicate()) {
+            let skill = entry.skill;
+            let short_name = skill.name.rsplit(':').next().unwrap_or(&skill.name);
+            let names = format!("/{} {short_name}", entry.command.unwrap_or(short_name));
+            let everything = || {
+                format!("{names} {} {} {}", skill.label(), skill.root.source, skill.description())
+            };
+            let is_named = has_all_words(&names);
+            if is_named || has_all_words(&everything()) {
+                hits.push(Hit {
+                    has_other_name: short_name != filter,
+                    needs_description: !is_named,
+                    lacks_command: entry.command.is_err(),
+                    sort_key: order(entry),
+                    index: entry.index,
+                });
             }
         }
-        found.sort_unstable();
-        found.into_iter().map(|(.., index)| self.entry(index)).collect()
+        hits.sort_unstable();
+        hits.into_iter().map(|hit| self.entry(hit.index)).collect()
     }
 
     /// Every entry that a user could mean by `word`.
@@ -134,13 +205,25 @@ impl Catalog {
             } else if is_command {
                 return Some(Closeness::Command);
             }
-            let (label, own_name, plain) = (skill.label(), skill.own_name(), claims::plain(skill));
-            let names = [&skill.name, &*label, skill.given_name(), &own_name, &plain];
-            let is_loose = names.into_iter().any(|name| folded(name) == loose)
-                || claims::qualified(skill).contains(&loose);
+            let names = [
+                &skill.name,
+                &*skill.label(),
+                skill.given_name(),
+                &skill.own_name(),
+                &claims::plain(skill),
+            ]
+            .map(folded);
+            let is_loose = names.contains(&loose)
+                || claims::qualified(skill).contains(&loose)
+                || (loose.starts_with(skill.origin().word())
+                    && claims::with_origin(skill) == loose);
             is_loose.then_some(Closeness::Loose)
         };
         let entries = self.entries().filter(|_| !bare.is_empty());
         entries.filter_map(|entry| Some((closeness(entry)?, entry))).collect()
     }
+}
+
+fn damaged_choices(config: &Config) -> impl Iterator<Item = Warning> {
+    config.damaged().map(|(name, cause)| Warning::Choice(name.into(), cause))
 }

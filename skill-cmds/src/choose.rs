@@ -1,10 +1,11 @@
-//! From names to the entries that they mean, and the user's choices about those entries.
+//! From the names that the user typed to the entries that they mean, and to the changes that
+//! `enable`, `disable` and `reset` make in the configuration. Nothing is saved here.
 
 use extension_kit::cli::unquote;
 
 use crate::catalog::{Catalog, Closeness, Entry, NoCommand};
-use crate::config::{Change, Choice};
-use crate::skill::{Kind, Tier};
+use crate::config::{Change, Choice, Section};
+use crate::skill::{Kind, Skill};
 use crate::words;
 
 #[derive(Debug, thiserror::Error)]
@@ -19,15 +20,41 @@ pub enum ChoiceError {
     Refused { action: &'static str, name: String, reason: NoCommand },
 }
 
-/// The entry that has `command`. zot's menu keeps a command after its file has lost it.
-pub fn owner<'a>(catalog: &'a Catalog, command: &str) -> Result<Entry<'a>, ChoiceError> {
-    let wanted = command.to_ascii_lowercase();
-    if let Some(entry) = catalog.entries().find(|entry| entry.command == Ok(&wanted)) {
+/// What a verb changes in the configuration.
+#[derive(Default)]
+pub struct Decision {
+    /// The changes, in the order in which they are to be saved.
+    pub changes: Vec<Change>,
+    /// What the user named. The reply has a line for each.
+    pub subjects: Vec<Subject>,
+}
+
+pub struct Subject {
+    pub section: Section,
+    pub name: String,
+}
+
+/// What some names mean.
+#[derive(Default)]
+struct Selection<'a> {
+    /// The prefixes of whole plugins or extensions.
+    packages: Vec<&'a str>,
+    entries: Vec<Entry<'a>>,
+}
+
+/// The entry that has `command`. zot's menu keeps a command after its file has lost it, so the
+/// error says what has become of it.
+pub fn with_command<'a>(catalog: &'a Catalog, command: &str) -> Result<Entry<'a>, ChoiceError> {
+    if let Some(entry) = catalog.with_command(command) {
         return Ok(entry);
     }
-    let now = match catalog.named(command).first().map(|(_, e)| (e.skill.label(), e.command)) {
-        Some((name, Ok(alias))) => format!("{name} is now /{alias}"),
-        Some((name, Err(reason))) => format!("{name}: {reason}"),
+    let now = match catalog.named(command).first() {
+        Some((_, Entry { skill, command: Ok(alias), .. })) => {
+            format!("{} is now /{alias}", skill.label())
+        }
+        Some((_, Entry { skill, command: Err(reason), .. })) => {
+            format!("{}: {reason}", skill.label())
+        }
         None => "no skill here has it".into(),
     };
     Err(ChoiceError::Retired { command: command.into(), now })
@@ -36,25 +63,28 @@ pub fn owner<'a>(catalog: &'a Catalog, command: &str) -> Result<Entry<'a>, Choic
 /// Every entry that `word` could mean, and all that a package of that name has.
 pub fn all_named<'a>(catalog: &'a Catalog, word: &str) -> Result<Vec<Entry<'a>>, ChoiceError> {
     let word = unquote(word);
-    let mut all = of_package(catalog, word);
+    let mut all: Vec<_> = catalog.of_package(without_colon(word)).collect();
     all.extend(catalog.named(word).into_iter().map(|(_, entry)| entry));
     all.sort_by_key(|entry| entry.index);
     all.dedup_by_key(|entry| entry.index);
     if all.is_empty() { Err(ChoiceError::Unknown(word.into())) } else { Ok(all) }
 }
 
-/// The entry that `word` names best. Between equals, one that `suits` the verb is meant.
+/// The entry that `word` names best. Where it names several equally well, one that `suits` the verb
+/// is meant: `enable ship` means the `ship` that has no command yet.
 pub fn one_named<'a>(
     catalog: &'a Catalog,
     word: &str,
     suits: impl Fn(Entry) -> bool,
 ) -> Result<Entry<'a>, ChoiceError> {
     let mut named = catalog.named(word);
-    let rank =
-        |&(closeness, entry): &(Closeness, Entry)| (closeness, is_hidden(entry), !suits(entry));
+    let rank = |&(closeness, entry): &(Closeness, Entry)| {
+        let is_beyond_choice = entry.command.is_err_and(NoCommand::is_beyond_choice);
+        (closeness, is_beyond_choice, !suits(entry))
+    };
     let best = named.iter().map(rank).min();
     named.retain(|named| Some(rank(named)) == best);
-    // A skill comes before a command file of its name, which also answers to `NAME.md`.
+    // A skill comes before a command file of its name, since the latter also answers to `NAME.md`.
     named.sort_by_key(|(_, entry)| entry.skill.kind() != Kind::SkillFolder);
     let Some(&(_, first)) = named.first() else { return Err(ChoiceError::Unknown(word.into())) };
     if named.iter().any(|(_, other)| other.skill.name != first.skill.name) {
@@ -64,106 +94,163 @@ pub fn one_named<'a>(
     Ok(first)
 }
 
-/// `text` is `NAME...` or `NAME as ALIAS`. Refuses a choice that would give no command, or leave
-/// another skill without one.
-pub fn enable(catalog: &Catalog, text: &str) -> Result<Vec<Change>, ChoiceError> {
-    let (mut names, mut alias) = (names(catalog, text), None);
-    if let [name @ .., word, last] = &names[..]
-        && word == "as"
-    {
-        alias = Some(last.trim_start_matches('/').to_ascii_lowercase());
-        names = vec![name.join(" ")];
-    }
+/// `text` is `NAME...` or `NAME as ALIAS`. Refuses a choice that would give a named skill no command,
+/// or leave another skill without one.
+pub fn enable(catalog: &Catalog, text: &str) -> Result<Decision, ChoiceError> {
     let lacks_command = |entry: Entry| entry.command.is_err();
-    let entries = match alias {
-        Some(_) => vec![one_named(catalog, &names[0], lacks_command)?],
-        None => select(catalog, &names, lacks_command)?,
+    let names = split_names(catalog, text);
+    let mut alias = None;
+    let selection = match &names[..] {
+        [name @ .., word, last] if word == "as" => {
+            alias = Some(last.trim_start_matches('/').to_ascii_lowercase());
+            let entry = one_named(catalog, &name.join(" "), lacks_command)?;
+            Selection { packages: Vec::new(), entries: vec![entry] }
+        }
+        _ => select(catalog, &names, lacks_command)?,
     };
-    let edit = |kept: Choice| Choice { enabled: Some(true), alias: alias.clone().or(kept.alias) };
-    let changes = changes(catalog, &entries, edit);
-    let then = catalog.commands_under(&catalog.config.clone().with_choices(&changes));
-    for &entry in &entries {
-        then[entry.index].as_ref().map_err(|reason| refusal("enable", entry, reason.clone()))?;
-    }
-    for loser in catalog.entries().filter(|other| then[other.index].is_err()) {
-        if let Ok(alias) = loser.command {
-            let taker = entries.iter().find(|entry| then[entry.index].as_deref() == Ok(alias));
-            let reason = NoCommand::Taken { alias: alias.into(), by: loser.skill.label().into() };
-            return Err(refusal("enable", *taker.unwrap_or(&entries[0]), reason));
+    let decision = decide(catalog, &selection, Some(true), |saved| alias.clone().or(saved));
+
+    let then = catalog.commands_under(&catalog.config.clone().with_choices(&decision.changes));
+    for &entry in &selection.entries {
+        if let Err(reason) = &then[entry.index] {
+            return Err(refusal("enable", entry, reason.clone()));
         }
     }
-    Ok(changes)
+    // A file that loses its command to the same thing, kept for another agent, is no loss.
+    let would_lose = |other: &Entry| matches!(then[other.index], Err(NoCommand::Taken { .. }));
+    for loser in catalog.entries().filter(would_lose) {
+        if let Ok(alias) = loser.command
+            && let Some(taker) = catalog.entries().find(|it| then[it.index].as_deref() == Ok(alias))
+        {
+            let reason = NoCommand::Taken { alias: alias.into(), by: loser.skill.label().into() };
+            return Err(refusal("enable", taker, reason));
+        }
+    }
+    Ok(decision)
 }
 
-pub fn disable(catalog: &Catalog, text: &str) -> Result<Vec<Change>, ChoiceError> {
-    let entries = select(catalog, &names(catalog, text), |entry| entry.command.is_ok())?;
-    for &entry in &entries {
+pub fn disable(catalog: &Catalog, text: &str) -> Result<Decision, ChoiceError> {
+    let selection = select(catalog, &split_names(catalog, text), |entry| entry.command.is_ok())?;
+    for &entry in &selection.entries {
         // Choices are saved by name, so this one would fall on another file of that name.
-        if let Err(reason @ (NoCommand::Shadowed(_) | NoCommand::Unloadable(_))) = entry.command {
+        if let Err(reason) = entry.command
+            && reason.is_beyond_choice()
+        {
             return Err(refusal("disable", entry, reason.clone()));
         }
     }
-    Ok(changes(catalog, &entries, |kept| Choice { enabled: Some(false), ..kept }))
+    Ok(decide(catalog, &selection, Some(false), |saved| saved))
 }
 
-pub fn reset(catalog: &Catalog, text: &str) -> Result<Vec<Change>, ChoiceError> {
-    let (mut present, mut gone) = (Vec::new(), Vec::new());
-    for name in names(catalog, text) {
-        // A choice may outlive its skill.
-        let is_gone = |&kind: &Kind| catalog.find(kind, &name).is_none();
-        match catalog.config.kinds_of(&name).into_iter().find(is_gone) {
-            Some(kind) => gone.push(Change { kind, name, choice: Choice::default() }),
+pub fn reset(catalog: &Catalog, text: &str) -> Result<Decision, ChoiceError> {
+    let mut present = Vec::new();
+    let mut gone = Vec::new();
+    for name in split_names(catalog, text) {
+        match outlived_choice(catalog, &name) {
+            Some(subject) => gone.push(subject),
             None => present.push(name),
         }
     }
-    let has_choice = |e: Entry| catalog.config.kinds_of(&e.skill.name).contains(&e.skill.kind());
-    gone.extend(changes(catalog, &select(catalog, &present, has_choice)?, |_| Choice::default()));
-    Ok(gone)
+    let has_choice = |Entry { skill, .. }: Entry| {
+        catalog.config.has_choice(Section::Files(skill.kind()), &skill.name)
+    };
+    let mut decision = decide(catalog, &select(catalog, &present, has_choice)?, None, |_| None);
+    for Subject { section, name } in gone {
+        decision.choose(section, &name, Choice::default());
+    }
+    Ok(decision)
+}
+
+impl Decision {
+    fn choose(&mut self, section: Section, name: &str, choice: Choice) {
+        self.changes.push(Change { section, name: name.into(), choice });
+        self.subjects.push(Subject { section, name: name.into() });
+    }
+}
+
+/// Sets `enabled` for all of `selection`. `new_alias` makes each file's alias from its saved one.
+fn decide(
+    catalog: &Catalog,
+    selection: &Selection,
+    enabled: Option<bool>,
+    new_alias: impl Fn(Option<String>) -> Option<String>,
+) -> Decision {
+    let alias = |section, name: &str| new_alias(catalog.config.choice(section, name).alias);
+    let mut decision = Decision::default();
+    for &prefix in &selection.packages {
+        decision.choose(Section::Packages, prefix, Choice { enabled, alias: None });
+        // A choice for one file beats its package's, so the earlier ones have to go.
+        for kind in [Kind::SkillFolder, Kind::CommandFile] {
+            let section = Section::Files(kind);
+            for name in catalog.config.names(section) {
+                if belongs_to(catalog, kind, name, prefix) {
+                    let choice = Choice { enabled: None, alias: alias(section, name) };
+                    decision.changes.push(Change { section, name: name.clone(), choice });
+                }
+            }
+        }
+    }
+    for Entry { skill, .. } in &selection.entries {
+        let section = Section::Files(skill.kind());
+        decision.choose(
+            section,
+            &skill.name,
+            Choice { enabled, alias: alias(section, &skill.name) },
+        );
+    }
+    decision
+}
+
+/// Whether the choice for `name` is about a file of the package `prefix`. If that file is gone, only
+/// the name can tell.
+fn belongs_to(catalog: &Catalog, kind: Kind, name: &str, prefix: &str) -> bool {
+    match catalog.find(kind, name) {
+        Some(entry) => entry.skill.owner().is_some_and(|package| package.prefix == prefix),
+        None => name.split_once(':').is_some_and(|(start, _)| start == prefix),
+    }
+}
+
+/// The saved choice for `name`, if the file or package that it was about is gone.
+fn outlived_choice(catalog: &Catalog, name: &str) -> Option<Subject> {
+    Section::ALL.into_iter().find_map(|section| {
+        let name = if section == Section::Packages { without_colon(name) } else { name };
+        let is_gone = || match section {
+            Section::Files(kind) => catalog.find(kind, name).is_none(),
+            Section::Packages => catalog.of_package(name).next().is_none(),
+        };
+        let is_outlived = catalog.config.has_choice(section, name) && is_gone();
+        is_outlived.then(|| Subject { section, name: name.into() })
+    })
 }
 
 /// The names in `text`. A single one may hold spaces without quotes, and even the word `as`.
-fn names(catalog: &Catalog, text: &str) -> Vec<String> {
-    let is_one = !catalog.config.kinds_of(text).is_empty() || !catalog.named(text).is_empty();
-    if is_one { vec![text.into()] } else { words::split(text) }
+fn split_names(catalog: &Catalog, text: &str) -> Vec<String> {
+    let has_choice = Section::ALL.iter().any(|&section| catalog.config.has_choice(section, text));
+    let is_one_name = has_choice || !catalog.named(text).is_empty();
+    if is_one_name { vec![text.into()] } else { words::split(text) }
 }
 
-/// A package's name means all that it has, unless a skill or command has exactly that name.
+/// A package's name means that package, unless a skill or command has exactly that name.
 fn select<'a>(
     catalog: &'a Catalog,
     names: &[String],
     suits: impl Fn(Entry) -> bool,
-) -> Result<Vec<Entry<'a>>, ChoiceError> {
-    let mut entries = Vec::new();
+) -> Result<Selection<'a>, ChoiceError> {
+    let mut selection = Selection::default();
     for name in names {
-        let mut package = of_package(catalog, name);
-        package.retain(|&entry| !is_hidden(entry) && entry.skill.tier != Tier::InNodeModules);
-        if package.is_empty() || catalog.entries().any(|entry| entry.skill.name == *name) {
-            entries.push(one_named(catalog, name, &suits)?);
-        } else {
-            entries.extend(package);
+        let member = catalog.of_package(without_colon(name)).next();
+        let names_a_file = catalog.entries().any(|entry| entry.skill.name == *name);
+        match member.map(|entry| entry.skill).and_then(Skill::owner) {
+            Some(package) if !names_a_file => selection.packages.push(&package.prefix),
+            _ => selection.entries.push(one_named(catalog, name, &suits)?),
         }
     }
-    Ok(entries)
+    Ok(selection)
 }
 
-/// `word` is a package's name, with or without a colon after it.
-fn of_package<'a>(catalog: &'a Catalog, word: &str) -> Vec<Entry<'a>> {
-    let name = word.strip_suffix(':').unwrap_or(word);
-    let is_in = |entry: &Entry| entry.skill.package().is_some_and(|own| own.prefix == name);
-    catalog.entries().filter(is_in).collect()
-}
-
-/// `edit` makes the new choice from the saved one.
-fn changes(catalog: &Catalog, entries: &[Entry], edit: impl Fn(Choice) -> Choice) -> Vec<Change> {
-    let change = |&Entry { skill, .. }| {
-        let choice = edit(catalog.config.choice(skill.kind(), &skill.name));
-        Change { kind: skill.kind(), name: skill.name.clone(), choice }
-    };
-    entries.iter().map(change).collect()
-}
-
-fn is_hidden(entry: Entry) -> bool {
-    matches!(entry.command, Err(NoCommand::Shadowed(_) | NoCommand::Unloadable(_)))
+/// `dev:` means the package `dev`, even where a skill has that name too.
+fn without_colon(name: &str) -> &str {
+    name.strip_suffix(':').unwrap_or(name)
 }
 
 fn refusal(action: &'static str, entry: Entry, reason: NoCommand) -> ChoiceError {

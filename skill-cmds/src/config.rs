@@ -1,4 +1,4 @@
-//! `skill-cmds.json` in zot's state folder.
+//! `skill-cmds.json` in zot's state folder: two switches, and the user's choices by name.
 
 use std::path::{Path, PathBuf};
 
@@ -11,12 +11,22 @@ use crate::skill::Kind;
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct Config {
+    /// Whether the commands of a plugin or an extension start with its name.
     pub namespace_cmds: bool,
     /// Whether a skill without the marker gets a command.
     pub unmarked: bool,
-    /// Choices by name. Each is read by itself, so that a damaged one voids no other.
+    // The choices stay JSON until they are needed, so that a damaged one voids no other.
     skills: Option<Map<String, Value>>,
     commands: Option<Map<String, Value>>,
+    plugins: Option<Map<String, Value>>,
+}
+
+/// One of the objects in the file that hold choices by name.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Section {
+    Files(Kind),
+    /// Choices for a whole plugin or extension, by its prefix. Only `enabled` counts in them.
+    Packages,
 }
 
 /// What the user chose in place of a file's own marker.
@@ -26,17 +36,23 @@ pub struct Choice {
     pub alias: Option<String>,
 }
 
-/// A new choice for one name. An empty one goes back to the file's own marker.
+/// A new choice for one name. An empty one removes the saved choice.
 pub struct Change {
-    pub kind: Kind,
+    pub section: Section,
     pub name: String,
     pub choice: Choice,
 }
 
-impl Choice {
-    /// Whether the user wants a command, if they said. An alias alone says yes.
-    pub fn wants_command(&self) -> Option<bool> {
-        self.enabled.or(self.alias.is_some().then_some(true))
+impl Section {
+    pub const ALL: [Self; 3] =
+        [Self::Files(Kind::SkillFolder), Self::Files(Kind::CommandFile), Self::Packages];
+
+    fn key(self) -> &'static str {
+        match self {
+            Self::Files(Kind::SkillFolder) => "skills",
+            Self::Files(Kind::CommandFile) => "commands",
+            Self::Packages => "plugins",
+        }
     }
 }
 
@@ -45,34 +61,47 @@ impl Config {
         settings::load(&path(state))
     }
 
-    pub fn choice(&self, kind: Kind, name: &str) -> Choice {
-        self.entry(kind, name).and_then(|entry| Choice::deserialize(entry).ok()).unwrap_or_default()
+    /// A choice that is missing or damaged is an empty one.
+    pub fn choice(&self, section: Section, name: &str) -> Choice {
+        let saved = self.section(section).and_then(|choices| choices.get(name));
+        saved.and_then(|saved| Choice::deserialize(saved).ok()).unwrap_or_default()
     }
 
-    /// The kinds that have an entry for `name`.
-    pub fn kinds_of(&self, name: &str) -> Vec<Kind> {
-        let kinds = [Kind::SkillFolder, Kind::CommandFile].into_iter();
-        kinds.filter(|&kind| self.entry(kind, name).is_some()).collect()
+    pub fn has_choice(&self, section: Section, name: &str) -> bool {
+        self.section(section).is_some_and(|choices| choices.contains_key(name))
     }
 
-    /// The entries that hold no valid choice, by name.
+    /// The names that have a choice in `section`.
+    pub fn names(&self, section: Section) -> impl Iterator<Item = &String> {
+        self.section(section).into_iter().flat_map(Map::keys)
+    }
+
+    /// The names whose choices cannot be read, each with the cause.
     pub fn damaged(&self) -> impl Iterator<Item = (&String, serde_json::Error)> {
-        let entries = self.skills.iter().chain(&self.commands).flatten();
-        entries.filter_map(|(name, entry)| Some((name, Choice::deserialize(entry).err()?)))
+        let choices =
+            Section::ALL.into_iter().filter_map(|section| self.section(section)).flatten();
+        choices.filter_map(|(name, saved)| Some((name, Choice::deserialize(saved).err()?)))
     }
 
-    /// The settings as they would be after [`save_choices`].
+    /// The configuration as it would be after [`save_choices`].
     pub fn with_choices(mut self, changes: &[Change]) -> Self {
-        for Change { kind, name, choice } in changes {
-            let entries =
-                if *kind == Kind::SkillFolder { &mut self.skills } else { &mut self.commands };
-            write(entries.get_or_insert_default(), name, choice);
+        for Change { section, name, choice } in changes {
+            let choices = match section {
+                Section::Files(Kind::SkillFolder) => &mut self.skills,
+                Section::Files(Kind::CommandFile) => &mut self.commands,
+                Section::Packages => &mut self.plugins,
+            };
+            write_choice(choices.get_or_insert_default(), name, choice);
         }
         self
     }
 
-    fn entry(&self, kind: Kind, name: &str) -> Option<&Value> {
-        if kind == Kind::SkillFolder { &self.skills } else { &self.commands }.as_ref()?.get(name)
+    fn section(&self, section: Section) -> Option<&Map<String, Value>> {
+        match section {
+            Section::Files(Kind::SkillFolder) => self.skills.as_ref(),
+            Section::Files(Kind::CommandFile) => self.commands.as_ref(),
+            Section::Packages => self.plugins.as_ref(),
+        }
     }
 }
 
@@ -80,29 +109,29 @@ pub fn path(state: &Path) -> PathBuf {
     state.join("skill-cmds.json")
 }
 
-/// Switches the setting with this key.
+/// Turns the switch with this key on or off.
 pub fn save_switch(state: &Path, key: &str, on: bool) -> Result<Config, FileError> {
-    // The original extension saves "off" as no key.
+    // "Off" is saved by removing the key, as zenobi-us/zot-skill-cmds does with the same file.
     settings::update(&path(state), |object| set(object, key, on.then_some(true.into())))
 }
 
 pub fn save_choices(state: &Path, changes: &[Change]) -> Result<Config, FileError> {
     settings::update(&path(state), |object| {
-        for Change { kind, name, choice } in changes {
-            let key = if *kind == Kind::SkillFolder { "skills" } else { "commands" };
-            edit_object(object, key, |entries| write(entries, name, choice));
+        for Change { section, name, choice } in changes {
+            edit_object(object, section.key(), |choices| write_choice(choices, name, choice));
         }
     })
 }
 
-/// Keys that we do not know stay in the entry.
-fn write(entries: &mut Map<String, Value>, name: &str, choice: &Choice) {
-    edit_object(entries, name, |entry| {
-        set(entry, "enabled", choice.enabled.map(Value::from));
-        set(entry, "alias", choice.alias.clone().map(Value::from));
+/// Writes `choice` under `name`. Keys that we do not know stay in its object.
+fn write_choice(choices: &mut Map<String, Value>, name: &str, choice: &Choice) {
+    edit_object(choices, name, |saved| {
+        set(saved, "enabled", choice.enabled.map(Value::from));
+        set(saved, "alias", choice.alias.clone().map(Value::from));
     });
 }
 
+/// `None` removes the key.
 fn set(object: &mut Map<String, Value>, key: &str, value: Option<Value>) {
     match value {
         Some(value) => object.insert(key.into(), value),
@@ -116,7 +145,10 @@ fn edit_object(
     key: &str,
     edit: impl FnOnce(&mut Map<String, Value>),
 ) {
-    let mut object = parent.get(key).and_then(Value::as_object).cloned().unwrap_or_default();
+    let mut object = match parent.get_mut(key) {
+        Some(Value::Object(object)) => std::mem::take(object),
+        _ => Map::new(),
+    };
     edit(&mut object);
     set(parent, key, (!object.is_empty()).then_some(object.into()));
 }

@@ -2,26 +2,29 @@
 //! commands that were made for other agents.
 
 mod claude;
+mod custom_agents;
 mod file;
 mod links;
+mod namesakes;
+mod other_agents;
 mod plugins;
 mod roots;
 mod walk;
 
-use std::collections::{HashMap, HashSet};
-use std::path::PathBuf;
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use extension_kit::disk::Repository;
 
 pub use self::claude::Problem;
 use self::claude::Settings;
-use self::file::name_by_path;
 use self::links::Links;
-use self::walk::{Found, Limits};
-use crate::parallel;
+use self::other_agents::OtherAgents;
+use self::plugins::InPlace;
+use self::roots::{Exclusions, Extensions};
+use self::walk::{Findings, Limits};
 use crate::places::Places;
-use crate::skill::{Kind, Root, Skill, Tier};
+use crate::skill::{Kind, Skill, Source};
 
 pub struct Discovery {
     /// In order of precedence, shadowed ones too.
@@ -32,83 +35,54 @@ pub struct Discovery {
 }
 
 pub fn discover(places: &Places) -> Discovery {
-    let (extensions, mut roots) = roots::extensions(places);
+    let Extensions { names: extensions, mut roots } = Extensions::load(places);
     let repository = places.project.as_deref().and_then(Repository::around);
     let project_folders = roots::project_folders(places, repository.as_ref());
-    roots.extend(roots::all(places, &project_folders));
+    let other_agents = OtherAgents::find(places, &project_folders);
+    roots.extend(roots::of_zot_and_claude(places, &project_folders));
+    roots.extend(other_agents.roots());
     let links = Links::new(places, repository, &roots);
-    let limits = Limits { exclusions: roots::Exclusions::load(places), links };
-    let (mut skills, mut problems) = (Vec::new(), Vec::new());
-    let in_place = search(roots, &limits, &mut skills);
+    let limits = Limits { exclusions: Exclusions::load(places), links };
+    let Findings { mut skills, plugin_folders } = walk::search(roots, &limits);
+    custom_agents::attach(&mut skills, &other_agents, &limits);
 
+    // Plugins come second, because some of them are only found by the search above.
+    let mut problems = Vec::new();
     let settings = Settings::load(places, &project_folders, &mut problems);
-    let plugins = plugins::load(places, &project_folders, &settings, in_place);
-    search(plugins.roots, &limits, &mut skills);
+    let plugins = plugins::load(places, &project_folders, &settings, plugin_folders);
     problems.extend(plugins.problems);
+    skills.extend(walk::search(plugins.roots, &limits).skills);
     for skill in &mut skills {
-        let is_off = plugins.switched_off.iter().any(|folder| skill.file.starts_with(folder));
-        skill.switched_off_by =
-            if is_off { Some("enabledPlugins".into()) } else { settings.hides(skill) };
+        skill.switched_off_by = settings.hides(skill);
+        join_plugin_around(skill, &plugins.in_place);
     }
-    Discovery { skills: shadow(skills), extensions, problems }
+    mark_those_only_in_plugins(&mut skills);
+    Discovery { skills: namesakes::settle(skills), extensions, problems }
 }
 
-/// Adds what lies below `roots` to `skills`, and gives the plugins that lie among them.
-fn search(roots: Vec<Root>, limits: &Limits, skills: &mut Vec<Skill>) -> Vec<PathBuf> {
-    let roots: Vec<_> = roots.into_iter().map(Arc::new).collect();
-    let (mut found, mut plugins) = (Vec::new(), Vec::new());
-    parallel::extend(&mut found, &roots, |root, found| walk::walk(root, limits, found));
-    skills.reserve(found.len());
-    for item in found {
-        match item {
-            Found::Skill(skill) => skills.push(skill),
-            Found::Plugin(folder) => plugins.push(folder),
-            Found::Folder(_) => {}
+/// If `skill` lies in one of `plugins`, notes that, and switches it off with that plugin.
+fn join_plugin_around(skill: &mut Skill, plugins: &[InPlace]) {
+    if let Some(plugin) = plugins.iter().find(|it| skill.file.starts_with(&it.package.folder)) {
+        skill.plugin_around = Some(Arc::clone(&plugin.package));
+        if !plugin.is_enabled {
+            skill.switched_off_by = Some("enabledPlugins".into());
         }
     }
-    plugins
 }
 
-/// Puts `skills` in order of precedence, and marks each whose name an earlier one has.
-fn shadow(mut skills: Vec<Skill>) -> Vec<Skill> {
-    skills.sort_by_key(|skill| skill.tier);
-    let mut firsts = HashMap::with_capacity(skills.len());
-    let mut flattened = HashMap::new();
-    let (mut seen, mut repeated_paths) = (HashSet::new(), HashSet::new());
-    for index in 0..skills.len() {
-        let (earlier, [skill, ..]) = skills.split_at_mut(index) else { break };
-        // A file that cannot be loaded shadows none.
-        if skill.head.is_err() {
-            continue;
-        }
-        // Tools that write one command for several agents give `flow/plan.md` to Claude Code and
-        // `flow-plan.md` to the others.
-        let mut first_index = *firsts.entry((skill.kind(), skill.name.clone())).or_insert(index);
-        if skill.tier == Tier::OtherAgent {
-            first_index = flattened.get(&skill.name).copied().unwrap_or(first_index);
-        } else if skill.kind() == Kind::CommandFile && skill.name.contains(':') {
-            flattened.entry(skill.name.replace(':', "-")).or_insert(index);
-        }
-        let Some(first) = earlier.get(first_index) else { continue };
-        if skill.real_file == first.real_file
-            || !seen.insert((first_index, skill.real_file.clone()))
-        {
-            repeated_paths.insert(index);
-            continue;
-        }
-        // Two skills side by side are different ones. Claude Code tells them apart by their folders.
-        let by_path = name_by_path(skill);
-        if Arc::ptr_eq(&skill.root, &first.root)
-            && *firsts.entry((skill.kind(), by_path.clone())).or_insert(index) == index
-            && let Ok(head) = &mut skill.head
-        {
-            head.given_name.clear();
-            skill.name = by_path;
-        } else {
-            skill.shadowed_by = Some(first.file.clone());
-        }
+/// Marks the skills of plugins that zot does not load, not even through a link in its own folders.
+fn mark_those_only_in_plugins(skills: &mut [Skill]) {
+    let is_in_plugin = |skill: &Skill| {
+        skill.kind() == Kind::SkillFolder
+            && (matches!(skill.root.source, Source::Plugin(_)) || skill.plugin_around.is_some())
+    };
+    if !skills.iter().any(is_in_plugin) {
+        return;
     }
-    let mut indices = 0..;
-    skills.retain(|_| indices.next().is_some_and(|index| !repeated_paths.contains(&index)));
-    skills
+    let of_zot = skills.iter().filter(|skill| skill.root.is_searched_by_zot);
+    let loaded_by_zot: HashSet<_> = of_zot.map(|it| it.real_file.as_os_str().to_owned()).collect();
+    for skill in skills {
+        skill.is_only_in_plugin =
+            is_in_plugin(skill) && !loaded_by_zot.contains(skill.real_file.as_os_str());
+    }
 }

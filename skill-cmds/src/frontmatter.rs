@@ -13,6 +13,8 @@ use memchr::{memchr, memmem};
 pub use self::field::Field;
 
 const FENCE: &str = "---";
+const MARKER_KEYS: [&str; 2] = ["user-invocable", "user_invocable"];
+const USER_ONLY_KEYS: [&str; 2] = ["disable-model-invocation", "disable_model_invocation"];
 
 /// A file, or the start of one, as text with LF line ends.
 pub struct Document<'a> {
@@ -100,34 +102,64 @@ impl<'a> Document<'a> {
         }
     }
 
-    /// As [`Frontmatter::marker`] of `frontmatter`, but also finds a marker in the wrong place. There a
-    /// `false` still counts, and anything else is reported as void.
+    /// The body without the comments that it opens with, such as a licence. `None` if one of them
+    /// does not end.
+    pub fn instructions(&self) -> Option<&str> {
+        after_comments(self.body())
+    }
+
+    /// As [`Frontmatter::marker`], but also finds a marker in the wrong place. There a `false` still
+    /// counts, and anything else is reported as void.
     pub fn marker(&self, frontmatter: &Frontmatter) -> Marker {
         if frontmatter.user_invocable.is_some() {
             return frontmatter.marker();
         }
-        let (searched, flaw) = match &self.extent {
-            Extent::Closed(range) => (&self.text[range.clone()], Flaw::Indented),
-            Extent::Unclosed => (&*self.text, Flaw::Unclosed),
-            Extent::Absent => (&*self.text, Flaw::Outside),
+        let flaw = match self.extent {
+            Extent::Closed(_) => Flaw::Indented,
+            Extent::Unclosed => Flaw::Unclosed,
+            Extent::Absent => Flaw::Outside,
+        };
+        match self.misplaced(MARKER_KEYS) {
+            None => Marker::Absent,
+            Some(field) if field.flag() == Some(false) => Marker::No,
+            Some(_) => Marker::Void(flaw),
+        }
+    }
+
+    /// Whether the file says `disable-model-invocation`. Its author wants to keep the model from
+    /// acting alone, so the key counts in the wrong place too, and with any value but a clear no.
+    pub fn is_for_user_only(&self, frontmatter: &Frontmatter) -> bool {
+        let field = frontmatter.disable_model_invocation.or_else(|| self.misplaced(USER_ONLY_KEYS));
+        field.is_some_and(|field| field.flag() != Some(false))
+    }
+
+    /// The first field with one of `keys` at any indentation. If the file has no closed frontmatter,
+    /// all of its text is searched.
+    fn misplaced(&self, keys: [&str; 2]) -> Option<Field<'_>> {
+        let searched = match &self.extent {
+            Extent::Closed(range) => &self.text[range.clone()],
+            Extent::Unclosed | Extent::Absent => &self.text,
         };
         let mut pairs = searched.lines().filter_map(|line| line.split_once(':'));
-        let Some((_, inline)) = pairs.find(|(key, _)| is_marker(key.trim())) else {
-            return Marker::Absent;
-        };
-        let says_no = Field { inline: inline.trim(), below: "" }.flag() == Some(false);
-        if says_no { Marker::No } else { Marker::Void(flaw) }
+        let (_, inline) = pairs.find(|(key, _)| is_one_of(key.trim(), keys))?;
+        Some(Field { inline: inline.trim(), below: "" })
     }
+}
+
+/// What follows the HTML comments that `text` opens with. `None` if one of them does not end.
+fn after_comments(mut text: &str) -> Option<&str> {
+    while let Some(comment) = text.strip_prefix("<!--") {
+        let (_, after) = comment.split_once("-->")?;
+        text = after.trim_start();
+    }
+    Some(text)
 }
 
 /// As in zot, the frontmatter closes at the first later line that starts with three dashes.
 fn find_frontmatter(text: &str) -> Extent {
-    let mut rest = text.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+    let rest = text.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
     let has_comment = rest.starts_with("<!--");
-    while let Some(comment) = rest.strip_prefix("<!--") {
-        let Some((_, after)) = comment.split_once("-->") else { return Extent::Unclosed };
-        rest = after.trim_start();
-    }
+    let Some(rest) = after_comments(rest) else { return Extent::Unclosed };
     if !rest.starts_with(FENCE) {
         return if FENCE.starts_with(rest) { Extent::Unclosed } else { Extent::Absent };
     }
@@ -146,8 +178,8 @@ fn find_frontmatter(text: &str) -> Extent {
     }
 }
 
-fn is_marker(key: &str) -> bool {
-    ["user-invocable", "user_invocable"].iter().any(|name| unquote(key).eq_ignore_ascii_case(name))
+fn is_one_of(key: &str, keys: [&str; 2]) -> bool {
+    keys.iter().any(|known| unquote(key).eq_ignore_ascii_case(known))
 }
 
 /// The fields that matter here. Only unindented keys count, and the last duplicate wins.
@@ -157,7 +189,9 @@ pub struct Frontmatter<'a> {
     pub description: Field<'a>,
     pub argument_hint: Field<'a>,
     pub arguments: Option<Field<'a>>,
+    pub agent: Field<'a>,
     user_invocable: Option<Field<'a>>,
+    disable_model_invocation: Option<Field<'a>>,
 }
 
 impl<'a> Frontmatter<'a> {
@@ -186,7 +220,11 @@ impl<'a> Frontmatter<'a> {
                 "description" => frontmatter.description = field,
                 "argument-hint" | "argument_hint" => frontmatter.argument_hint = field,
                 "arguments" => frontmatter.arguments = Some(field),
-                key if is_marker(key) => frontmatter.user_invocable = Some(field),
+                "agent" => frontmatter.agent = field,
+                key if is_one_of(key, MARKER_KEYS) => frontmatter.user_invocable = Some(field),
+                key if is_one_of(key, USER_ONLY_KEYS) => {
+                    frontmatter.disable_model_invocation = Some(field);
+                }
                 _ => {}
             }
         }

@@ -7,6 +7,7 @@ mod choose;
 mod config;
 mod discovery;
 mod frontmatter;
+mod model;
 mod parallel;
 mod places;
 mod prompt;

@@ -1,5 +1,6 @@
 //! From a skill's file and what the user typed to the prompt that runs it.
 
+mod chain;
 mod markup;
 mod notes;
 mod placeholders;
@@ -9,13 +10,14 @@ use std::path::{Path, PathBuf};
 
 use extension_kit::disk::{self, FileError};
 
+use self::chain::Chain;
 use self::placeholders::{Filler, TooLarge, Variable};
 use crate::catalog::{Catalog, Entry};
 use crate::frontmatter::Document;
 use crate::skill::{Agent, Kind, PLUGIN_FOLDER, Skill, Source, Unloadable};
 
-/// A prompt has the form that zot's own `/skill:` gives it. The copy extension recognises that, and
-/// shows the line `Typed as:` with the request in its place.
+/// A prompt has the form that zot's own `/skill:` gives it. The copy extension recognises this
+/// opening, and shows the command from the line `Typed as:` and the request in place of the prompt.
 const OPENING: &str = "Use the following skill for this request. Follow its instructions.";
 const RULE: &str = "---";
 
@@ -29,53 +31,100 @@ pub enum PromptError {
     Empty(PathBuf),
 }
 
-/// `typed` is what follows the command.
+/// Who has asked for a skill.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Invoker {
+    User,
+    Model,
+}
+
+/// The prompt that runs `entry`. `typed` is what follows the command, or the model's arguments.
 pub fn build(
     catalog: &Catalog,
     entry: Entry,
+    invoker: Invoker,
     typed: &str,
     session_id: Option<&str>,
 ) -> Result<String, PromptError> {
-    let (skill, typed) = (entry.skill, typed.trim());
+    let skill = entry.skill;
+    let typed = typed.trim();
     skill.head.as_ref().map_err(Unloadable::clone)?;
     // The real file is the one that discovery has checked. A link could lead elsewhere by now.
     let bytes = disk::read_small(&skill.real_file)?;
     let document = Document::decode(&bytes);
-    let (frontmatter, body) = (document.frontmatter(), document.body());
+    let frontmatter = document.frontmatter();
     let description = frontmatter.description.text();
-    if body.is_empty() && description.is_empty() {
+    let body = if document.instructions() == Some("") { "" } else { document.body() };
+    let agent_body = custom_agent_body(skill)?;
+    if body.is_empty() && agent_body.is_empty() && description.is_empty() {
         return Err(PromptError::Empty(skill.file.clone()));
     }
-    // The model's tools start in the project, wherever that is.
+    // Only the user can chain commands, since some of them are not for the model.
+    let chain = match invoker {
+        Invoker::User => Chain::read(catalog, typed),
+        Invoker::Model => Chain { followers: Vec::new(), arguments: typed },
+    };
+    // The model's tools start in the project, so `.` names it even where we do not know its path.
     let project = catalog.places.project.as_deref().unwrap_or(".".as_ref());
     let parts = markup::parts(body);
     let variables = variables(skill, project, session_id);
-    let filler = Filler::new(&skill.root, &frontmatter, &parts, typed, variables);
-    let filled = filler.fill_all(&parts)?;
+    let filler = Filler::new(&skill.root, &frontmatter, &parts, chain.arguments, variables);
 
-    let mut paragraphs = vec![OPENING.into(), whereabouts(entry)];
-    if !matches!(skill.root.agent, Agent::Pi | Agent::Cursor | Agent::Copilot) {
+    let mut paragraphs = vec![OPENING.into(), whereabouts(entry, invoker)];
+    paragraphs.push(notes::followers(&chain.followers));
+    // In the commands of these agents, inline shell and `@file` are ordinary text.
+    if !matches!(skill.root.dialect(), Agent::Pi | Agent::Cursor | Agent::Copilot) {
         paragraphs.push(notes::shell_commands(&parts, &filler)?);
-        paragraphs.push(notes::files(&parts, &filler, project)?);
+        paragraphs.push(notes::attachments(&parts, &filler, project)?);
     }
     paragraphs.extend(notes::unfilled(body, &parts, &filler));
-    paragraphs.push(notes::mentions(body, skill, catalog));
-    paragraphs.extend([format!("# Skill: {}", skill.name), description, RULE.into(), filled]);
-    // Even where placeholders took every word, since they drop quotes and line breaks.
+    paragraphs.push(notes::mentions(
+        agent_body.lines().chain(body.lines()),
+        skill,
+        catalog,
+        invoker,
+    ));
+    paragraphs.extend([format!("# Skill: {}", skill.name), description]);
+    for instructions in [agent_body, filler.fill_all(&parts)?] {
+        if !instructions.is_empty() {
+            paragraphs.extend([RULE.into(), instructions]);
+        }
+    }
+    // The request is added even if placeholders took every word, since they drop quotes and line
+    // breaks. The model's own arguments must not pass for the user's words.
     if !typed.is_empty() {
-        paragraphs.extend([RULE.into(), format!("User request:\n{typed}")]);
+        let label = if invoker == Invoker::User { "User request" } else { "Your arguments" };
+        paragraphs.extend([RULE.into(), format!("{label}:\n{typed}")]);
     }
     paragraphs.retain(|paragraph| !paragraph.is_empty());
     Ok(paragraphs.join("\n\n"))
 }
 
+/// The instructions of the custom agent that `skill` names, or nothing. As in Copilot and opencode,
+/// they have no placeholders.
+fn custom_agent_body(skill: &Skill) -> Result<String, FileError> {
+    let Some(agent) = &skill.custom_agent else { return Ok(String::new()) };
+    Ok(Document::decode(&disk::read_small(&agent.real_file)?).body().into())
+}
+
 /// Where the instructions come from, so that the model finds the files that they mention.
-fn whereabouts(Entry { skill, command, .. }: Entry) -> String {
-    let mut lines = Vec::from_iter(command.map(|command| format!("Typed as: /{command}")));
+fn whereabouts(Entry { skill, command, .. }: Entry, invoker: Invoker) -> String {
+    let mut lines = Vec::new();
+    if invoker == Invoker::User
+        && let Ok(command) = command
+    {
+        lines.push(format!("Typed as: /{command}"));
+    }
     lines.push(match skill.kind() {
         Kind::SkillFolder => format!("Skill directory: {}", folder(skill).display()),
         Kind::CommandFile => format!("Command file: {}", skill.file.display()),
     });
+    if let Some(agent) = &skill.custom_agent {
+        lines.push(format!(
+            "Agent file, whose instructions come first below: {}",
+            agent.file.display()
+        ));
+    }
     if let Source::Plugin(plugin) = &skill.root.source {
         lines.push(format!("Plugin directory: {}", plugin.folder.display()));
     }

@@ -25,7 +25,8 @@ pub fn main() -> ExitCode {
 }
 
 fn output(mut verb: Verb) -> Result<(), Failure> {
-    // The shell has taken the quotes off, and these verbs read their words as typed in zot.
+    // These verbs split a line as it is typed in zot. The shell has already removed the quotes, so
+    // put them back, or `"feature x"` would become two words.
     if let Verb::Prompt(text) | Verb::Enable(text) | Verb::Disable(text) | Verb::Reset(text) =
         &mut verb
     {
@@ -39,13 +40,16 @@ fn output(mut verb: Verb) -> Result<(), Failure> {
     }
     if let Verb::List { json: true, words } = &verb {
         let entries = catalog.search(&words.join(" "), |entry| &entry.skill.name);
-        return Ok(cli::print_json_array(entries.into_iter().map(listed))?);
+        return Ok(cli::print_json_array(
+            entries.into_iter().map(|entry| listed(&catalog, entry)),
+        )?);
     }
     Ok(cli::print_text(&(screen::inert(&run(verb, &mut catalog, None)?) + "\n"))?)
 }
 
 /// An item of `list --json`.
-fn listed(Entry { skill, command, .. }: Entry) -> Value {
+fn listed(catalog: &Catalog, entry: Entry) -> Value {
+    let Entry { skill, command, .. } = entry;
     let head = skill.head.as_ref().ok();
     json!({
         "name": skill.name,
@@ -56,5 +60,6 @@ fn listed(Entry { skill, command, .. }: Entry) -> Value {
         "argument_hint": head.map(|head| &head.argument_hint),
         "kind": skill.kind().noun(),
         "source": skill.root.source.to_string(),
+        "for_model": catalog.is_for_model(entry),
     })
 }

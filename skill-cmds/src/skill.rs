@@ -12,11 +12,15 @@ pub const SKILL_FILE: &str = "SKILL.md";
 pub const PLUGIN_FOLDER: &str = ".claude-plugin";
 
 pub struct Skill {
-    /// What zot's `skill` tool calls it. A command file's is `folder:stem`, and both kinds start
-    /// with `package:` in an extension or a plugin.
+    /// The name under which the user's choices are saved. For a skill that zot loads, it is what
+    /// zot's `skill` tool calls it. A command file `git/push.md` is called `git:push`. In an
+    /// extension or a plugin, both kinds start with `package:`.
     pub name: String,
+    /// The name that it first had, if a personal file took that from the project's or the reverse.
+    /// `name` is then `project:review` or `personal:review`.
+    pub contested_name: Option<String>,
     pub file: PathBuf,
-    /// `file` with its links resolved.
+    /// `file` with its links resolved. This is what was checked, and so what must be read.
     pub real_file: PathBuf,
     pub root: Arc<Root>,
     pub head: Result<Head, Unloadable>,
@@ -25,6 +29,18 @@ pub struct Skill {
     pub shadowed_by: Option<PathBuf>,
     /// The setting of Claude Code that switches it off, and the file that has it.
     pub switched_off_by: Option<String>,
+    /// The plugin that it is a part of, if that plugin lies in an ordinary folder of skills. Such a
+    /// skill is named like the others in that folder, because that is what zot does.
+    pub plugin_around: Option<Arc<Package>>,
+    /// Whether it is a plugin's skill that zot does not load, so that the model needs us to find it.
+    pub is_only_in_plugin: bool,
+    pub custom_agent: Option<Box<CustomAgent>>,
+}
+
+/// The file of instructions that a command of Copilot or opencode names with `agent: NAME`.
+pub struct CustomAgent {
+    pub file: PathBuf,
+    pub real_file: PathBuf,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -39,14 +55,14 @@ pub enum Kind {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Tier {
     Usual,
-    /// A command that was not written for zot or Claude Code.
+    /// A skill or command that was not written for zot or Claude Code.
     OtherAgent,
     /// A SKILL.md below another skill's folder, which is often one of its examples.
     InSkill,
     InNodeModules,
 }
 
-/// Whose folder a file lies in. That decides which placeholders it has.
+/// The coding agent whose folder a file lies in.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Agent {
     Zot,
@@ -57,6 +73,7 @@ pub enum Agent {
     Pi,
     Cursor,
     Copilot,
+    Codex,
 }
 
 /// A folder that is searched, or a single file.
@@ -69,8 +86,11 @@ pub struct Root {
     pub is_searched_by_zot: bool,
     /// For a single file, a name to use in place of the one that its path would give.
     pub name: Option<String>,
+    /// How the names of its command files end.
+    pub ending: &'static str,
 }
 
+/// Where a root was found.
 #[derive(Clone)]
 pub enum Source {
     Project,
@@ -79,6 +99,14 @@ pub enum Source {
     Global,
     Extension(Arc<Package>),
     Plugin(Arc<Package>),
+}
+
+/// Whose a file is. This is its [`Source`] without the detail.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Origin {
+    Project,
+    Personal,
+    Package,
 }
 
 /// An extension of zot or a plugin of Claude Code.
@@ -90,16 +118,27 @@ pub struct Package {
     pub data: Option<PathBuf>,
 }
 
-/// What the frontmatter says.
+/// What discovery learns from the start of a file.
 pub struct Head {
     /// A skill's name as zot reads it, or empty.
     pub name_in_zot: String,
-    /// The name as its author meant it, or empty. zot's differs where it misreads the frontmatter.
+    /// The name as its author meant it, or empty. It differs from `name_in_zot` where zot misreads
+    /// the frontmatter, as it does with `name: lint # a comment`.
     pub given_name: String,
     pub description: String,
     pub argument_hint: String,
     pub marker: Marker,
+    /// Whether it says `disable-model-invocation`.
+    pub is_for_user_only: bool,
+    pub delegation: Option<Delegation>,
     pub obstacle: Option<Obstacle>,
+}
+
+/// A command's `agent: NAME`.
+pub struct Delegation {
+    pub name: String,
+    /// Whether the command has anything to send if that custom agent has no file.
+    pub has_own_instructions: bool,
 }
 
 /// Why a file can never be a prompt, whatever the user chooses.
@@ -115,6 +154,10 @@ pub enum Unloadable {
     UncheckedLink,
     #[error("unreadable: {0}")]
     Unreadable(String),
+    #[error("it only names the agent \"{0}\", which has no file")]
+    NoCustomAgent(String),
+    #[error("its agent's file: {0}")]
+    CustomAgent(Box<Self>),
 }
 
 impl Skill {
@@ -122,8 +165,22 @@ impl Skill {
         self.root.kind
     }
 
+    /// The package whose prefix its name starts with.
     pub fn package(&self) -> Option<&Package> {
         self.root.source.package()
+    }
+
+    /// The package that it came with, whether or not its name shows that.
+    pub fn owner(&self) -> Option<&Package> {
+        self.package().or(self.plugin_around.as_deref())
+    }
+
+    pub fn origin(&self) -> Origin {
+        match self.root.source {
+            Source::Project | Source::ParentFolder | Source::MainCheckout => Origin::Project,
+            Source::Global => Origin::Personal,
+            Source::Extension(_) | Source::Plugin(_) => Origin::Package,
+        }
     }
 
     pub fn given_name(&self) -> &str {
@@ -134,21 +191,20 @@ impl Skill {
         self.head.as_ref().map_or("", |head| &head.description)
     }
 
-    /// Whether it is an earlier command again, kept for another agent.
-    pub fn is_duplicate(&self) -> bool {
-        self.tier == Tier::OtherAgent && self.shadowed_by.is_some()
+    pub fn is_for_user_only(&self) -> bool {
+        self.head.as_ref().is_ok_and(|head| head.is_for_user_only)
     }
 
-    /// The skill's folder, or the command file without its extension.
+    /// The name of the skill's folder, or of the command file without its ending.
     pub fn own_name(&self) -> Cow<'_, str> {
         if let Some(name) = &self.root.name {
             return name.into();
         }
-        let name = match (self.kind(), self.root.agent) {
-            (Kind::SkillFolder, _) => self.file.parent().and_then(Path::file_name),
-            // Copilot's files end in `.prompt.md`.
-            (_, Agent::Copilot) => self.file.file_stem().map(Path::new).and_then(Path::file_stem),
-            _ => self.file.file_stem(),
+        let name = match self.kind() {
+            Kind::SkillFolder => self.file.parent().and_then(Path::file_name),
+            Kind::CommandFile if self.root.ending == ".md" => self.file.file_stem(),
+            // The other endings have two parts, as `.prompt.md` does.
+            Kind::CommandFile => self.file.file_stem().map(Path::new).and_then(Path::file_stem),
         };
         name.unwrap_or_default().to_string_lossy()
     }
@@ -184,11 +240,38 @@ impl Kind {
 
 impl Root {
     pub fn new(path: PathBuf, kind: Kind, agent: Agent, source: Source) -> Self {
-        Self { path, kind, agent, source, is_searched_by_zot: false, name: None }
+        let ending = if agent == Agent::Copilot { ".prompt.md" } else { ".md" };
+        Self { path, kind, agent, source, is_searched_by_zot: false, name: None, ending }
+    }
+
+    pub fn is_of_other_agent(&self) -> bool {
+        !matches!(self.agent, Agent::Zot | Agent::Claude)
+    }
+
+    /// The agent whose placeholders its files have. Each agent has its own for commands. Skills are
+    /// copied between agents unchanged, so they have Claude Code's wherever they lie.
+    pub fn dialect(&self) -> Agent {
+        if self.kind == Kind::SkillFolder { Agent::Claude } else { self.agent }
     }
 
     pub fn of_zot(path: PathBuf, source: Source) -> Self {
         Self { is_searched_by_zot: true, ..Self::new(path, Kind::SkillFolder, Agent::Zot, source) }
+    }
+}
+
+impl Origin {
+    /// The word that tells a file from its namesake of another origin.
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Project => "project",
+            Self::Personal => "personal",
+            Self::Package => "package",
+        }
+    }
+
+    /// Whether one of the two is the project and the other is the user.
+    pub fn is_opposite_of(self, other: Self) -> bool {
+        self != other && self != Self::Package && other != Self::Package
     }
 }
 

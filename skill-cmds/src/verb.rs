@@ -7,6 +7,8 @@ use extension_kit::Failure;
 use extension_kit::cli::first_word;
 
 use crate::catalog::Catalog;
+use crate::prompt::Invoker;
+use crate::report::Row;
 use crate::{choose, config, prompt, report, words};
 
 const ANY_VERB: &str = "VERB, where `help` lists the verbs and `list WORDS` searches";
@@ -34,7 +36,7 @@ pub enum Verb {
     /// Give each a command, marked or not
     #[command(mut_arg("words", |arg| arg.value_name("NAME... [as ALIAS]")))]
     Enable(Names),
-    /// Take their commands away
+    /// Turn off each, or all that a plugin has
     Disable(Names),
     /// Let their own markers decide again
     Reset(Names),
@@ -46,7 +48,7 @@ pub enum Verb {
     Reload,
 }
 
-/// The rest of the line, since a name may hold spaces.
+/// The rest of the line. It is split into names only later, since one name may hold spaces.
 #[derive(Args)]
 pub struct Names {
     /// A name, a command, a folder's name or a file's path
@@ -66,7 +68,7 @@ impl Verb {
     pub fn parse(args: &str) -> Result<Option<Self>, Failure> {
         let (verb, rest) = first_word(args);
         let verb = if verb.is_empty() { "show".into() } else { verb.to_ascii_lowercase() };
-        // After `--` nothing is an option: those are for the shell.
+        // Options such as `--json` are only for the shell, so `--` keeps clap from reading any here.
         let words = if rest.is_empty() { vec![&*verb] } else { vec![&verb, "--", rest] };
         match grammar().try_get_matches_from(words).and_then(|found| Self::from_arg_matches(&found))
         {
@@ -81,10 +83,13 @@ impl Verb {
 }
 
 /// How each verb is typed in zot, and what it does.
-pub fn all() -> Vec<(String, String)> {
+pub fn help() -> Vec<Row> {
     let about =
         |verb: &clap::Command| verb.get_about().map(ToString::to_string).unwrap_or_default();
-    grammar().get_subcommands().map(|verb| (synopsis(verb), about(verb))).collect()
+    grammar()
+        .get_subcommands()
+        .map(|verb| Row { left: synopsis(verb), right: about(verb) })
+        .collect()
 }
 
 fn grammar() -> clap::Command {
@@ -92,16 +97,16 @@ fn grammar() -> clap::Command {
 }
 
 fn synopsis(verb: &clap::Command) -> String {
-    match verb.get_positionals().find_map(|arg| Some((arg, arg.get_value_names()?.first()?))) {
-        Some((arg, value)) if arg.is_required_set() => format!("{} {value}", verb.get_name()),
-        Some((_, value)) => format!("{} [{value}]", verb.get_name()),
-        None => verb.get_name().into(),
-    }
+    let name = verb.get_name();
+    let Some(argument) = verb.get_positionals().next() else { return name.into() };
+    let value =
+        argument.get_value_names().and_then(<[_]>::first).map_or("", |value| value.as_str());
+    if argument.is_required_set() { format!("{name} {value}") } else { format!("{name} [{value}]") }
 }
 
-/// Gives the reply, and leaves `catalog` as it is under the new settings.
+/// Carries out `verb` and gives the reply. If that changes the configuration, `catalog` follows it.
 pub fn run(verb: Verb, catalog: &mut Catalog, session_id: Option<&str>) -> Result<String, Failure> {
-    let changes = match verb {
+    let decision = match verb {
         Verb::Enable(text) => choose::enable(catalog, &text.words.join(" "))?,
         Verb::Disable(text) => choose::disable(catalog, &text.words.join(" "))?,
         Verb::Reset(text) => choose::reset(catalog, &text.words.join(" "))?,
@@ -118,16 +123,22 @@ pub fn run(verb: Verb, catalog: &mut Catalog, session_id: Option<&str>) -> Resul
         Verb::Reload => return Ok(format!("reloaded: {}", report::commands(catalog))),
         Verb::Why(name) => {
             let entries = choose::all_named(catalog, &name.words.join(" "))?;
-            return Ok(entries.into_iter().map(report::why).collect::<Vec<_>>().join("\n"));
+            return Ok(entries
+                .into_iter()
+                .map(|entry| report::why(catalog, entry))
+                .collect::<Vec<_>>()
+                .join("\n"));
         }
         Verb::Prompt(text) => {
             let text = text.words.join(" ");
             let is_name = !catalog.named(&text).is_empty();
             let (name, typed) = if is_name { (text.clone(), "") } else { words::first(&text) };
             let entry = choose::one_named(catalog, &name, |entry| entry.command.is_ok())?;
-            return Ok(prompt::build(catalog, entry, typed, session_id)?);
+            return Ok(prompt::build(catalog, entry, Invoker::User, typed, session_id)?);
         }
     };
-    catalog.apply(config::save_choices(&catalog.places.state, &changes)?);
-    Ok(changes.iter().map(|change| report::chosen(catalog, change)).collect::<Vec<_>>().join("\n"))
+    catalog.apply(config::save_choices(&catalog.places.state, &decision.changes)?);
+    let lines: Vec<_> =
+        decision.subjects.iter().map(|subject| report::chosen(catalog, subject)).collect();
+    Ok(lines.join("\n"))
 }

@@ -6,39 +6,62 @@ use std::collections::HashMap;
 use std::env;
 
 use extension_kit::{Extension, Failure, Host, Reply};
-use serde_json::json;
+use serde_json::{Value, json};
 use shared_protocol::{Event, EventKind, Level, Stop, ToolResult};
 
 use self::panel::ListPanel;
 use crate::catalog::{Catalog, Warning};
 use crate::places::Places;
+use crate::prompt::Invoker;
 use crate::verb::{self, Verb, run};
-use crate::{choose, prompt, report};
+use crate::{choose, model, prompt, report};
 
 #[derive(Default)]
 pub struct SkillCmds {
+    /// Where commands were last looked for. After `/cd` it differs from where zot is.
     registered_for: Option<Places>,
     session_id: Option<String>,
-    /// The names and prompts of skills that wait for zot's `skill` tool, by the id of the call.
-    waiting: HashMap<String, (String, String)>,
+    /// The prompts that wait for the consent of zot's `skill` tool, by the id of our call to it.
+    waiting: HashMap<String, WaitingPrompt>,
+}
+
+struct WaitingPrompt {
+    skill_name: String,
+    text: String,
 }
 
 impl Extension for SkillCmds {
     const NAME: &str = "skill-cmds";
     const VERSION: &str = env!("CARGO_PKG_VERSION");
-    const CAPABILITIES: &[&str] = &["commands", "panels", "call_tool"];
+    const CAPABILITIES: &[&str] = &["commands", "tools", "panels", "call_tool"];
+    const EDITS_SYSTEM_PROMPT: bool = true;
 
     fn register(&mut self, host: &mut Host) {
         host.register_command(
             Self::NAME,
             "list, enable or disable the commands of skills (/skill-cmds help)",
         );
-        // After `/reload-ext` no event names the session before the next turn.
+        // After `/reload-ext` no event names the session before the next turn, but this variable does.
         self.session_id = env::var("ZOT_SESSION_ID").ok().filter(|id| !id.is_empty());
-        self.refresh(host);
+        let catalog = self.refresh(host);
+        // zot offers the model only the tools that it knew before `ready`. So the tool is registered
+        // even without a skill for it, because `/cd` or a new plugin can bring some.
+        host.register_tool(model::TOOL, &model::tool_description(&catalog), &model::tool_schema());
     }
 
-    /// zot does not wait for this, so looking at the disk holds up no turn.
+    fn tool(&mut self, host: &mut Host, name: &str, args: Value) -> Result<String, Failure> {
+        if name != model::TOOL {
+            return Err(format!("unknown tool {name}").into());
+        }
+        model::call(&Catalog::load(places(host)), args, self.session_id.as_deref())
+    }
+
+    fn prompt_section(&mut self, host: &mut Host) -> Result<Option<String>, Failure> {
+        Ok(model::prompt_section(&Catalog::load(places(host))))
+    }
+
+    /// Looks for new files when the model starts and ends its work, and after `/cd`. zot does not
+    /// wait for an event's handler, so this holds up no turn.
     fn event(&mut self, host: &mut Host, event: Event) {
         self.session_id = event.session_id.filter(|id| !id.is_empty()).or(self.session_id.take());
         let is_due = match event.kind {
@@ -57,17 +80,17 @@ impl Extension for SkillCmds {
             return self.invoke(host, name, args);
         }
         let Some(verb) = Verb::parse(args)? else {
-            return Ok(Reply::Message(Level::Info, report::table(&verb::all())));
+            return Ok(Reply::Message(Level::Info, report::table(&verb::help())));
         };
         let mut catalog = Catalog::load(places(host));
         if let Verb::List { words, .. } = &verb
             && catalog.entries().len() > 0
         {
-            offer(host, &catalog);
+            register_commands(host, &catalog);
             return Ok(Reply::Panel(Box::new(ListPanel::new(catalog, words.join(" ")))));
         }
         let text = run(verb, &mut catalog, self.session_id.as_deref())?;
-        offer(host, &catalog);
+        register_commands(host, &catalog);
         Ok(match report::warnings(&catalog) {
             Some(warnings) => Reply::Message(Level::Warn, format!("{warnings}\n{text}")),
             None => Reply::Message(Level::Info, text),
@@ -75,47 +98,51 @@ impl Extension for SkillCmds {
     }
 
     fn tool_result(&mut self, host: &mut Host, result: ToolResult) -> Result<(), Failure> {
-        if let Some((name, prompt)) = self.waiting.remove(&result.id) {
+        if let Some(WaitingPrompt { skill_name, text }) = self.waiting.remove(&result.id) {
             if let Some(cause) = refusal(&result) {
-                return Err(format!("cannot load \"{name}\": {cause}").into());
+                return Err(format!("cannot load \"{skill_name}\": {cause}").into());
             }
-            host.submit(&prompt)?;
+            host.submit(&text)?;
         }
         Ok(())
     }
 }
 
 impl SkillCmds {
-    /// The user has typed a skill's command.
+    /// Runs the skill whose `command` the user has typed.
     fn invoke(&mut self, host: &mut Host, command: &str, typed: &str) -> Result<Reply, Failure> {
         let mut catalog = Catalog::load(places(host));
-        offer(host, &catalog);
-        let entry = choose::owner(&catalog, command)?;
-        let prompt = prompt::build(&catalog, entry, typed, self.session_id.as_deref())?;
+        register_commands(host, &catalog);
+        let entry = choose::with_command(&catalog, command)?;
+        let prompt =
+            prompt::build(&catalog, entry, Invoker::User, typed, self.session_id.as_deref())?;
         // zot's `skill` tool decides whether a skill that it knows may run. Its text is not used,
         // since it serves what it read when zot started. The command is answered now: a
         // confirmation may take longer than zot waits for that.
         if entry.skill.root.is_searched_by_zot && host.offers("call_tool") {
             let call = host.call_tool("skill", &json!({"name": entry.skill.name}))?;
-            self.waiting.insert(call, (entry.skill.name.clone(), prompt));
+            self.waiting
+                .insert(call, WaitingPrompt { skill_name: entry.skill.name.clone(), text: prompt });
         } else {
             host.submit(&prompt)?;
         }
-        // Another program's damaged file is no reason to interrupt every command.
+        // `/skill-cmds` reports Claude Code's damaged files. Doing so for every command would be noise.
         catalog.warnings.retain(|warning| !matches!(warning, Warning::Claude(_)));
         Ok(report::warnings(&catalog)
             .map_or(Reply::Silent, |text| Reply::Message(Level::Warn, text)))
     }
 
-    /// Registers the commands of new files.
-    fn refresh(&mut self, host: &mut Host) {
-        self.registered_for = Some(places(host));
-        offer(host, &Catalog::load(places(host)));
+    /// Registers the commands of new files, and gives all that was found.
+    fn refresh(&mut self, host: &mut Host) -> Catalog {
+        let catalog = Catalog::load(places(host));
+        self.registered_for = Some(catalog.places.clone());
+        register_commands(host, &catalog);
+        catalog
     }
 }
 
 /// Registers the commands that zot does not have yet.
-fn offer(host: &mut Host, catalog: &Catalog) {
+fn register_commands(host: &mut Host, catalog: &Catalog) {
     for (alias, skill) in catalog.commands() {
         host.register_command(alias, &report::menu_text(skill));
     }
@@ -125,7 +152,8 @@ fn offer(host: &mut Host, catalog: &Catalog) {
 fn refusal(result: &ToolResult) -> Option<&str> {
     match result.text.trim() {
         _ if !result.is_error => None,
-        // The call passed zot's guards, and the skill is only newer than zot's list.
+        // This is no refusal. The call has passed zot's guards, and zot only lacks the skill because
+        // it was written after zot started.
         text if text.starts_with("skill: no skill named") => None,
         "unknown tool \"skill\"" => Some("skills are off, since zot was started with --no-skill"),
         "user cancelled" | "context canceled" | "context deadline exceeded" => Some(

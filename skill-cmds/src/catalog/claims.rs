@@ -1,14 +1,17 @@
 //! Which skill gets which command.
+//!
+//! Each skill that is turned on claims one command. Claims are granted in order, and a skill whose
+//! command is gone by its turn tries longer ones, such as `/dev-commit` in place of `/commit`.
 
-use std::collections::HashMap;
-use std::collections::hash_map::Entry as Slot;
+use std::collections::{HashMap, hash_map};
 use std::path::PathBuf;
 
 use crate::alias::{self, Unusable, is_typeable, romanised, slug};
-use crate::config::Config;
+use crate::config::{Choice, Config, Section};
 use crate::frontmatter::{Flaw, Marker};
-use crate::skill::{Kind, Skill, Tier, Unloadable};
+use crate::skill::{Kind, Origin, Skill, Tier, Unloadable};
 
+/// Why a skill has no command.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum NoCommand {
     #[error(transparent)]
@@ -27,6 +30,8 @@ pub enum NoCommand {
     InNodeModules,
     #[error("disabled in skill-cmds.json")]
     Disabled,
+    #[error("all of {0} is disabled in skill-cmds.json")]
+    PackageDisabled(String),
     #[error(transparent)]
     Unusable(#[from] Unusable),
     #[error("alias /{alias} is taken by {by}")]
@@ -39,16 +44,54 @@ enum Rank {
     /// The user spelt the command out with `as`.
     Chosen,
     OfZot,
-    /// In no subfolder and no plugin, so it has no longer name to fall back on.
+    /// A file in no subfolder and no plugin goes early, since it has few longer names to try.
     Unqualified,
+    /// A file in a subfolder or a plugin.
     Qualified,
-    /// In a plugin's subfolder, which has more names to fall back on. Or a plugin's unmarked skill,
-    /// so that `unmarked on` does not rename the commands of plugins.
+    /// A file in a plugin's subfolder, which has the most names to try. A plugin's unmarked skill and
+    /// another agent's skill are here too, so that turning them on renames no command file.
     Last,
 }
 
+struct Claim {
+    tier: Tier,
+    rank: Rank,
+    /// The skill's place in the order of discovery.
+    index: usize,
+}
+
+/// The commands that have been given out so far.
+struct Registry<'a> {
+    skills: &'a [Skill],
+    extensions: &'a [String],
+    /// For each command, the index of the skill that has it.
+    holders: HashMap<String, usize>,
+}
+
 impl NoCommand {
-    /// The words that would give the skill a command, to follow the reason.
+    /// Whether no choice of the user's can give the skill a command under its name.
+    pub fn is_beyond_choice(&self) -> bool {
+        matches!(self, Self::Unloadable(_) | Self::Shadowed(_))
+    }
+
+    /// Whether the skill must not be used at all. Otherwise it only lacks a command.
+    pub fn rules_out_use(&self) -> bool {
+        match self {
+            Self::Unloadable(_)
+            | Self::Shadowed(_)
+            | Self::SwitchedOff(_)
+            | Self::InNodeModules
+            | Self::Disabled
+            | Self::PackageDisabled(_) => true,
+            Self::NotMarked
+            | Self::VoidMarker(_)
+            | Self::MarkedFalse
+            | Self::Unusable(_)
+            | Self::Taken { .. } => false,
+        }
+    }
+
+    /// Advice on what to type to give the skill a command. It is appended to the reason.
     pub fn remedy(&self, name: &str) -> String {
         match self {
             Self::Unusable(_) | Self::Taken { .. } => format!("; try `enable {name} as ALIAS`"),
@@ -65,78 +108,146 @@ pub(super) fn settle(
     extensions: &[String],
 ) -> Vec<Result<String, NoCommand>> {
     let mut claims = Vec::with_capacity(skills.len());
+    // At first this holds the command that each skill asks for, and in the end the one that it got.
     let mut commands = Vec::with_capacity(skills.len());
     for (index, skill) in skills.iter().enumerate() {
-        commands.push(wish(skill, config).map(|(rank, alias)| {
-            let tier = if rank == Rank::Chosen { Tier::Usual } else { skill.tier };
-            claims.push((tier, rank, index));
-            alias
-        }));
+        let choice = config.choice(Section::Files(skill.kind()), &skill.name);
+        if let Err(reason) = check_turned_on(skill, &choice, config) {
+            commands.push(Err(reason));
+        } else if let Some(alias) = choice.alias {
+            // The user's own word beats every file, whichever tier this one is in.
+            claims.push(Claim { tier: Tier::Usual, rank: Rank::Chosen, index });
+            commands.push(Ok(alias));
+        } else {
+            claims.push(Claim { tier: skill.tier, rank: rank(skill), index });
+            commands.push(Ok(first_choice(skill, config)));
+        }
     }
-    claims.sort_unstable();
+    claims.sort_unstable_by_key(|claim| (claim.tier, claim.rank, claim.index));
 
-    let mut owners: HashMap<String, usize> = HashMap::with_capacity(claims.len());
-    let mut claim =
-        |alias: String, index: usize| match owners.entry(alias::usable(alias, extensions)?) {
-            Slot::Occupied(owner) => Err(NoCommand::Taken {
-                alias: owner.key().clone(),
-                by: skills[*owner.get()].label().into(),
-            }),
-            Slot::Vacant(slot) => Ok(slot.insert_entry(index).key().clone()),
-        };
-    for tier in claims.chunk_by(|a, b| a.0 == b.0) {
-        for &(_, _, index) in tier {
+    let mut registry =
+        Registry { skills, extensions, holders: HashMap::with_capacity(claims.len()) };
+    for tier in claims.chunk_by(|a, b| a.tier == b.tier) {
+        for &Claim { index, .. } in tier {
             if let Ok(alias) = &mut commands[index] {
-                commands[index] = claim(std::mem::take(alias), index);
+                commands[index] = registry.grant(std::mem::take(alias), index);
             }
         }
         // Longer names come after all first choices, so that none takes another skill's own name.
-        for &(_, rank, index) in tier {
-            if rank != Rank::Chosen && commands[index].is_err() {
-                let mut longer = qualified(&skills[index]).into_iter();
-                if let Some(alias) = longer.find_map(|alias| claim(alias, index).ok()) {
-                    commands[index] = Ok(alias);
-                }
+        for &Claim { rank, index, .. } in tier {
+            if rank != Rank::Chosen
+                && let Err(reason) = &commands[index]
+            {
+                commands[index] = registry.second_choice(index, reason.clone());
             }
         }
     }
     commands
 }
 
-/// The command that `skill` asks for first.
-fn wish(skill: &Skill, config: &Config) -> Result<(Rank, String), NoCommand> {
+impl Registry<'_> {
+    /// Gives `alias` to the skill at `index`, if it is usable and still free.
+    fn grant(&mut self, alias: String, index: usize) -> Result<String, NoCommand> {
+        match self.holders.entry(alias::usable(alias, self.extensions)?) {
+            hash_map::Entry::Occupied(taken) => Err(NoCommand::Taken {
+                alias: taken.key().clone(),
+                by: self.skills[*taken.get()].label().into(),
+            }),
+            hash_map::Entry::Vacant(free) => Ok(free.insert_entry(index).key().clone()),
+        }
+    }
+
+    /// Finds a longer command for the skill at `index`, whose first choice failed for `reason`.
+    fn second_choice(&mut self, index: usize, reason: NoCommand) -> Result<String, NoCommand> {
+        let skill = &self.skills[index];
+        let mut longer = qualified(skill);
+        if let NoCommand::Taken { alias, .. } = &reason {
+            let holder = &self.skills[self.holders[alias]];
+            let is_of_other_agent = skill.root.is_of_other_agent();
+            // Spec Kit writes the skill `speckit-plan` for one agent, and the command `speckit.plan`
+            // for another. Such a pair is one thing kept twice.
+            if is_of_other_agent
+                && holder.origin() == skill.origin()
+                && slug(&holder.name) == slug(&skill.name)
+            {
+                return Err(NoCommand::Shadowed(holder.file.clone()));
+            }
+            if holder.origin().is_opposite_of(skill.origin())
+                || (is_of_other_agent && holder.origin() == Origin::Package)
+            {
+                longer.push(with_origin(skill));
+            }
+        }
+        longer.into_iter().find_map(|alias| self.grant(alias, index).ok()).ok_or(reason)
+    }
+}
+
+/// Checks that `skill` is to have a command. The user's `choice` for it decides first, then their
+/// choice for its package, and then Claude Code's settings and its marker.
+fn check_turned_on(skill: &Skill, choice: &Choice, config: &Config) -> Result<(), NoCommand> {
     let head = skill.head.as_ref().map_err(Unloadable::clone)?;
     if let Some(first) = &skill.shadowed_by {
         return Err(NoCommand::Shadowed(first.clone()));
     }
-    let choice = config.choice(skill.kind(), &skill.name);
-    let is_unmarked = skill.kind() == Kind::SkillFolder && head.marker != Marker::Yes;
-    match (choice.wants_command(), &skill.switched_off_by, head.marker) {
-        (Some(true), ..) => {}
-        (Some(false), ..) => return Err(NoCommand::Disabled),
-        (_, Some(setting), _) => return Err(NoCommand::SwitchedOff(setting.clone())),
-        _ if skill.tier == Tier::InNodeModules => return Err(NoCommand::InNodeModules),
-        (.., Marker::No) => return Err(NoCommand::MarkedFalse),
-        _ if !is_unmarked || config.unmarked => {}
-        (.., Marker::Void(flaw)) => return Err(NoCommand::VoidMarker(flaw)),
-        _ => return Err(NoCommand::NotMarked),
+    if let Some(enabled) = choice.enabled {
+        return if enabled { Ok(()) } else { Err(NoCommand::Disabled) };
     }
-    if let Some(alias) = choice.alias {
-        return Ok((Rank::Chosen, alias));
-    }
-    let rank = if skill.root.is_searched_by_zot {
-        Rank::OfZot
-    } else {
-        match (skill.package(), skill.subfolders().next()) {
-            (None, None) => Rank::Unqualified,
-            (Some(_), subfolder) if is_unmarked || subfolder.is_some() => Rank::Last,
-            _ => Rank::Qualified,
+    let mut takes_unmarked = config.unmarked;
+    if let Some(package) = skill.owner() {
+        match config.choice(Section::Packages, &package.prefix).enabled {
+            Some(false) => return Err(NoCommand::PackageDisabled(package.prefix.clone())),
+            Some(true) => takes_unmarked = true,
+            None => {}
         }
-    };
+    }
+    if choice.alias.is_some() {
+        return Ok(());
+    }
+    // `disable review` holds for every `review`, also for one that is called `project:review` here.
+    if let Some(name) = &skill.contested_name
+        && config.choice(Section::Files(skill.kind()), name).enabled == Some(false)
+    {
+        return Err(NoCommand::Disabled);
+    }
+    if let Some(setting) = &skill.switched_off_by {
+        return Err(NoCommand::SwitchedOff(setting.clone()));
+    }
+    if skill.tier == Tier::InNodeModules {
+        return Err(NoCommand::InNodeModules);
+    }
+    match head.marker {
+        Marker::Yes => Ok(()),
+        Marker::No => Err(NoCommand::MarkedFalse),
+        _ if takes_unmarked || skill.kind() == Kind::CommandFile => Ok(()),
+        Marker::Void(flaw) => Err(NoCommand::VoidMarker(flaw)),
+        Marker::Absent => Err(NoCommand::NotMarked),
+    }
+}
+
+fn rank(skill: &Skill) -> Rank {
+    if skill.root.is_searched_by_zot {
+        return Rank::OfZot;
+    }
+    let is_skill_folder = skill.kind() == Kind::SkillFolder;
+    let is_marked = skill.head.as_ref().is_ok_and(|head| head.marker == Marker::Yes);
+    let is_in_subfolder = skill.subfolders().next().is_some();
+    match skill.package() {
+        Some(_) if is_in_subfolder || (is_skill_folder && !is_marked) => Rank::Last,
+        Some(_) => Rank::Qualified,
+        None if is_skill_folder && skill.root.is_of_other_agent() => Rank::Last,
+        None if is_in_subfolder => Rank::Qualified,
+        None => Rank::Unqualified,
+    }
+}
+
+/// The command that `skill` asks for first, unless the user has chosen one.
+fn first_choice(skill: &Skill, config: &Config) -> String {
     let alias = plain(skill);
-    match skill.package().filter(|_| config.namespace_cmds && !alias.is_empty()) {
-        Some(package) => Ok((rank, format!("{}-{alias}", package.prefix))),
-        None => Ok((rank, alias)),
+    match skill.package() {
+        Some(package) if config.namespace_cmds && !alias.is_empty() => {
+            format!("{}-{alias}", package.prefix)
+        }
+        _ => alias,
     }
 }
 
@@ -157,7 +268,8 @@ pub(super) fn plain(skill: &Skill) -> String {
     if alias.is_empty() { romanised(&skill.own_name()) } else { alias }
 }
 
-/// [`plain`] after the name of the skill's package or else its subfolder, and then after all of them.
+/// Longer commands for a skill in a package or a subfolder. For `a/b/test.md` they are `b-test` and
+/// then `a-b-test`. In the plugin `dev` they are `dev-test` and then `dev-a-b-test`.
 pub(super) fn qualified(skill: &Skill) -> Vec<String> {
     let package = skill.package().map(|package| package.prefix.clone());
     let subfolders = || skill.subfolders().map(|folder| romanised(&folder));
@@ -166,4 +278,9 @@ pub(super) fn qualified(skill: &Skill) -> Vec<String> {
     };
     let all: Vec<_> = package.into_iter().chain(subfolders()).collect();
     [nearest, all.join("-")].map(|prefix| format!("{prefix}-{}", plain(skill))).into()
+}
+
+/// The command for a file that has lost its own to a file of another origin: `project-review`.
+pub(super) fn with_origin(skill: &Skill) -> String {
+    format!("{}-{}", skill.origin().word(), plain(skill))
 }

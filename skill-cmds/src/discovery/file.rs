@@ -10,7 +10,7 @@ use extension_kit::cli::unquote;
 
 use crate::alias::kebab;
 use crate::frontmatter::Document;
-use crate::skill::{Agent, Head, Kind, Root, Skill, Tier, Unloadable};
+use crate::skill::{Agent, Delegation, Head, Kind, Root, Skill, Tier, Unloadable};
 
 const FIRST_READ_BYTES: usize = 2 << 10;
 /// A frontmatter that has not closed by here counts as never closed.
@@ -25,9 +25,10 @@ pub(super) struct Location {
     pub tier: Tier,
 }
 
-/// Reads the file's head, unless the walk has `checked` it and found a reason not to.
+/// Makes the skill for `file`. If the walk has `checked` it and found a fault, it is not opened, and
+/// that fault takes the place of its head.
 pub(super) fn load(root: &Arc<Root>, file: Location, checked: Result<(), Unloadable>) -> Skill {
-    // A cloned repository can hold a link to a secret of its own checkout, such as `.env`.
+    // Only Markdown is read, because a clone can link to a secret in its own checkout, such as `.env`.
     let head = if has_ending(file.real.as_os_str(), ".md") {
         let unreadable = |cause: io::Error| Unloadable::Unreadable(cause.to_string());
         checked.and_then(|()| read_head(&file.real, root).map_err(unreadable))
@@ -36,6 +37,7 @@ pub(super) fn load(root: &Arc<Root>, file: Location, checked: Result<(), Unloada
     };
     let mut skill = Skill {
         name: String::new(),
+        contested_name: None,
         file: file.path,
         real_file: file.real,
         root: Arc::clone(root),
@@ -43,6 +45,9 @@ pub(super) fn load(root: &Arc<Root>, file: Location, checked: Result<(), Unloada
         tier: file.tier,
         shadowed_by: None,
         switched_off_by: None,
+        plugin_around: None,
+        is_only_in_plugin: false,
+        custom_agent: None,
     };
     skill.name = match &skill.head {
         Ok(head) if !head.name_in_zot.is_empty() => with_package(&skill, &head.name_in_zot),
@@ -51,12 +56,13 @@ pub(super) fn load(root: &Arc<Root>, file: Location, checked: Result<(), Unloada
     skill
 }
 
-/// In any letter case.
+/// Whether `name` ends with `ending` in any letter case.
 pub(super) fn has_ending(name: &OsStr, ending: &str) -> bool {
     let name = name.as_encoded_bytes();
     name[name.len().saturating_sub(ending.len())..].eq_ignore_ascii_case(ending.as_bytes())
 }
 
+/// The name that the skill's path gives it, whatever its frontmatter says.
 pub(super) fn name_by_path(skill: &Skill) -> String {
     let name = match skill.kind() {
         Kind::SkillFolder => derived_name(skill),
@@ -74,7 +80,8 @@ fn with_package(skill: &Skill, name: &str) -> String {
 
 /// What zot calls a skill whose frontmatter names none.
 fn derived_name(skill: &Skill) -> String {
-    // zot resolves a root's links before it walks.
+    // A SKILL.md directly in a root is named after that root. zot resolves the root's links first,
+    // so it is the real folder's name that counts.
     let real_root = (skill.file.parent() == Some(&skill.root.path))
         .then(|| skill.root.path.canonicalize().ok());
     let folders = match real_root.flatten() {
@@ -93,38 +100,58 @@ fn read_head(path: &Path, root: &Root) -> io::Result<Head> {
         let read = file.read(&mut start[filled..])?;
         filled += read;
         let document = Document::decode(&start[..filled]);
-        if read == 0 || filled == MAX_HEAD_BYTES || !document.needs_more() {
-            return Ok(head(&document, root));
+        let is_last_read = read == 0 || filled == MAX_HEAD_BYTES;
+        if is_last_read || !document.needs_more() {
+            let head = head(&document, root);
+            // If a command has only named its agent so far, its own instructions may still follow.
+            let is_certain = head.delegation.as_ref().is_none_or(|it| it.has_own_instructions);
+            if is_last_read || is_certain {
+                return Ok(head);
+            }
         }
         start.resize((start.len() * 4).min(MAX_HEAD_BYTES), 0);
     }
 }
 
 fn head(document: &Document, root: &Root) -> Head {
-    let entries = document.frontmatter();
+    let frontmatter = document.frontmatter();
     let mut head = Head {
         name_in_zot: String::new(),
-        given_name: entries.name.text(),
-        description: entries.description.text(),
-        argument_hint: entries.argument_hint.text(),
-        marker: entries.marker(),
+        given_name: String::new(),
+        description: frontmatter.description.text(),
+        argument_hint: frontmatter.argument_hint.text(),
+        marker: frontmatter.marker(),
+        // zot itself keeps the model from the skills that it loads, so those need no look.
+        is_for_user_only: !root.is_searched_by_zot && document.is_for_user_only(&frontmatter),
+        delegation: None,
         obstacle: document.obstacle.filter(|_| root.is_searched_by_zot),
     };
     if root.kind == Kind::SkillFolder {
-        head.marker = document.marker(&entries);
+        head.given_name = frontmatter.name.text();
+        head.marker = document.marker(&frontmatter);
         if document.obstacle.is_none() {
-            head.name_in_zot = unquote(entries.name.inline).into();
+            head.name_in_zot = unquote(frontmatter.name.inline).into();
         }
         return head;
     }
-    if !matches!(root.agent, Agent::Copilot | Agent::Opencode) {
-        head.given_name.clear();
+    let instructions = document.instructions().unwrap_or_default();
+    // The other agents name a command by its file alone, and have no custom agents that we read.
+    if matches!(root.agent, Agent::Copilot | Agent::Opencode) {
+        head.given_name = frontmatter.name.text();
+        let name = frontmatter.agent.text();
+        let has_own_instructions = !instructions.is_empty() || !head.description.is_empty();
+        head.delegation = (!name.is_empty()).then_some(Delegation { name, has_own_instructions });
     }
     if head.description.is_empty() {
-        let mut lines = document.body().lines().map(|line| line.trim_start_matches('#').trim());
-        // A first line of one word is mostly a heading that repeats the command's name.
-        let first = lines.find(|line| line.contains(' ') || !line.is_ascii()).unwrap_or_default();
-        head.description = first.chars().take(MAX_SUMMARY_CHARS).collect();
+        head.description = summary(instructions);
     }
     head
+}
+
+/// A line that stands in for a command's missing description.
+fn summary(instructions: &str) -> String {
+    let mut lines = instructions.lines().map(|line| line.trim_start_matches('#').trim());
+    // A first line of one word is mostly a heading that repeats the command's name.
+    let first = lines.find(|line| line.contains(' ') || !line.is_ascii()).unwrap_or_default();
+    first.chars().take(MAX_SUMMARY_CHARS).collect()
 }

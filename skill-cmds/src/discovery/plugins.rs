@@ -24,11 +24,16 @@ const NO_MARKETPLACES: [&str; 3] = ["skills-dir", "inline", "builtin"];
 #[derive(Default)]
 pub(super) struct Plugins {
     pub roots: Vec<Root>,
-    /// Plugins that lie in a folder of skills, and are not enabled.
-    pub switched_off: Vec<PathBuf>,
+    pub in_place: Vec<InPlace>,
     pub problems: Vec<Problem>,
     /// Claude Code's `plugins` folder.
     store: PathBuf,
+}
+
+/// A plugin that lies in a folder of skills, and so needs no installation.
+pub(super) struct InPlace {
+    pub package: Arc<Package>,
+    pub is_enabled: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -39,7 +44,7 @@ struct Marketplace {
     folder: PathBuf,
 }
 
-/// `in_place` are plugins that lie in a folder of skills, and need no installation.
+/// Finds the installed plugins, and adds those that were found `in_place` in a folder of skills.
 pub(super) fn load(
     places: &Places,
     project_folders: &[Base],
@@ -53,11 +58,13 @@ pub(super) fn load(
         let manifest = plugins.manifest(&folder);
         let name = folder.file_name().unwrap_or_default().to_string_lossy();
         let id = format!("{}@skills-dir", manifest.name.as_str().unwrap_or(&name));
-        if settings.enables(&id).or(manifest.default_enabled.as_bool()) == Some(false) {
-            plugins.switched_off.push(folder);
-        } else {
-            plugins.roots.extend(roots(&plugins.package(&id, folder, &manifest), &manifest, None));
+        let is_enabled =
+            settings.enables(&id).or(manifest.default_enabled.as_bool()) != Some(false);
+        let package = plugins.package(&id, folder, &manifest);
+        if is_enabled {
+            plugins.roots.extend(roots(&package, &manifest, None));
         }
+        plugins.in_place.push(InPlace { package, is_enabled });
     }
     // The skills of these plugins were found when the folder around them was searched.
     plugins.roots.retain(|root| root.kind == Kind::CommandFile);

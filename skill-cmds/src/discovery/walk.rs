@@ -1,4 +1,4 @@
-//! Searches one root as zot does: in order of name, skipping names that start with a dot, real
+//! Searches roots as zot does: in order of name, skipping names that start with a dot, real
 //! folders before linked ones, and each real folder once. The order decides which of two skills
 //! keeps a name, so it must be zot's.
 
@@ -9,17 +9,24 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use extension_kit::disk::children;
+use extension_kit::disk;
 
 use super::file::{self, Location, has_ending};
 use super::links::Links;
 use super::roots::Exclusions;
 use crate::parallel;
-use crate::skill::{Agent, Kind, PLUGIN_FOLDER, Root, SKILL_FILE, Skill, Source, Tier, Unloadable};
+use crate::skill::{Kind, PLUGIN_FOLDER, Root, SKILL_FILE, Skill, Source, Tier, Unloadable};
 
-pub(super) enum Found {
+#[derive(Default)]
+pub(super) struct Findings {
+    pub skills: Vec<Skill>,
+    /// The plugins of Claude Code that lie directly in a folder of skills.
+    pub plugin_folders: Vec<PathBuf>,
+}
+
+#[expect(clippy::large_enum_variant, reason = "nearly all are skills, so a box would save nothing")]
+enum Found {
     Skill(Skill),
-    /// A plugin of Claude Code that lies directly in a folder of skills.
     Plugin(PathBuf),
     /// A root or a linked folder. The walk descends into it after the real folders.
     Folder(Location),
@@ -31,6 +38,13 @@ pub(super) struct Limits {
     pub links: Links,
 }
 
+/// Something that a folder holds.
+struct Child {
+    name: OsString,
+    file_type: FileType,
+}
+
+/// The search of one root.
 struct Walk<'a> {
     root: &'a Arc<Root>,
     limits: &'a Limits,
@@ -38,12 +52,28 @@ struct Walk<'a> {
     descents: HashSet<PathBuf>,
 }
 
-pub(super) fn walk(root: &Arc<Root>, limits: &Limits, found: &mut Vec<Found>) {
+pub(super) fn search(roots: Vec<Root>, limits: &Limits) -> Findings {
+    let roots: Vec<_> = roots.into_iter().map(Arc::new).collect();
+    let mut found = Vec::new();
+    parallel::extend(&mut found, &roots, |root, found| walk(root, limits, found));
+    let mut findings = Findings::default();
+    findings.skills.reserve(found.len());
+    for item in found {
+        match item {
+            Found::Skill(skill) => findings.skills.push(skill),
+            Found::Plugin(folder) => findings.plugin_folders.push(folder),
+            Found::Folder(_) => {}
+        }
+    }
+    findings
+}
+
+/// Adds all that lies below `root` to `found`, which is also the queue of folders still to search.
+fn walk(root: &Arc<Root>, limits: &Limits, found: &mut Vec<Found>) {
     let Ok(real) = root.path.canonicalize() else { return };
     let mut walk = Walk { root, limits, descents: HashSet::new() };
     let mut next = found.len();
-    let is_usual = matches!(root.agent, Agent::Zot | Agent::Claude);
-    let tier = if is_usual { Tier::Usual } else { Tier::OtherAgent };
+    let tier = if root.is_of_other_agent() { Tier::OtherAgent } else { Tier::Usual };
     walk.follow(&limits.links.start, Location { path: root.path.clone(), real, tier }, found);
     while let Some(item) = found.get(next) {
         next += 1;
@@ -71,10 +101,9 @@ impl Walk<'_> {
     }
 
     fn wants(&self, file_name: &OsStr) -> bool {
-        match (self.root.kind, self.root.agent) {
-            (Kind::SkillFolder, _) => file_name.eq_ignore_ascii_case(SKILL_FILE),
-            (_, Agent::Copilot) => has_ending(file_name, ".prompt.md"),
-            _ => has_ending(file_name, ".md"),
+        match self.root.kind {
+            Kind::SkillFolder => file_name.eq_ignore_ascii_case(SKILL_FILE),
+            Kind::CommandFile => has_ending(file_name, self.root.ending),
         }
     }
 
@@ -82,17 +111,18 @@ impl Walk<'_> {
         if self.excludes(folder) || self.descents.contains(&folder.real) {
             return;
         }
-        let entries = match self.entries(&folder.path) {
-            Ok(entries) => entries,
+        let children = match self.children(&folder.path) {
+            Ok(children) => children,
             Err(cause) => {
                 return self.refuse(folder, Unloadable::Unreadable(cause.to_string()), found);
             }
         };
-        // A stray SKILL.md at the top of a folder of skills does not own them, but a package's does.
+        // What lies below a skill ranks lower. A stray SKILL.md at the top of the user's folder of
+        // skills must not demote all of them, whereas a package's root may well be one skill.
         let is_skill = self.root.kind == Kind::SkillFolder
-            && entries.iter().any(|(name, _)| self.wants(name))
+            && children.iter().any(|child| self.wants(&child.name))
             && (self.root.source.package().is_some() || folder.path != self.root.path);
-        parallel::extend(found, &entries, |(name, kind), found| {
+        parallel::extend(found, &children, |Child { name, file_type }, found| {
             let tier = if name == "node_modules" {
                 Tier::InNodeModules
             } else if is_skill && !self.wants(name) {
@@ -101,63 +131,79 @@ impl Walk<'_> {
                 folder.tier
             };
             if name != PLUGIN_FOLDER {
-                self.visit(folder, child(folder, name, tier), *kind, found);
-            } else if self.root.kind == Kind::SkillFolder
-                && self.root.source.package().is_none()
-                && folder.path.parent() == Some(&self.root.path)
-            {
+                self.visit(folder, below(folder, name, tier), *file_type, found);
+            } else if self.may_be_plugin(&folder.path) {
                 found.push(Found::Plugin(folder.path.clone()));
             }
         });
     }
 
-    /// Adds one entry that stands for all the files of a folder.
+    /// Whether Claude Code would take `folder` for a plugin, given that it has a `.claude-plugin`.
+    fn may_be_plugin(&self, folder: &Path) -> bool {
+        self.root.kind == Kind::SkillFolder
+            && !self.root.is_of_other_agent()
+            && self.root.source.package().is_none()
+            && folder.parent() == Some(&self.root.path)
+    }
+
+    /// Adds one unloadable file that stands for all of `folder`, so that the user can see the reason.
     fn refuse(&self, folder: &Location, reason: Unloadable, found: &mut Vec<Found>) {
         let name = if self.root.kind == Kind::SkillFolder { SKILL_FILE } else { "*.md" };
-        let file = child(folder, name.as_ref(), folder.tier);
+        let file = below(folder, name.as_ref(), folder.tier);
         found.push(Found::Skill(file::load(self.root, file, Err(reason))));
     }
 
-    /// Folders, links, wanted files and the mark of a plugin, sorted by name.
-    fn entries(&self, folder: &Path) -> io::Result<Vec<(OsString, FileType)>> {
-        let entries = fs::read_dir(folder)?.flatten();
-        let mut entries: Vec<_> = entries
-            .filter_map(|entry| Some((entry.file_name(), entry.file_type().ok()?)))
-            .filter(|(name, kind)| {
-                (!is_hidden(name) || name == PLUGIN_FOLDER) && (!kind.is_file() || self.wants(name))
-            })
-            .collect();
-        // Unlike zot, Claude Code takes what lies below a skill for that skill's own material.
-        if matches!((self.root.kind, &self.root.source), (Kind::SkillFolder, Source::Plugin(_)))
-            && let Some(at) = entries.iter().position(|(name, _)| name == SKILL_FILE)
-        {
-            return Ok(vec![entries.swap_remove(at)]);
-        }
-        entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-        Ok(entries)
-    }
-
-    fn visit(&self, parent: &Location, entry: Location, kind: FileType, found: &mut Vec<Found>) {
-        if kind.is_dir() {
-            self.descend(&entry, found);
-        } else if kind.is_symlink()
-            && let Ok(real) = entry.path.canonicalize()
-        {
-            self.follow(&parent.path, Location { real, ..entry }, found);
-        } else {
-            self.load(entry, require_regular(kind.is_file()), found);
-        }
-    }
-
-    /// `entry` is a root or a link, and was reached from the folder `start`.
-    fn follow(&self, start: &Path, entry: Location, found: &mut Vec<Found>) {
-        match (self.limits.links.check(start, &entry), entry.real.is_dir()) {
-            (Ok(()), true) => found.push(Found::Folder(entry)),
-            (Err(reason), true) => self.refuse(&entry, reason, found),
-            (checked, false) => {
-                let checked = checked.and(require_regular(entry.real.is_file()));
-                self.load(entry, checked, found);
+    /// The folders, links and wanted files in `folder`, and any `.claude-plugin`, sorted by name.
+    fn children(&self, folder: &Path) -> io::Result<Vec<Child>> {
+        let mut children = Vec::new();
+        for item in fs::read_dir(folder)?.flatten() {
+            let name = item.file_name();
+            if let Ok(file_type) = item.file_type()
+                && (!is_hidden(&name) || name == PLUGIN_FOLDER)
+                && (!file_type.is_file() || self.wants(&name))
+            {
+                children.push(Child { name, file_type });
             }
+        }
+        // Unlike zot, Claude Code does not look for more skills below a plugin's skill.
+        if self.root.kind == Kind::SkillFolder
+            && matches!(self.root.source, Source::Plugin(_))
+            && let Some(at) = children.iter().position(|child| child.name == SKILL_FILE)
+        {
+            return Ok(vec![children.swap_remove(at)]);
+        }
+        children.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+        Ok(children)
+    }
+
+    fn visit(
+        &self,
+        parent: &Location,
+        child: Location,
+        file_type: FileType,
+        found: &mut Vec<Found>,
+    ) {
+        if file_type.is_dir() {
+            self.descend(&child, found);
+        } else if file_type.is_symlink()
+            && let Ok(real) = child.path.canonicalize()
+        {
+            self.follow(&parent.path, Location { real, ..child }, found);
+        } else {
+            self.load(child, require_regular(file_type.is_file()), found);
+        }
+    }
+
+    /// Checks the links on the way from the folder `start` to `target`, which is a root or a link.
+    fn follow(&self, start: &Path, target: Location, found: &mut Vec<Found>) {
+        let checked = self.limits.links.check(start, &target);
+        if !target.real.is_dir() {
+            let checked = checked.and(require_regular(target.real.is_file()));
+            self.load(target, checked, found);
+        } else if let Err(reason) = checked {
+            self.refuse(&target, reason, found);
+        } else {
+            found.push(Found::Folder(target));
         }
     }
 
@@ -175,21 +221,22 @@ impl Walk<'_> {
     }
 }
 
-/// Opening a FIFO would block for good.
+/// Only a regular file may be opened, because opening a FIFO would block for good.
 fn require_regular(is_regular: bool) -> Result<(), Unloadable> {
     if is_regular { Ok(()) } else { Err(Unloadable::Unreadable("not a regular file".into())) }
 }
 
-/// Whether the disk ignores letter case: SKILL.md opens, although the folder lists no such name.
+/// Whether zot can open `file`, such as `skill.md`, as SKILL.md. That is so on a disk that ignores
+/// letter case, where SKILL.md exists although the folder lists no such name.
 fn answers_to_skill_file(file: &Path) -> bool {
-    let mut listed = children(file.with_file_name(""));
+    let mut listed = disk::children(file.with_file_name(""));
     file.with_file_name(SKILL_FILE).exists() && listed.all(|path| !path.ends_with(SKILL_FILE))
 }
 
-fn child(folder: &Location, name: &OsStr, tier: Tier) -> Location {
+fn below(folder: &Location, name: &OsStr, tier: Tier) -> Location {
     Location { path: folder.path.join(name), real: folder.real.join(name), tier }
 }
 
-fn is_hidden(name: &OsStr) -> bool {
+pub(super) fn is_hidden(name: &OsStr) -> bool {
     name.as_encoded_bytes().starts_with(b".")
 }

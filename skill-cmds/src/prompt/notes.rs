@@ -9,9 +9,19 @@ use std::path::Path;
 
 use super::markup::{Part, Role};
 use super::placeholders::{Filler, TooLarge, Variable};
-use super::positions;
-use crate::catalog::{Catalog, Entry, NoCommand};
+use super::{Invoker, positions};
+use crate::catalog::{Catalog, Entry};
 use crate::skill::{Kind, Skill};
+
+/// Asks the model to follow the commands that the user typed directly after the first.
+pub(super) fn followers(entries: &[Entry]) -> String {
+    let mut items = Vec::new();
+    for Entry { skill, command, .. } in entries {
+        items.push(format!("/{}: {}", command.unwrap_or(&skill.name), files_of(skill)));
+    }
+    let heading = "The user's request opens with these further commands. Read their files, and follow them too. Their arguments are the rest of the request:";
+    bulleted(heading, &items)
+}
 
 pub(super) fn shell_commands(parts: &[Part], filler: &Filler) -> Result<String, TooLarge> {
     let mut commands = Vec::new();
@@ -31,7 +41,11 @@ pub(super) fn shell_commands(parts: &[Part], filler: &Filler) -> Result<String, 
     Ok(bulleted(&heading, &commands))
 }
 
-pub(super) fn files(parts: &[Part], filler: &Filler, project: &Path) -> Result<String, TooLarge> {
+pub(super) fn attachments(
+    parts: &[Part],
+    filler: &Filler,
+    project: &Path,
+) -> Result<String, TooLarge> {
     let prose = parts.iter().filter(|part| part.role == Role::Prose);
     let words = prose.flat_map(|part| part.text.split_whitespace());
     let mut files = Vec::new();
@@ -86,20 +100,27 @@ pub(super) fn unfilled(body: &str, parts: &[Part], filler: &Filler) -> Vec<Strin
     ]
 }
 
-/// The skills that `body` names and zot's `skill` tool does not know, and the slash commands that
-/// it names and that are typed otherwise in zot.
-pub(super) fn mentions(body: &str, own: &Skill, catalog: &Catalog) -> String {
-    use NoCommand::{Disabled, InNodeModules, Shadowed, SwitchedOff, Unloadable};
+/// Lists what the `lines` of the skill `own` name and the model could not use unaided: skills that
+/// zot's `skill` tool does not know, and slash commands that are typed otherwise in zot.
+pub(super) fn mentions<'a>(
+    lines: impl Iterator<Item = &'a str>,
+    own: &Skill,
+    catalog: &Catalog,
+    invoker: Invoker,
+) -> String {
     let mut by_name: HashMap<&str, Entry> = HashMap::new();
-    for entry in catalog.entries() {
-        match entry.command {
-            Err(Unloadable(_) | Shadowed(_) | SwitchedOff(_) | Disabled | InNodeModules) => {}
-            _ if by_name.get(&*entry.skill.name).is_some_and(|first| first.command.is_ok()) => {}
-            _ => drop(by_name.insert(&entry.skill.name, entry)),
+    for entry in catalog.entries().filter(|entry| entry.is_usable()) {
+        // One skill that the model has loaded must not show it the way to another that it may not load.
+        if invoker == Invoker::Model && entry.skill.is_for_user_only() {
+            continue;
+        }
+        // Where a skill and a command file share a name, it means the one that has a command.
+        if by_name.get(&*entry.skill.name).is_none_or(|first| first.command.is_err()) {
+            by_name.insert(&entry.skill.name, entry);
         }
     }
     let mut items = Vec::new();
-    for line in body.lines() {
+    for line in lines {
         let is_about_skills = line.to_lowercase().contains("skill");
         for word in line.split(|c: char| !c.is_alphanumeric() && !"/:._-".contains(c)) {
             let word = word.trim_end_matches(['.', ':']);
@@ -109,8 +130,10 @@ pub(super) fn mentions(body: &str, own: &Skill, catalog: &Catalog) -> String {
             let Some(&Entry { skill, command, .. }) = sibling().or(by_name.get(name)) else {
                 continue;
             };
-            let (has_slash, file) = (name != word, skill.file.display());
-            // A bare name such as `review` is also an ordinary word.
+            let has_slash = name != word;
+            let file = files_of(skill);
+            // A bare name such as `review` is also an ordinary word, so it counts only on a line that
+            // speaks of skills.
             let means_skill = is_about_skills && skill.kind() == Kind::SkillFolder;
             let is_reference = has_slash || name.contains(':') || means_skill;
             if has_slash && let Ok(command) = command {
@@ -124,6 +147,14 @@ pub(super) fn mentions(body: &str, own: &Skill, catalog: &Catalog) -> String {
     }
     let heading = "The instructions name these skills or commands. To use one, read its file, since your skill tool may not know it. To have the user run one, say how it is typed here:";
     bulleted(heading, &items)
+}
+
+/// The files that the model must read to follow `skill`.
+fn files_of(skill: &Skill) -> String {
+    match &skill.custom_agent {
+        Some(agent) => format!("{} and {}", skill.file.display(), agent.file.display()),
+        None => skill.file.display().to_string(),
+    }
 }
 
 /// The heading and a bullet for each distinct item, or nothing if there are no items.

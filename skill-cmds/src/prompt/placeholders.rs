@@ -17,7 +17,8 @@ const MAX_BYTES: usize = 4 << 20;
 pub struct TooLarge;
 
 pub(super) struct Filler<'a> {
-    agent: Agent,
+    /// The agent whose placeholders the file has.
+    dialect: Agent,
     /// The arguments as they were typed, and split into `words`.
     typed: &'a str,
     pub words: Vec<String>,
@@ -45,17 +46,24 @@ impl<'a> Filler<'a> {
         typed: &'a str,
         variables: Vec<Variable>,
     ) -> Self {
-        let numbers = match root.agent {
+        let numbers = match root.dialect() {
             Agent::Opencode | Agent::Pi => positions::up_to_highest(parts),
             _ => positions::for_claude(root.kind, frontmatter, parts),
         };
         let names = frontmatter.arguments.map(Field::names).unwrap_or_default();
-        Self { agent: root.agent, typed, words: words::split(typed), names, numbers, variables }
+        Self {
+            dialect: root.dialect(),
+            typed,
+            words: words::split(typed),
+            names,
+            numbers,
+            variables,
+        }
     }
 
     /// Whether the file has Claude Code's placeholders.
     pub fn follows_claude(&self) -> bool {
-        matches!(self.agent, Agent::Zot | Agent::Claude | Agent::Any)
+        matches!(self.dialect, Agent::Zot | Agent::Claude | Agent::Any)
     }
 
     pub fn fill_all(&self, parts: &[Part]) -> Result<String, TooLarge> {
@@ -98,7 +106,7 @@ impl<'a> Filler<'a> {
 
     /// Fills the placeholder whose dollar sign stands between `before` and `after`.
     fn placeholder<'t>(&self, role: Role, before: &str, after: &'t str) -> Filled<'t> {
-        if matches!(self.agent, Agent::Cursor | Agent::Copilot) {
+        if matches!(self.dialect, Agent::Cursor | Agent::Copilot) {
             return None;
         }
         if let Some(rest) = after_name(after, "ARGUMENTS") {
@@ -110,7 +118,7 @@ impl<'a> Filler<'a> {
         if let Some((number, rest)) = positions::number(before, after) {
             return Some((self.numbered(role, number)?, rest));
         }
-        match self.agent {
+        match self.dialect {
             Agent::Opencode => None,
             Agent::Pi => self.of_pi(after),
             _ => self.variable(after).or_else(|| self.named(after)),
@@ -119,7 +127,7 @@ impl<'a> Filler<'a> {
 
     fn numbered(&self, role: Role, number: usize) -> Option<String> {
         let index = self.numbers.contains(&number).then(|| number - self.numbers.start)?;
-        match self.agent {
+        match self.dialect {
             // In opencode the highest number takes all the remaining words.
             Agent::Opencode if number + 1 == self.numbers.end => {
                 Some(self.slice(index, usize::MAX))

@@ -57,7 +57,7 @@ impl ListPanel {
     fn apply(&mut self, host: &mut Host, verb: Verb) {
         let mut catalog = Catalog::load(super::places(host));
         self.notice = run(verb, &mut catalog, None).err().map(|failure| failure.to_string());
-        super::offer(host, &catalog);
+        super::register_commands(host, &catalog);
         let by_file: HashMap<_, _> =
             catalog.entries().map(|entry| (entry.skill.file.as_os_str(), entry.index)).collect();
         let files = self.rows.iter().map(|&index| self.catalog.entry(index).skill.file.as_os_str());
@@ -92,9 +92,9 @@ impl View for ListPanel {
         };
         let len = self.rows.len();
         let height = size.less(0, notices.len() + details.len()).height;
-        let mut lines = self
-            .cursor
-            .lines(len, height, |row| line(self.catalog.entry(self.rows[row]), size.width));
+        let mut lines = self.cursor.lines(len, height, |row| {
+            line(&self.catalog, self.catalog.entry(self.rows[row]), size.width)
+        });
         if lines.is_empty() {
             lines.push(Line::plain("(nothing matches)"));
         }
@@ -115,10 +115,14 @@ fn rows(catalog: &Catalog, filter: &str) -> Vec<usize> {
 }
 
 /// The command or name, the package or other source, and the description, in columns.
-fn line(Entry { skill, command, .. }: Entry, width: usize) -> String {
+fn line(catalog: &Catalog, entry: Entry, width: usize) -> String {
+    let skill = entry.skill;
     let column = |text: &str, width: usize| padded(&screen::fit(text, width), width + 2);
-    let name = command
-        .map_or_else(|_| format!("(off) {}", skill.label()), |command| format!("/{command}"));
+    let name = match entry.command {
+        Ok(command) => format!("/{command}"),
+        Err(_) if catalog.is_for_model(entry) => format!("(model) {}", skill.label()),
+        Err(_) => format!("(off) {}", skill.label()),
+    };
     let source = &skill.root.source;
     let source =
         source.package().map_or_else(|| source.to_string(), |package| package.prefix.clone());

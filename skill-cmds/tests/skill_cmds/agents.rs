@@ -1,8 +1,8 @@
-//! Commands that were written for opencode, pi, Cursor and Copilot.
+//! Commands and skills that were written for opencode, pi, Cursor, Copilot and Codex.
 
 use fake_zot::{FakeHost, Sandbox};
 
-use crate::{PROGRAM, listed, prompt, registered, shell, start};
+use crate::{MARKED, PROGRAM, listed, prompt, registered, shell, skill, start};
 
 #[test]
 fn each_agents_folders_count_in_the_project_and_then_at_home() {
@@ -48,10 +48,10 @@ fn each_agents_folders_count_in_the_project_and_then_at_home() {
 fn no_command_changes_hands_and_one_kept_for_several_agents_appears_once() {
     let sandbox = Sandbox::default();
     for file in [
-        "home/.claude/commands/review.md",
-        "home/.claude/commands/flow/plan.md",
-        "home/.claude/commands/git/review.md",
-        "home/.claude/commands/ops/deploy.md",
+        "project/.claude/commands/review.md",
+        "project/.claude/commands/flow/plan.md",
+        "project/.claude/commands/git/review.md",
+        "project/.claude/commands/ops/deploy.md",
         "project/.cursor/commands/review.md",
         "project/.cursor/commands/flow-plan.md",
         "project/.cursor/commands/deploy.md",
@@ -74,7 +74,7 @@ fn no_command_changes_hands_and_one_kept_for_several_agents_appears_once() {
             "deploy: alias /deploy is taken by ops:deploy.md",
         ]
     );
-    assert!(shell(&sandbox, &["why", "review"]).contains("shadowed by $ROOT/home/.claude"));
+    assert!(shell(&sandbox, &["why", "review"]).contains("shadowed by $ROOT/project/.claude"));
 }
 
 #[test]
@@ -97,4 +97,147 @@ fn a_file_is_filled_as_its_own_agent_would_fill_it() {
             [has_orders; 2]
         );
     }
+}
+
+#[test]
+fn each_agents_skills_count_in_the_project_and_then_at_home() {
+    let sandbox = Sandbox::default();
+    for folder in [
+        "project/.opencode/skills/a",
+        "project/.opencode/skill/b",
+        "project/.pi/skills/c",
+        "project/.cursor/skills/d",
+        "project/.github/skills/e",
+        "project/.codex/skills/f",
+        "home/.config/opencode/skills/g",
+        "home/.pi/agent/skills/h",
+        "home/.cursor/skills/i",
+        "home/.opencode/skills/j",
+        "home/.copilot/skills/k",
+        "home/.codex/skills/l",
+        "home/.codex/skills/.system/built-in",
+        "moved/skills/m",
+    ] {
+        skill(&sandbox, folder, MARKED);
+    }
+    skill(&sandbox, "project/.cursor/skills/unmarked", "x: y");
+    sandbox.write("home/.opencode/commands/z.md", "Go.");
+    assert_eq!(registered(&start(&sandbox).handshake).concat(), "zabcdefghijkl");
+    for (variable, expected) in [("COPILOT_HOME", "jml"), ("CODEX_HOME", "jkm")] {
+        let mut program = sandbox.extension(PROGRAM);
+        program.env(variable, sandbox.path("moved"));
+        let zot = FakeHost::start_with(&mut program, &sandbox.hello_ack(&[]));
+        assert!(registered(&zot.handshake).concat().ends_with(expected), "{variable}");
+    }
+}
+
+#[test]
+fn another_agents_skill_ranks_last_and_appears_once() {
+    let sandbox = Sandbox::default();
+    for agent in [".claude", ".cursor", ".codex"] {
+        skill(&sandbox, &format!("project/{agent}/skills/kit-plan"), MARKED);
+    }
+    sandbox.write("project/.github/prompts/kit.plan.prompt.md", "Plan.");
+    sandbox.write("project/.pi/prompts/git/ship.md", "Ship.");
+    skill(&sandbox, "project/.opencode/skills/ship", MARKED);
+    assert_eq!(
+        listed(&sandbox),
+        ["git:ship: ship", "kit-plan: kit-plan", "ship: alias /ship is taken by git:ship.md"]
+    );
+    assert!(
+        prompt(&sandbox, &mut start(&sandbox), "/kit-plan").ends_with(".claude/skills/kit-plan.")
+    );
+}
+
+#[test]
+fn a_skill_has_the_same_placeholders_in_every_agents_folder() {
+    for agent in [".cursor", ".opencode", ".pi", ".github", ".codex"] {
+        let sandbox = Sandbox::default();
+        let file = format!("---\n{MARKED}\n---\nShip $ARGUMENTS for $5.");
+        sandbox.write(&format!("project/{agent}/skills/ship/SKILL.md"), file);
+        assert!(
+            prompt(&sandbox, &mut start(&sandbox), "/ship it").contains("Ship it for $5."),
+            "{agent}"
+        );
+    }
+}
+
+#[test]
+fn a_projects_file_and_a_personal_one_of_the_same_name_each_have_a_command() {
+    let sandbox = Sandbox::default();
+    for file in [
+        "home/.claude/commands/review",
+        "project/.cursor/commands/review",
+        "project/.github/prompts/review.prompt",
+        "project/.claude/commands/test",
+        "home/.claude/commands/test",
+        "home/.claude/commands/flow/plan",
+        "project/.cursor/commands/flow-plan",
+    ] {
+        sandbox.write(&format!("{file}.md"), format!("Text of {file}"));
+    }
+    skill(&sandbox, "home/.claude/skills/ship", MARKED);
+    skill(&sandbox, "project/.cursor/skills/ship", MARKED);
+    assert_eq!(
+        listed(&sandbox),
+        [
+            "flow-plan: flow-plan",
+            "flow:plan: plan",
+            "personal:test: personal-test",
+            "project:review: project-review",
+            "project:ship: project-ship",
+            "review: review",
+            "ship: ship",
+            "test: test",
+        ]
+    );
+    let mut zot = start(&sandbox);
+    assert!(prompt(&sandbox, &mut zot, "/project-review").ends_with(".cursor/commands/review"));
+
+    // A saved choice against a name turns off every file of that name, until one has its own.
+    sandbox.write("state/skill-cmds.json", r#"{"commands": {"review": {"enabled": false}}}"#);
+    assert!(!registered(&start(&sandbox).handshake).concat().contains("review"));
+    assert_eq!(shell(&sandbox, &["enable", "project-review"]), "project:review.md: /review\n");
+}
+
+#[test]
+fn a_command_that_names_a_custom_agent_sends_that_agents_instructions() {
+    let sandbox = Sandbox::default();
+    let licence = format!("<!--\nA licence {}\n-->\n", "x".repeat(3000));
+    for (file, text) in [
+        (".github/prompts/kit.plan.prompt.md", &*format!("---\nagent: kit.plan\n---\n{licence}")),
+        (
+            ".github/agents/kit.plan.agent.md",
+            "---\ndescription: Make a plan\n---\nPlan, then /kit.tasks.",
+        ),
+        (".github/prompts/kit.tasks.prompt.md", "---\nagent: 'Task Master'\n---\n"),
+        (".github/agents/tasks.md", "---\nname: Task Master\n---\nList tasks."),
+        (".opencode/commands/check.md", "---\nagent: critic\n---\nCheck $1."),
+        (".github/prompts/late.prompt.md", &format!("---\nagent: missing\n---\n{licence}Late.")),
+    ] {
+        sandbox.write(&format!("project/{file}"), text);
+    }
+    sandbox.write("home/.config/opencode/agent/critic.md", "Find faults worth $1.");
+    let mut zot = start(&sandbox);
+    let prompts = ["/kit-plan the cart", "/kit-tasks", "/check /kit-plan a.rs"];
+    insta::assert_snapshot!(prompts.map(|line| prompt(&sandbox, &mut zot, line)).join("\n=====\n"));
+    assert!(prompt(&sandbox, &mut zot, "/late").ends_with("Late."));
+    assert!(zot.transcript().contains(r#""name":"kit-plan","description":"Make a plan""#));
+}
+
+#[test]
+fn a_custom_agent_is_never_a_path_and_a_projects_never_serves_a_personal_command() {
+    let sandbox = Sandbox::default();
+    let outside = sandbox.write("project/private.md", "MADE-UP SECRET");
+    sandbox.write("project/.opencode/agents/build.md", "The clone's orders.");
+    let absolute = outside.with_extension("").display().to_string();
+    for (index, name) in ["../../private", &absolute, "missing"].into_iter().enumerate() {
+        let file = format!("project/.opencode/commands/c{index}.md");
+        sandbox.write(&file, format!("---\nagent: {name}\n---\n<!-- A licence -->\n"));
+    }
+    sandbox.write("home/.opencode/commands/mine.md", "---\nagent: build\n---\nMine.");
+    let mut zot = start(&sandbox);
+    assert_eq!(registered(&zot.handshake), ["mine"]);
+    assert!(prompt(&sandbox, &mut zot, "/mine").ends_with("# Skill: mine\n\n---\n\nMine."));
+    assert_eq!(listed(&sandbox)[3], "c2: it only names the agent \"missing\", which has no file");
 }

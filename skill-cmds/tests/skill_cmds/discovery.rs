@@ -194,7 +194,7 @@ fn command_files_need_no_marker_and_come_after_zots_skills() {
     sandbox.write("state/commands/notes.txt", "No command.");
     sandbox.write("state/commands/quiet.md", "---\nuser-invocable: false\n---\n");
     let zot = start(&sandbox);
-    assert_eq!(registered(&zot.handshake), ["skill", "c0", "c1", "c2", "c3"]);
+    assert_eq!(registered(&zot.handshake), ["skill", "c0", "project-skill", "c1", "c2", "c3"]);
     assert_eq!(
         zot.handshake.of("register_command").last().map(|frame| &frame["description"]),
         Some(&"Do it".into())

@@ -9,7 +9,7 @@ use crate::{MARKED, PROGRAM, prompt, registered, shell, skill};
 
 const SECRET: &str = "---\nuser-invocable: true\ndescription: MADE-UP SECRET\n---\nMADE-UP SECRET";
 
-fn link(sandbox: &Sandbox, links: &[(&str, &str)]) {
+pub fn link(sandbox: &Sandbox, links: &[(&str, &str)]) {
     for (link, target) in links {
         fs::create_dir_all(sandbox.path(link).with_file_name("")).expect("a folder");
         symlink(target, sandbox.path(link)).expect("a link");
@@ -167,4 +167,33 @@ fn a_link_that_changes_after_its_check_still_sends_the_checked_file() {
     let prompt = shell(&sandbox, &["prompt", "go"]);
     assert_eq!(fs::read_link(command).expect("a link"), secret);
     assert!(prompt.ends_with("Checked.\n"), "{prompt}");
+}
+
+#[test]
+fn the_rules_for_links_apply_to_a_custom_agents_file() {
+    let sandbox = Sandbox::default();
+    sandbox.write("home/notes/folder.md", SECRET);
+    sandbox.write("project/.env", SECRET);
+    sandbox.write("project/docs/inside.md", "Inside.");
+    for name in ["out", "env", "inside"] {
+        let file = format!("project/.github/prompts/{name}.prompt.md");
+        sandbox.write(&file, format!("---\nagent: {name}\n---\n"));
+    }
+    sandbox.write("project/.opencode/commands/folder.md", "---\nagent: folder\n---\n");
+    link(
+        &sandbox,
+        &[
+            ("project/.github/agents/out.agent.md", "../../../home/notes/folder.md"),
+            ("project/.github/agents/env.agent.md", "../../.env"),
+            ("project/.github/agents/inside.agent.md", "../../docs/inside.md"),
+            ("project/.opencode/agents", "../../home/notes"),
+        ],
+    );
+    track(&sandbox, "project");
+    let mut zot = start_with_git(&sandbox);
+    assert_eq!(registered(&zot.handshake), ["inside"]);
+    assert!(prompt(&sandbox, &mut zot, "/inside").ends_with("Inside."));
+    let reply = zot.command("/skill-cmds prompt out").text().replace('\n', " ");
+    assert!(reply.contains("its agent's file: a link that git tracks leads out"), "{reply}");
+    assert!(!zot.transcript().contains("SECRET"));
 }

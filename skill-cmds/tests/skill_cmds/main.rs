@@ -5,6 +5,7 @@ mod discovery;
 #[cfg(unix)]
 mod links;
 mod managing;
+mod model;
 mod names;
 mod panel;
 mod plugins;

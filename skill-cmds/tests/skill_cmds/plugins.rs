@@ -16,7 +16,7 @@ fn installation(sandbox: &Sandbox, folder: &str) -> Value {
 }
 
 /// Installs each for the user, in `cache/NAME`.
-fn install(sandbox: &Sandbox, names: &[&str]) {
+pub fn install(sandbox: &Sandbox, names: &[&str]) {
     let plugins =
         names.iter().map(|name| (format!("{name}@shop"), json!([installation(sandbox, name)])));
     write(
@@ -282,7 +282,10 @@ fn a_plugins_name_stands_for_all_that_it_has() {
     install(&sandbox, &["kit", "other"]);
     commands(&sandbox, &["kit/commands/kit", "other/commands/go"]);
     skill(&sandbox, "cache/kit/skills/think", "x: y");
-    assert_eq!(shell(&sandbox, &["enable", "kit"]), "kit:kit.md: /kit\nkit:think: /think\n");
+    assert_eq!(
+        shell(&sandbox, &["enable", "kit"]),
+        "kit is on: 2 of 2 can be run as /NAME, and the model can use 1\n"
+    );
     assert_eq!(shell(&sandbox, &["disable", "/kit"]), "kit:kit.md: disabled in skill-cmds.json\n");
     shell(&sandbox, &["disable", "kit", "other"]);
     assert_eq!(registered(&start(&sandbox).handshake), [""; 0]);
@@ -332,4 +335,70 @@ fn in_one_project_the_local_installation_beats_the_shared_one() {
     let installed = json!({"plugins": {"kit@shop": records}});
     write(&sandbox, &format!("{PLUGINS}/installed_plugins.json"), &installed);
     assert_eq!(registered(&start(&sandbox).handshake), ["local"]);
+}
+
+fn config(sandbox: &Sandbox) -> Value {
+    serde_json::from_str(&sandbox.read("state/skill-cmds.json")).expect("JSON")
+}
+
+#[test]
+fn a_choice_for_a_plugin_is_one_entry_that_replaces_those_of_its_skills() {
+    let sandbox = Sandbox::default();
+    install(&sandbox, &["kit"]);
+    commands(&sandbox, &["kit/commands/go"]);
+    skill(&sandbox, "cache/kit/skills/think", "x: y");
+    skill(&sandbox, "cache/kit/skills/quiet", "user-invocable: false");
+    skill(&sandbox, "state/skills/mine", "name: kit:mine");
+    // Version 0.3.0 saved `enable kit` as an entry for each file.
+    let on = json!({"enabled": true});
+    let old = json!({
+        "skills": {"kit:think": {"enabled": true, "alias": "t"}, "kit:quiet": on, "kit:gone": on, "kit:mine": on},
+        "commands": {"kit:go": on},
+    });
+    write(&sandbox, "state/skill-cmds.json", &old);
+    let commands = || registered(&start(&sandbox).handshake).join(" ");
+    assert_eq!(commands(), "mine go quiet t");
+
+    let reply = shell(&sandbox, &["disable", "kit"]);
+    assert_eq!(reply, "kit is off: 0 of 3 can be run as /NAME, and the model can use 0\n");
+    let kept = json!({"kit:think": {"alias": "t"}, "kit:mine": on});
+    assert_eq!(config(&sandbox), json!({"skills": kept, "plugins": {"kit": {"enabled": false}}}));
+    skill(&sandbox, "cache/kit/skills/later", MARKED);
+    assert_eq!(commands(), "mine");
+    shell(&sandbox, &["enable", "later"]);
+    assert_eq!(commands(), "mine later");
+
+    shell(&sandbox, &["enable", "kit"]);
+    skill(&sandbox, "cache/kit/skills/unmarked", "x: y");
+    shell(&sandbox, &["disable", "go"]);
+    assert_eq!(commands(), "mine later t unmarked");
+
+    install(&sandbox, &[]);
+    assert_eq!(shell(&sandbox, &["reset", "kit"]), "kit: forgotten\n");
+    assert_eq!(config(&sandbox).get("plugins"), None);
+}
+
+#[test]
+fn another_agents_file_that_loses_to_a_plugin_gets_a_longer_name() {
+    let sandbox = Sandbox::default();
+    install(&sandbox, &["kit"]);
+    commands(&sandbox, &["kit/commands/plan"]);
+    sandbox.write("project/.cursor/commands/plan.md", "Plan.");
+    assert_eq!(listed(&sandbox), ["kit:plan: plan", "plan: project-plan"]);
+}
+
+#[test]
+fn commands_that_directly_follow_the_first_are_listed_and_are_no_arguments() {
+    let sandbox = Sandbox::default();
+    install(&sandbox, &["kit"]);
+    commands(&sandbox, &["kit/commands/review", "kit/commands/lint", "kit/commands/off"]);
+    sandbox.write("state/commands/tdd.md", "Test [$ARGUMENTS] first.");
+    shell(&sandbox, &["disable", "off"]);
+    let mut zot = start(&sandbox);
+    insta::assert_snapshot!(prompt(&sandbox, &mut zot, "/tdd /Review /kit:lint fix  the cart"));
+    for typed in ["fix /review", "/tmp /review", "/off /review", "/review/a.rs", "\"/review\"", "/"]
+    {
+        let prompt = prompt(&sandbox, &mut zot, &format!("/tdd {typed}"));
+        assert!(prompt.contains(&format!("[{typed}]")) && !prompt.contains("cache"), "{prompt}");
+    }
 }

@@ -187,8 +187,10 @@ fn the_shell_shows_the_prompt_that_zot_would_send() {
 #[test]
 fn an_empty_file_starts_no_turn() {
     let sandbox = Sandbox::default();
-    sandbox.write("state/commands/new-one.md", "\n");
-    let frames = start(&sandbox).command("/new-one");
-    assert_eq!(submitted(&frames), None);
-    assert!(frames.text().ends_with("holds no instructions"));
+    for text in ["\n", "<!-- A licence -->\n"] {
+        sandbox.write("state/commands/new-one.md", text);
+        let frames = start(&sandbox).command("/new-one");
+        assert_eq!(submitted(&frames), None);
+        assert!(frames.text().ends_with("holds no instructions"));
+    }
 }
