@@ -14,7 +14,8 @@ pub struct Event {
     pub kind: EventKind,
     /// The `id` in the first row of the session's file.
     pub session_id: Option<String>,
-    /// The name that the user sees, such as `calm-fox`.
+    /// The name that the user sees, such as `calm-fox`. After `/new`, zot may still give the name
+    /// of the session before, so only `session_id` tells sessions apart.
     pub session_alias: Option<String>,
     /// The folder that zot is in now, also after `/cd`.
     pub cwd: Option<PathBuf>,
@@ -25,9 +26,10 @@ pub struct Event {
 #[derive(Debug, Deserialize, PartialEq)]
 #[serde(tag = "event", rename_all = "snake_case")]
 pub enum EventKind {
-    /// At start, after a resume, and after each switch of session or folder.
+    /// Sent at the start, also of a resumed session, and after each switch of session or folder.
+    /// A recent zot also sends it to the process that `/reload-ext` starts.
     SessionStart,
-    /// Before a switch and before zot exits, but not before `/reload-ext`.
+    /// Sent before a switch and before zot exits, but not before `/reload-ext`.
     SessionEnd,
     /// Sent when the user enters a prompt. A `queued` one reaches the model at a later step.
     UserPromptSubmit {
@@ -52,9 +54,10 @@ pub enum EventKind {
         #[serde(default)]
         stop: Stop,
     },
-    /// Sent by `/clear`, `/wip on` and `/wip off`.
+    /// zot's mode for work in progress was set with `/wip`, or reset by `/clear` or `/new`. This is
+    /// the only event that `/clear` sends.
     WipChanged {
-        /// When the work began. `/clear` sends Go's zero time, which is in the year 1.
+        /// When the work began. A reset sends Go's zero time, which is in the year 1.
         #[serde(default, deserialize_with = "null_as_default")]
         since: String,
     },

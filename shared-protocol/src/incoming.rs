@@ -36,7 +36,7 @@ pub enum Incoming {
     ToolResult(ToolResult),
     /// An event that the extension subscribed to.
     Event(Event),
-    /// zot offers something for change, and waits 5 s for the response.
+    /// zot lets the extension change something before it is used, and waits 5 s for the response.
     EventIntercept {
         id: String,
         cwd: Option<PathBuf>,
@@ -76,7 +76,8 @@ pub enum Request {
 }
 
 impl Incoming {
-    /// Reads one line. It is an error only if there is no id to answer.
+    /// Reads one line. A request with a bad field gives [`Self::Malformed`] and no error, so that
+    /// it can still be answered.
     pub fn parse(line: &[u8]) -> serde_json::Result<Self> {
         serde_json::from_slice(line).or_else(|cause| match serde_json::from_slice(line) {
             Ok(request) => Ok(Self::Malformed { request, cause: cause.to_string() }),
@@ -101,9 +102,11 @@ pub enum Key {
     End,
     PageUp,
     PageDown,
+    /// A key that types a character, the space included.
     Rune {
         text: char,
     },
+    /// Any other key, or a paste.
     #[serde(other)]
     Unknown,
 }
@@ -111,7 +114,7 @@ pub enum Key {
 /// zot's answer to [`Outgoing::CallTool`](crate::Outgoing::CallTool).
 #[derive(Debug, Deserialize, PartialEq)]
 pub struct ToolResult {
-    /// As in the call.
+    /// The id that the call had.
     pub id: String,
     /// The blocks of text, joined by newlines.
     #[serde(default, rename = "content", deserialize_with = "joined_text")]
@@ -119,7 +122,7 @@ pub struct ToolResult {
     /// The tool failed or was refused, and `text` says why.
     #[serde(default)]
     pub is_error: bool,
-    /// zot cuts a result at 256 KiB.
+    /// Whether zot has cut the result, which it does at 256 KiB.
     #[serde(default)]
     pub truncated: bool,
 }

@@ -18,7 +18,8 @@
 //! ```
 //!
 //! A conversation opens with [`Outgoing::Hello`], the registrations and [`Outgoing::Ready`]. After
-//! that zot sends [`Incoming`] frames, and each [`Request`] among them needs one answer with its id.
+//! that zot sends [`Incoming`] frames, and each [`Request`] among them needs one answer with its
+//! id.
 
 mod event;
 mod incoming;

@@ -14,9 +14,9 @@ const MAX_FRAME_BYTES: usize = 4 << 20;
 pub enum Outgoing<'a> {
     /// Must come first, and soon: zot's start waits for it without a limit.
     Hello { name: &'a str, version: &'a str, capabilities: &'a [&'a str] },
-    /// Works at any time, and cannot be taken back.
+    /// Adds a slash command. That works at any time, and cannot be taken back.
     RegisterCommand { name: &'a str, description: &'a str },
-    /// The model sees only the tools that are registered before `Ready`.
+    /// Adds a tool. The model sees only those that are registered before `Ready`.
     RegisterTool { name: &'a str, description: &'a str, schema: &'a Value },
     /// Names the events to be told of, and those to be asked about.
     Subscribe {
@@ -26,7 +26,7 @@ pub enum Outgoing<'a> {
     },
     /// Ends the registrations.
     Ready,
-    /// An `error` is shown in red, and cancels the `action`.
+    /// The answer to a command. An `error` is shown in red, and cancels the `action`.
     CommandResponse {
         id: &'a str,
         #[serde(flatten)]
@@ -41,7 +41,7 @@ pub enum Outgoing<'a> {
         #[serde(skip_serializing_if = "std::ops::Not::not")]
         is_error: bool,
     },
-    /// Without a `system_prompt`, zot keeps its own.
+    /// The answer to an intercept. Without a `system_prompt`, zot keeps its own.
     EventInterceptResponse {
         id: &'a str,
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -53,7 +53,7 @@ pub enum Outgoing<'a> {
     Notify { level: Level, message: &'a str },
     /// Removes the lines that are shown under the extension's name.
     ClearNotes,
-    /// Replaces any open panel, another extension's too.
+    /// Opens a panel. It replaces any that is open, another extension's too.
     OpenPanel { panel: PanelSpec },
     /// Redraws the open panel.
     PanelRender {

@@ -3,8 +3,10 @@
 # sources and this platform. Without one, it has cargo build one in the background, and returns
 # with `get_status` defined.
 #
-# A binary's folder is named for its platform and the fingerprint of its sources. It is in `bin`
-# if it was published, and in `built`, which git ignores, if it was built here.
+# A binary's folder is named for its platform and the fingerprint of its sources, which is a
+# checksum of them. So a binary of other sources is never found. A published one lies in `bin`, as
+# in bin/linux-x86_64-1234567890/zot-copy. One that was built here lies in `built`, which git
+# ignores.
 # shellcheck disable=SC2154,SC2034
 
 newline='
@@ -16,6 +18,7 @@ list_sources() {
     walk Cargo.toml src .workspace/Cargo.lock .workspace/Cargo.toml .workspace/shared-protocol*
 }
 
+# Prints the given paths and all that is below them, except for tests.
 walk() {
     for path; do
         case $path in */tests.rs | */tests | */snapshots) continue ;; esac
@@ -26,7 +29,7 @@ walk() {
 
 # Prints a checksum of the sources' names and contents.
 fingerprint() (
-    # So that the order is the same everywhere.
+    # Sort the files by bytes, or the fingerprint would depend on the user's language.
     LC_ALL=C
     IFS=$newline files=''
     for path in $(list_sources); do [ -d "$path" ] || files=$files$path$newline; done
@@ -48,37 +51,42 @@ esac
 find_binary() {
     sources=$(fingerprint) || return
     for binary in "bin/$platform-$sources/zot-$name" "built/$platform-$sources/zot-$name"; do
-        # An empty file runs too, as a script that prints nothing.
+        # Require an answer. A binary that a crash left empty would run too, as an empty script.
         [ -f "$binary" ] && answer=$("./$binary" --version </dev/null) && [ -n "$answer" ] && return
     done
     return 1
 }
 
+# `assignment NAME VALUE` prints a line of shell that sets the variable, with the value quoted.
 assignment() {
     value=$(printf '%s\n' "$2" | sed "s/'/'\\\\''/g") && printf "%s='%s'\n" "$1" "$value"
 }
 
-# See the stamp's description at the top of `launch`.
+# Notes that $binary fits its sources. The stamp is described at the top of `launch`.
 write_stamp() {
     draft=$stamp-$$
     mkdir -p built && {
         assignment stamped_in "$place" && assignment watched "$(list_sources)" &&
             assignment binary "$binary"
     } >"$draft" &&
-        # A source may have changed since `find_binary`, and so be older than the stamp.
+        # Check again. A source that changed after `find_binary` is older than the stamp, so its
+        # date would never give it away.
         [ "$(fingerprint)" = "$sources" ] && mv -f "$draft" "$stamp" && return
     rm -f "$draft"
 }
 
-# A builder works in `built/work-ID`, where ID is its process id. After a reboot that id may belong
-# to another program, so the command line decides.
+# Whether the process with the id $1 is a builder, that is, one that runs `build` below. After a
+# reboot a builder's id may belong to another program, so look at the command line.
 is_builder() {
     { tr '\0' ' ' <"/proc/$1/cmdline" || ps -o command= -p "$1"; } 2>/dev/null |
         grep -q "launch --build $name"
 }
 
+# A builder works in `built/work-ID`, where ID is its process id.
 is_building() {
-    for folder in built/work-*; do ! is_builder "${folder#*-}" || return 0; done
+    for folder in built/work-*; do
+        if is_builder "${folder#*-}"; then return 0; fi
+    done
     return 1
 }
 
@@ -94,32 +102,37 @@ compile() (
     fi
     cp -L .workspace/Cargo.lock "$work"
     cp -RL Cargo.toml src "$work/leaf"
-    # The crate that the tests need is not here. This drops each line whose table is for tests.
+    # The tests depend on fake-zot, which is not here, so drop the tables of dev-dependencies. For
+    # each line, sed remembers the last heading (h), appends it to the line (G), deletes the line if
+    # the heading names such a table (d), and otherwise takes the heading off again (s).
     without_tests='/^\[/h; G; /\n.*dev-dependencies/d; s/\n.*//'
     for crate in leaf shared-protocol shared-protocol/extension-kit; do
         sed "$without_tests" "$work/$crate/Cargo.toml" >"$work/manifest"
         mv "$work/manifest" "$work/$crate/Cargo.toml"
     done
     sed 's/^members = .*/members = ["leaf"]/' .workspace/Cargo.toml >"$work/Cargo.toml"
+    # These would make cargo put its output where `build` does not look, or does not clean up.
     unset CARGO_BUILD_TARGET CARGO_BUILD_BUILD_DIR
     # Not --locked: the lock file pins every version, but also lists crates that are absent here.
     cargo build --release --manifest-path "$work/Cargo.toml" --target-dir "$work/target"
 )
 
-# Runs as a process of its own, which outlives zot. The log stays only if the build fails.
+# Builds the binary. This runs as a process of its own, which outlives zot. `built/log` stays only
+# if the build fails, which is how `get_status` knows.
 build() {
     trap '' HUP
     work=built/work-$$ lock=built/lock tried=''
     trap '[ "$(readlink $lock)" != $$ ] || rm -f $lock; rm -rf "$work"' EXIT
     trap 'exit 1' INT TERM
     mkdir -p "$work"
-    # Several zots that start together share one build. The lock is a link to the builder's id, since
-    # making one is atomic. On a file system without links, each builds for itself.
-    ! holder=$(readlink $lock) || is_builder "$holder" || rm -f $lock
-    ln -s $$ $lock || [ ! -L $lock ] || exit
+    # Several zots that start together share one build. The lock is a link to the builder's id,
+    # since making one is atomic. On a file system without links, each builds for itself.
+    if holder=$(readlink $lock) && ! is_builder "$holder"; then rm -f $lock; fi
+    if ! ln -s $$ $lock && [ -L $lock ]; then exit 1; fi
     exec >built/log 2>&1
+    # Remove what killed builders have left.
     for folder in built/work-*; do is_builder "${folder#*-}" || rm -rf "$folder"; done
-    # Sources that change meanwhile are built again.
+    # If the sources change during a build, build again. If they have not, the last try has failed.
     until find_binary; do
         [ "$sources" != "$tried" ] || exit 1
         tried=$sources
@@ -140,12 +153,14 @@ case ${1-} in
 esac
 
 if find_binary; then
-    # A stamp goes by dates, which is enough for files that git writes. Sources that were built
-    # here may come by any means, so they are checked at each start, as in a read-only folder.
+    # Only a published binary gets a stamp. A stamp goes by dates, and git gives each file that it
+    # changes a new date. Other sources may have been copied here with old dates, so their
+    # fingerprint is taken at each start. That also happens where the stamp cannot be written.
     case $binary in bin/*) write_stamp 2>/dev/null ;; esac
     exec "./$binary" "$@"
 fi
 
+# See its description in `launch`.
 get_status() {
     if is_building; then
         level=info status='building from source, once.' advice='It takes about a minute.'
@@ -170,6 +185,8 @@ elif ! command -v cargo >/dev/null; then
 elif ! mkdir -p built || [ ! -w built ]; then
     give_up 'it cannot be built in a read-only folder.' 'Make it writable, then run /reload-ext.'
 else
-    # This waits until the builder has the lock and turns to its log, or has left it to another.
+    # Start the builder in the background. `$(...)` waits until that closes its standard output,
+    # which is when it has taken the lock and turned to its log, or has exited because another holds
+    # the lock. Without this wait, `get_status` could look before there is a builder to see.
     : "$(sh ./launch --build "$name" </dev/null 2>/dev/null &)"
 fi

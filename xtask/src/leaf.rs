@@ -136,8 +136,8 @@ impl Target {
             "windows" => vec![static_runtime],
             "linux" if !can_link_static_pie() => Vec::new(),
             "linux" if self.arch() == "x86_64" => vec![static_runtime],
-            // On other processors rustc asks the linker for a fixed address, with `-static -no-pie`.
-            // The specs file has gcc replace those two flags with `-static-pie`.
+            // On other processors rustc asks the linker for a fixed address, with `-static
+            // -no-pie`. The specs file has gcc replace those two flags with `-static-pie`.
             "linux" => {
                 let specs = workspace::root().join("xtask/static-pie.specs");
                 vec![static_runtime, format!("-Clink-arg=-specs={}", specs.display())]

@@ -1,8 +1,8 @@
 //! Replaces and removes the files of an extension that may be running.
 //!
 //! Windows lets a running binary be renamed, but not replaced or removed. So such a binary is
-//! *retired*: it moves out of the extension's folder into the one above, under a random name. A later
-//! [`sweep`] removes it once it has stopped.
+//! *retired*: it moves out of the extension's folder into the one above, under a random name. A
+//! later [`sweep`] removes it once it has stopped.
 
 use std::fs;
 use std::io::ErrorKind;
@@ -13,8 +13,8 @@ use extension_kit::disk::{Draft, children};
 
 const RETIRED_PREFIX: &str = ".retired-";
 
-/// Replaces `file` in `folder`. `write` makes the new file at the path that it is given, and a rename
-/// then puts that in place. Writing to the file itself would fail while it runs.
+/// Replaces `file` in `folder`. `write` makes the new file at the path that it is given, and a
+/// rename then puts that in place. Writing to the file itself would fail while it runs.
 pub fn replace(folder: &Path, file: &str, write: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
     let path = folder.join(file);
     let swap = || -> Result<()> {

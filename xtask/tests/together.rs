@@ -7,7 +7,7 @@ use extension_kit::disk::Manifest;
 use fake_zot::{FakeHost, Sandbox};
 use serde_json::json;
 
-/// `cargo test` of the whole workspace has built it beside xtask.
+/// An extension's binary, which `cargo test` of the whole workspace has built beside xtask.
 fn binary(name: &str) -> PathBuf {
     let path = Path::new(env!("CARGO_BIN_EXE_xtask")).with_file_name(format!("{name}{EXE_SUFFIX}"));
     assert!(path.exists(), "{name} is not built; run `cargo build` first");

@@ -13,8 +13,10 @@ use crate::screen;
 /// The first word and the rest, whose inner spacing is kept.
 pub fn first_word(text: &str) -> (&str, &str) {
     let text = text.trim();
-    text.split_once(char::is_whitespace)
-        .map_or((text, ""), |(word, rest)| (word, rest.trim_start()))
+    match text.split_once(char::is_whitespace) {
+        Some((word, rest)) => (word, rest.trim_start()),
+        None => (text, ""),
+    }
 }
 
 /// `text` without one matching pair of quotes around it.
@@ -44,7 +46,8 @@ pub fn read_input(max_bytes: usize) -> Result<Option<String>, FileError> {
         if io::stdin().take(max_bytes as u64 + 1).read_to_end(&mut bytes)? > max_bytes {
             return Ok(None);
         }
-        bytes.drain(..bytes.len() - disk::without_bom(&bytes).len());
+        let bom_len = bytes.len() - disk::without_bom(&bytes).len();
+        bytes.drain(..bom_len);
         String::from_utf8(bytes).map(Some).map_err(io::Error::other)
     };
     read().map_err(|cause| FileError::new("read", "standard input".as_ref(), cause))
@@ -69,6 +72,7 @@ pub fn print_json_array(items: impl Iterator<Item = impl Serialize>) -> Result<(
         for item in items {
             serde_json::to_writer(&mut line, &item)?;
             output.write_all(&line)?;
+            // The separator goes out with the next item, so none follows the last.
             line.clear();
             line.extend(b",\n ");
         }
@@ -76,7 +80,8 @@ pub fn print_json_array(items: impl Iterator<Item = impl Serialize>) -> Result<(
     })
 }
 
-/// A pipe or a file gets `text` as it is. A terminal gets whole lines, and no control character.
+/// Prints `text`. A pipe or a file gets it as it is. A terminal gets it with a final newline, and
+/// with its control characters made visible.
 pub fn print_text(text: &str) -> Result<(), FileError> {
     if io::stdout().is_terminal() {
         let text = screen::inert(text);
@@ -85,7 +90,7 @@ pub fn print_text(text: &str) -> Result<(), FileError> {
     print(|output| output.write_all(text.as_bytes()))
 }
 
-/// Gives status 0, or prints the error and gives 1.
+/// The exit status for `main`: 0, or 1 after printing the error.
 pub fn finish(program: &str, outcome: Result<(), impl Display>) -> ExitCode {
     let Err(failure) = outcome else { return ExitCode::SUCCESS };
     log(format_args!("{program}: {failure}"));

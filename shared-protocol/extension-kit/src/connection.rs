@@ -25,6 +25,7 @@ use crate::screen::Size;
 /// The manifest's one argument, which tells a start by zot from one in a shell.
 pub const SERVE_FLAG: &str = "--serve";
 
+/// Whether the process should [`serve`] zot. Otherwise it is being used as a shell tool.
 pub fn started_by_zot() -> bool {
     std::env::args_os().skip(1).eq([SERVE_FLAG])
 }
@@ -45,7 +46,8 @@ pub fn serve<E: Extension>(extension: E) -> ExitCode {
     }
 }
 
-/// The connection itself needs these, to know the project and the room on the screen.
+/// The events that every extension subscribes to. The connection itself needs them, to follow the
+/// project's folder and to know how much room zot leaves on the screen.
 const EVENTS: &[&str] =
     &["session_start", "session_end", "user_prompt_submit", "turn_start", "turn_end"];
 
@@ -63,7 +65,7 @@ impl<E: Extension> Connection<E> {
             capabilities: E::CAPABILITIES,
         });
         self.host.outbox.flush()?;
-        // Registering waits for `hello_ack`, which names the project: its files can add commands.
+        // Register only after `hello_ack`. It names the project, whose files can add commands.
         let Some(hello_ack) = pipe::read_frame(&mut io::stdin().lock()) else { return Ok(()) };
         self.handle(hello_ack);
         self.observe(E::register);
@@ -93,7 +95,7 @@ impl<E: Extension> Connection<E> {
             }
             Incoming::CommandInvoked { id, name, args } => {
                 self.host.own_command.clone_from(&name);
-                let reply = match self.presenter.take_pending(&args) {
+                let reply = match self.presenter.take_relayed(&args) {
                     Some(reply) => Ok(reply),
                     None => {
                         shield(E::NAME, || self.extension.command(&mut self.host, &name, &args))
@@ -107,12 +109,10 @@ impl<E: Extension> Connection<E> {
             }
             Incoming::EventIntercept { id, cwd, system_prompt } => {
                 self.host.project.follow(cwd);
-                let edited = system_prompt.map_or(Ok(None), |prompt| {
-                    self.presenter.turn_started();
-                    let section =
-                        shield(E::NAME, || self.extension.prompt_section(&mut self.host))?;
-                    Ok(section.map(|section| format!("{prompt}\n\n{section}")))
-                });
+                let edited = match system_prompt {
+                    Some(prompt) => self.edit_system_prompt(&prompt),
+                    None => Ok(None),
+                };
                 self.answer_intercept(&id, edited);
             }
             Incoming::Malformed { request, cause } => {
@@ -131,6 +131,7 @@ impl<E: Extension> Connection<E> {
             Incoming::PanelKey { key } => self.presenter.press(&mut self.host, &key),
             Incoming::PanelClose => self.presenter.closed(&mut self.host),
             Incoming::PanelResize { width, height } => {
+                // zot may report only the width.
                 let height = if height == 0 { self.host.reported_size.height } else { height };
                 self.host.reported_size = Size { width, height };
                 self.presenter.refresh(&mut self.host);
@@ -153,13 +154,22 @@ impl<E: Extension> Connection<E> {
         self.observe(|extension, host| extension.event(host, event));
     }
 
-    /// Runs a handler for a frame that zot expects no answer to.
+    /// `prompt` with the extension's section added, or `None` if it has nothing to add.
+    fn edit_system_prompt(&mut self, prompt: &str) -> Result<Option<String>, Failure> {
+        // zot asks for the system prompt just before it announces the turn.
+        self.presenter.turn_started();
+        let section = shield(E::NAME, || self.extension.prompt_section(&mut self.host))?;
+        Ok(section.map(|section| format!("{prompt}\n\n{section}")))
+    }
+
+    /// Runs a handler for a frame that zot expects no answer to, and shows any failure to the user.
     fn react(&mut self, handler: impl FnOnce(&mut E, &mut Host) -> Result<(), Failure>) {
         if let Err(failure) = shield(E::NAME, || handler(&mut self.extension, &mut self.host)) {
             self.presenter.show_failure(&mut self.host, &failure);
         }
     }
 
+    /// As [`Self::react`], for a handler that can fail only by a panic.
     fn observe(&mut self, handler: impl FnOnce(&mut E, &mut Host)) {
         self.react(|extension, host| {
             handler(extension, host);
@@ -173,8 +183,8 @@ impl<E: Extension> Connection<E> {
             Ok(self.host.outbox.try_send(&Outgoing::CommandResponse { id, action, error: None })?)
         });
         if let Err(failure) = sent {
-            // zot draws an error above all messages, where an earlier success would seem to answer
-            // this command.
+            // zot draws an error above all messages. An earlier command's message would then be the
+            // last line on the screen, and look like the reply to this one.
             self.presenter.clear_messages(&mut self.host);
             let error = Some(error_text(&failure, self.host.screen().for_message("")));
             self.host.outbox.send(&Outgoing::CommandResponse { id, action: Action::Noop, error });
@@ -182,21 +192,25 @@ impl<E: Extension> Connection<E> {
     }
 
     fn answer_tool(&mut self, id: &str, result: Result<String, Failure>) {
-        let mut send = |text: &str, is_error| {
-            let content = [Content::Text { text }];
-            self.host.outbox.try_send(&Outgoing::ToolResult { id, content, is_error })
-        };
-        if let Err(failure) = result.and_then(|text| Ok(send(&text, false)?)) {
-            send(&error_text(&failure, Size::default()), true).unwrap_or_else(log);
+        let outbox = &mut self.host.outbox;
+        let sent = result.and_then(|text| {
+            let content = [Content::Text { text: &text }];
+            Ok(outbox.try_send(&Outgoing::ToolResult { id, content, is_error: false })?)
+        });
+        if let Err(failure) = sent {
+            let content = [Content::Text { text: &error_text(&failure, Size::default()) }];
+            outbox.send(&Outgoing::ToolResult { id, content, is_error: true });
         }
     }
 
     fn answer_intercept(&mut self, id: &str, edited: Result<Option<String>, Failure>) {
-        let mut send = |system_prompt| {
-            self.host.outbox.try_send(&Outgoing::EventInterceptResponse { id, system_prompt })
-        };
-        if let Err(failure) = edited.and_then(|prompt| Ok(send(prompt)?)) {
-            send(None).unwrap_or_else(log);
+        let outbox = &mut self.host.outbox;
+        let sent = edited.and_then(|system_prompt| {
+            Ok(outbox.try_send(&Outgoing::EventInterceptResponse { id, system_prompt })?)
+        });
+        if let Err(failure) = sent {
+            // zot holds the turn back until it has an answer, so tell it to keep its own prompt.
+            outbox.send(&Outgoing::EventInterceptResponse { id, system_prompt: None });
             self.presenter.show_failure(&mut self.host, &failure);
         }
     }

@@ -22,6 +22,7 @@ pub use self::lock::Lock;
 pub use self::repository::Repository;
 pub use self::zot::{Manifest, SessionMeta, inherited_session_file, state_dir};
 
+/// Reads as `cannot write /a/b: No space left on device`, where `write` is the action.
 #[derive(Debug, thiserror::Error)]
 #[error("cannot {action} {}: {cause}", path.display())]
 pub struct FileError {
@@ -40,8 +41,11 @@ impl FileError {
     }
 }
 
+/// The limit of [`read_small`]. It keeps a huge file in a cloned repository from filling the
+/// memory.
 const MAX_SMALL_BYTES: u64 = 4 << 20;
 
+/// `bytes` without the byte order marks that some editors put at the start of a UTF-8 file.
 pub fn without_bom(mut bytes: &[u8]) -> &[u8] {
     while let Some(rest) = bytes.strip_prefix("\u{feff}".as_bytes()) {
         bytes = rest;
@@ -59,11 +63,13 @@ pub fn open_regular(path: &Path) -> io::Result<File> {
     File::open(path)
 }
 
+/// Whether the error says that nothing is at the path. That includes a path that leads through a
+/// file where it needs a folder.
 pub fn is_absent(cause: &io::Error) -> bool {
     matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
 }
 
-/// A file that does not exist is an empty one.
+/// Reads a whole file, and gives no bytes if it does not exist.
 pub fn read_or_empty(path: &Path) -> Result<Vec<u8>, FileError> {
     let mut bytes = Vec::new();
     match open_regular(path).and_then(|mut file| file.read_to_end(&mut bytes)) {
@@ -80,10 +86,12 @@ pub fn children<P: AsRef<Path>>(folder: P) -> impl Iterator<Item = PathBuf> {
 /// The first 16 hex digits of a SHA-256, for the name of a file.
 pub fn short_hash(parts: &[&[u8]]) -> String {
     let digest = parts.iter().fold(Sha256::new(), Digest::chain_update).finalize();
-    format!("{:016x}", digest.iter().take(8).fold(0, |number, &byte| number << 8 | u64::from(byte)))
+    let mut first_bytes = [0; 8];
+    first_bytes.copy_from_slice(&digest[..8]);
+    format!("{:016x}", u64::from_be_bytes(first_bytes))
 }
 
-/// Reads a file that people write by hand, such as a manifest or settings.
+/// Reads a file that people write by hand, such as a manifest or settings, of at most 4 MiB.
 pub fn read_small(path: &Path) -> Result<Vec<u8>, FileError> {
     read_bounded(path).map_err(|cause| FileError::new("read", path, cause))
 }
@@ -107,6 +115,7 @@ fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
 
 /// `path`, and then each path that its links lead to in turn.
 pub fn link_chain(path: &Path) -> impl Iterator<Item = PathBuf> {
+    // Links can form a loop. This is where Linux gives up too.
     const MAX_LINKS: usize = 40;
     let next = |path: &PathBuf| Some(folder_of(path).join(fs::read_link(path).ok()?));
     std::iter::successors(Some(path.to_owned()), next).take(MAX_LINKS)
@@ -125,14 +134,22 @@ pub fn expand(path: &Path, base: &Path) -> PathBuf {
     }
 }
 
-/// The system's own, as it is set now.
+/// The system's time zone.
 pub fn time_zone() -> TimeZone {
-    // To find the zone's name, `system` lists every zone, which takes longer than most commands.
-    let is_in_file = cfg!(unix) && std::env::var_os("TZ").is_none();
-    let read = || TimeZone::tzif("", &fs::read("/etc/localtime").ok()?).ok();
-    is_in_file.then(read).flatten().unwrap_or_else(TimeZone::system)
+    // `TimeZone::system` lists every installed zone to find this one's name, which we do not need.
+    // That would more than double the time of a `/copy file`, so read the zone's file directly
+    // wherever `TZ` does not override it.
+    if cfg!(unix)
+        && std::env::var_os("TZ").is_none()
+        && let Ok(bytes) = fs::read("/etc/localtime")
+        && let Ok(zone) = TimeZone::tzif("", &bytes)
+    {
+        return zone;
+    }
+    TimeZone::system()
 }
 
+/// The folder that holds `path`. For a bare file name that is `.`, since "" cannot be opened.
 fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }

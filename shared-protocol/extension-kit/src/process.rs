@@ -1,4 +1,4 @@
-//! Processes by id.
+//! Finds zot's process, which is our parent, and tells whether a process still runs.
 
 #[cfg(unix)]
 #[expect(clippy::unnecessary_wraps, reason = "it can fail on Windows")]
@@ -9,12 +9,14 @@ pub(crate) fn parent_id() -> Option<u32> {
 #[cfg(unix)]
 pub(crate) fn is_running(id: u32) -> bool {
     use rustix::process::{Pid, test_kill_process};
+    // This sends no signal. It also fails for another user's process, but with a different error.
     let pid = i32::try_from(id).ok().and_then(Pid::from_raw);
     pid.is_some_and(|pid| test_kill_process(pid) != Err(rustix::io::Errno::SRCH))
 }
 
 #[cfg(windows)]
 pub(crate) fn parent_id() -> Option<u32> {
+    // Windows tells this only in a list of all processes, so ask once.
     static PARENT: std::sync::OnceLock<Option<u32>> = std::sync::OnceLock::new();
     *PARENT.get_or_init(|| parent_of(std::process::id()))
 }

@@ -13,7 +13,8 @@ pub use self::size::Size;
 pub(crate) use self::size::{Activity, editor_frame_rows};
 pub use self::text::{count, fit, fit_end, fit_ends, inert, one_line, width, wrap};
 
-/// Any text is safe in a panel: it is made inert, and cut to the size that the panel was given.
+/// What a panel shows. Any text is safe in it: control characters are made visible, and what does
+/// not fit the size that the panel was given is cut off.
 #[derive(Debug, Default)]
 pub struct Panel {
     pub title: String,
@@ -38,7 +39,8 @@ impl Line {
         let gutter = if self.selected {
             "▸ "
         } else if text.trim_start().starts_with(['▸', '●', '\u{200b}']) {
-            // zot highlights a line that starts with one of these, unless a no-break space is first.
+            // zot highlights a line that starts with one of these, unless a no-break space is
+            // first.
             "\u{a0} "
         } else {
             "  "
@@ -49,6 +51,7 @@ impl Line {
 
 impl Panel {
     pub(crate) fn view(&self, size: Size) -> PanelView {
+        // The columns of the rule that zot draws around the title.
         const TITLE_FRAME: usize = 4;
         let lines = self.lines.iter().take(size.height);
         PanelView {

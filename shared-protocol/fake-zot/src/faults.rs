@@ -10,6 +10,7 @@ use seccompiler::{
     SeccompRule, TargetArch,
 };
 
+/// The calls that wait for the disk.
 pub const SYNCS: &[i64] = &[SYS_fsync, SYS_fdatasync];
 
 /// Runs `action` while `calls` fail with `errno`, in it and in every process that it starts.
@@ -20,6 +21,8 @@ pub fn failing<T: Send>(
     spared: Option<i32>,
     action: impl FnOnce() -> T + Send,
 ) -> T {
+    // A rule makes a call fail only if its first argument is not `fd`. A call that has no rule
+    // always fails.
     let other_than = |fd: i32| {
         let fd = fd.unsigned_abs().into();
         let condition = SeccompCondition::new(0, SeccompCmpArgLen::Dword, SeccompCmpOp::Ne, fd);

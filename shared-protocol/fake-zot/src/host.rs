@@ -9,8 +9,10 @@ use serde_json::{Value, json};
 use crate::sandbox::Sandbox;
 use crate::wire::Wire;
 
+/// Plays zot for one running extension, which is killed when this is dropped.
 pub struct FakeHost {
     wire: Wire,
+    /// How many requests were sent, which numbers them.
     requests: u64,
     transcript: String,
     /// The id of the panel that is open.
@@ -29,10 +31,12 @@ impl FakeHost {
         Self::start_with(&mut sandbox.extension(program), &sandbox.hello_ack(&[]))
     }
 
+    /// Starts `command`, and answers its `hello` with `hello_ack`.
     pub fn start_with(command: &mut Command, hello_ack: &Value) -> Self {
         Self::attach(Wire::spawn(command).expect("the extension starts"), hello_ack)
     }
 
+    /// As [`Self::start_with`], for a process that is running already.
     pub fn attach(mut wire: Wire, hello_ack: &Value) -> Self {
         let frames = wire.shake_hands(hello_ack).expect("a handshake");
         let mut host = Self {
@@ -61,7 +65,8 @@ impl FakeHost {
     /// Waits until all frames sent so far are handled, and gives the answers not yet taken.
     /// As zot does, it runs the slash commands that the extension submits.
     pub fn settle(&mut self) -> Frames {
-        // Frames are handled in order, and every intercept is answered.
+        // The extension handles frames in order and answers every intercept. So once it has
+        // answered this one, it has said all that it will about the earlier frames.
         let marker = br#"{"type":"event_intercept","id":"settled","event":"settle"}"#;
         self.wire.send(marker).expect("the extension reads its input");
         let mut frames = Vec::new();
@@ -86,13 +91,15 @@ impl FakeHost {
         self.record(frames)
     }
 
-    /// A turn in which the model says nothing. It ends zot's start-up.
+    /// Plays a whole turn in which the model says nothing. That ends zot's start-up, so later
+    /// messages come at once and are not relayed.
     pub fn start_turn(&mut self) -> Frames {
         self.send_raw(r#"{"type":"event","event":"turn_start","step":1}"#);
         self.send(&json!({"type": "event", "event": "turn_end", "stop": "end"}))
     }
 
-    /// Gives the screen a size, as far as a process without a terminal can know one.
+    /// Reports a new size of the screen. An extension in a sandbox has no terminal to ask, so it
+    /// goes by this.
     pub fn resize(&mut self, width: usize, height: usize) -> Frames {
         let panel = &self.panel;
         self.send(
@@ -110,6 +117,7 @@ impl FakeHost {
         self.request(frame, "command_response")
     }
 
+    /// Calls a tool as the model would.
     pub fn tool(&mut self, name: &str, args: &Value) -> Frames {
         self.request(
             json!({"type": "tool_call", "id": null, "name": name, "args": args}),
@@ -130,13 +138,15 @@ impl FakeHost {
         self.send(&frame)
     }
 
-    /// Presses `keys`, which spaces separate, and gives the last screen with them as its heading.
+    /// Presses each of `keys`, such as `"down enter"`. Gives the reply to the last one under the
+    /// heading `[down enter]`, for a snapshot.
     pub fn screen_after(&mut self, keys: &str) -> String {
         let screen = keys.split(' ').map(|key| self.key(key).text()).last();
         format!("[{keys}]\n{}", screen.unwrap_or_default())
     }
 
-    /// An extension's `launch` script registers these while there is no binary.
+    /// Checks that the text of a `launch` script lists the commands that the extension registered.
+    /// The script answers those while there is no binary.
     pub fn assert_commands_are_in(&self, launch: &str) {
         let registered = self.handshake.of("register_command");
         let names: Vec<_> = registered.filter_map(|frame| frame["name"].as_str()).collect();
@@ -153,12 +163,13 @@ impl FakeHost {
         &self.transcript
     }
 
-    /// Leaves as zot does.
+    /// Sends `shutdown`, closes the pipe and waits for the exit, as zot does.
     pub fn shut_down(mut self) -> ExitStatus {
         self.send_raw(r#"{"type":"shutdown"}"#);
         self.wire.close().expect("the extension exits")
     }
 
+    /// Sends `frame` with a new id, and checks that one frame of the type `reply` answers it.
     fn request(&mut self, mut frame: Value, reply: &str) -> Frames {
         self.requests += 1;
         frame["id"] = self.requests.to_string().into();
@@ -168,6 +179,7 @@ impl FakeHost {
         frames
     }
 
+    /// Adds frames of the extension's to the transcript, and follows which panel is open.
     fn record(&mut self, frames: Vec<Value>) -> Frames {
         for frame in &frames {
             let _ = writeln!(self.transcript, "< {frame}");
@@ -179,7 +191,9 @@ impl FakeHost {
                     Some(&frame["panel_id"]),
                     "zot would ignore {frame}"
                 );
-                self.panel.take_if(|_| frame["type"] == "panel_close");
+                if frame["type"] == "panel_close" {
+                    self.panel = None;
+                }
             }
         }
         Frames(frames)
@@ -192,11 +206,12 @@ fn opened_panel(frame: &Value) -> Option<&Value> {
 }
 
 impl Frames {
+    /// The frames of this type.
     pub fn of(&self, kind: &str) -> impl Iterator<Item = &Value> {
         self.0.iter().filter(move |frame| frame["type"] == kind)
     }
 
-    /// The frames' types, and for a command's response its action.
+    /// The frames' types, as in `"notify noop"`. A command's response is named by its action.
     pub fn kinds(&self) -> String {
         let kinds = self.0.iter().map(|frame| frame.get("action").unwrap_or(&frame["type"]));
         kinds.filter_map(Value::as_str).collect::<Vec<_>>().join(" ")
@@ -210,22 +225,24 @@ impl Frames {
     /// What a user or the model would read: messages, errors, panels and tool results.
     pub fn text(&self) -> String {
         let mut lines = Vec::new();
+        let mut add = |label: &str, value: &Value| {
+            if let Some(text) = value.as_str() {
+                lines.push(format!("{label}{text}"));
+            }
+        };
         for frame in &self.0 {
+            add("", &frame["message"]);
+            add("", &frame["display"]);
+            add("error: ", &frame["error"]);
+            let result_label = if frame["is_error"] == true { "error: " } else { "" };
+            add(result_label, &frame["content"][0]["text"]);
+            // A `panel_render` has the panel's fields in the frame itself.
             let panel = opened_panel(frame).unwrap_or(frame);
-            let text =
-                |value: &Value, before: &str| value.as_str().map(|text| format!("{before}{text}"));
-            lines.extend(text(&frame["message"], ""));
-            lines.extend(text(&frame["display"], ""));
-            lines.extend(text(&frame["error"], "error: "));
-            lines.extend(text(
-                &frame["content"][0]["text"],
-                if frame["is_error"] == true { "error: " } else { "" },
-            ));
-            lines.extend(text(&panel["title"], "── "));
-            lines.extend(
-                panel["lines"].as_array().into_iter().flatten().filter_map(|line| text(line, "")),
-            );
-            lines.extend(text(&panel["footer"], "── "));
+            add("── ", &panel["title"]);
+            for line in panel["lines"].as_array().into_iter().flatten() {
+                add("", line);
+            }
+            add("── ", &panel["footer"]);
         }
         lines.join("\n")
     }

@@ -1,5 +1,5 @@
-//! A stand-in for zot. It runs the real binary and exchanges raw JSON, so a misspelt field in
-//! the typed frames cannot agree with itself.
+//! A stand-in for zot. It runs an extension's real binary and exchanges raw JSON with it. Tests
+//! that used the typed frames on both sides would pass even with a misspelt field.
 
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 pub mod faults;

@@ -7,7 +7,8 @@ use std::{env, fs};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-/// Laid out as `home/`, `state/` and `project/`. Its methods panic where the disk fails them.
+/// A temporary folder with `home/`, `state/` and `project/`. Its methods panic where the disk fails
+/// them.
 pub struct Sandbox {
     root: PathBuf,
     _folder: TempDir,
@@ -27,7 +28,7 @@ impl Default for Sandbox {
 }
 
 impl Sandbox {
-    /// `relative` is written with `/` on every system.
+    /// A path in the sandbox. `relative` is written with `/` on every system.
     pub fn path(&self, relative: &str) -> PathBuf {
         relative.split('/').fold(self.root.clone(), |path, part| path.join(part))
     }
@@ -45,7 +46,8 @@ impl Sandbox {
             .unwrap_or_else(|cause| panic!("{relative}: {cause}"))
     }
 
-    /// `program` as run from a shell in the project, with an environment that leads nowhere else.
+    /// `program` as run from a shell in the project. Its environment points only into the sandbox,
+    /// so it finds neither the real zot folder nor the real clipboard.
     pub fn command(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
         command
@@ -58,7 +60,8 @@ impl Sandbox {
             .env("ZOT_HOME", self.path("state"))
             .env("PATH", self.path("bin"))
             .env("TZ", "UTC0");
-        // Without a console on Windows, and without `TERM` elsewhere, it sees no terminal's size.
+        // The program must not see the size of the terminal that runs the tests. Elsewhere it is
+        // enough that `TERM` is not set, but on Windows it must also have no console.
         #[cfg(windows)]
         {
             const DETACHED_PROCESS: u32 = 8;
@@ -72,7 +75,7 @@ impl Sandbox {
         self.command(program).args(args).output().expect("the program runs")
     }
 
-    /// `program` as zot starts it, which is not in the project. It logs to `state/log`.
+    /// `program` as zot starts it: with `--serve`, and outside the project. It logs to `state/log`.
     pub fn extension(&self, program: impl AsRef<Path>) -> Command {
         let mut command = self.command(program);
         let log = fs::File::options().append(true).create(true).open(self.path("state/log"));
@@ -83,6 +86,7 @@ impl Sandbox {
         command
     }
 
+    /// The `hello_ack` of a zot that was launched in the project.
     pub fn hello_ack(&self, capabilities: &[&str]) -> Value {
         json!({
             "type": "hello_ack", "protocol_version": 1, "capabilities": capabilities, "zot_version": "0.4.2",
@@ -105,18 +109,19 @@ impl Sandbox {
         trace.lines().map(parse).collect()
     }
 
-    /// `text` with the sandbox's own path, plain or JSON-escaped, shown as `$ROOT`.
+    /// `text` with the sandbox's own path, plain or JSON-escaped, shown as `$ROOT`. On Windows the
+    /// rest of such a path gets forward slashes, so that one snapshot serves every system.
     pub fn redact(&self, text: &str) -> String {
         let root = self.root.to_string_lossy();
         let text = text.replace(&root.replace('\\', "\\\\"), "$ROOT").replace(&*root, "$ROOT");
-        let with_slashes = |word: &str| match word.split_once("$ROOT") {
-            Some((before, path)) if cfg!(windows) && word.contains("\\\\") => {
-                format!("{before}$ROOT{}", path.replace("\\\\", "/"))
-            }
-            Some((before, path)) if cfg!(windows) => {
-                format!("{before}$ROOT{}", path.replace('\\', "/"))
-            }
-            _ => word.to_owned(),
+        if !cfg!(windows) {
+            return text;
+        }
+        let with_slashes = |word: &str| {
+            let Some((before, path)) = word.split_once("$ROOT") else { return word.to_owned() };
+            let is_json = word.contains(r"\\");
+            let separator = if is_json { r"\\" } else { r"\" };
+            format!("{before}$ROOT{}", path.replace(separator, "/"))
         };
         text.split_inclusive(char::is_whitespace).map(with_slashes).collect()
     }

@@ -8,10 +8,10 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-/// zot's own limit for a command.
+/// How long to wait for the extension. zot waits as long for the reply to a command.
 const TIMEOUT: Duration = Duration::from_secs(30);
 
-/// Dropping it kills the child.
+/// The pipes of a child process. Dropping this kills the child.
 pub struct Wire {
     child: Child,
     lines: Receiver<Vec<u8>>,
@@ -22,7 +22,7 @@ impl Wire {
         Self::to(command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?)
     }
 
-    /// `child` has pipes for its standard input and output.
+    /// Takes over a `child` that was started with pipes for its standard input and output.
     pub fn to(mut child: Child) -> io::Result<Self> {
         let output = BufReader::new(child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?);
         let (sender, lines) = mpsc::channel();

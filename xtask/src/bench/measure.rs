@@ -81,8 +81,8 @@ impl Contender {
         command.args(&self.manifest.args).current_dir(&self.folder);
         let mut start = Instant::now();
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
-        // This program is unoptimised and its own work is on the clock, so it reads the pipe without
-        // a second thread, and does not parse the handshake.
+        // This program is unoptimised and its own work is on the clock, so it reads the pipe
+        // without a second thread, and does not parse the handshake.
         let mut input = child.stdin.take().context("no pipe")?;
         let mut lines = BufReader::new(child.stdout.take().context("no pipe")?).lines();
         let mut receive = || anyhow::Ok(lines.next().context("the extension has ended")??);

@@ -15,10 +15,11 @@ use crate::support::{
 
 const LIMIT: Duration = Duration::from_mins(1);
 const BUILT: &str = "did not run: built. Run /reload-ext to start it.";
-/// A source, deep down, whose text the stand-in's binary prints.
+/// A source file with a deep and awkward path. The binary that `CARGO` makes prints its text.
 const SOURCE: &str = "src/a/b/c/d/it's $here.rs";
 
-/// Counts its runs, waits while there is a file `hold`, and fails if there is a file `fail`.
+/// A stand-in for cargo. It counts its runs, waits while there is a file `hold`, and fails if there
+/// is a file `fail`.
 const CARGO: &str = r#"#!/bin/sh
 echo run >>"$HOME/runs"
 while [ -e "$HOME/hold" ]; do sleep 0.05; done
@@ -33,7 +34,7 @@ chmod +x "$6/release/zot-scratchpad"
 struct Installed {
     sandbox: Sandbox,
     folder: PathBuf,
-    /// It has the stand-in for cargo.
+    /// A `PATH` that has the stand-in for cargo.
     path: String,
 }
 
@@ -42,7 +43,8 @@ impl Installed {
         let sandbox = Sandbox::default();
         let folder = install_folder(&sandbox, &root().join("scratchpad"));
         let script = sandbox.write("bin/cargo.txt", CARGO);
-        // By a child, since a file that this process has open for writing cannot be run.
+        // A child process writes the program. If we did, a process that another test starts could
+        // inherit the open file, and Linux refuses to run a file that is open for writing.
         run(Command::new("install").arg(script).arg(sandbox.path("bin/cargo")));
         let path = format!("{}:{PLAIN_PATH}", sandbox.path("bin").display());
         let installed = Self { sandbox, folder, path };
@@ -69,7 +71,8 @@ impl Installed {
         fs::rename(self.folder.join("built"), self.folder.join("bin")).expect("a folder");
     }
 
-    /// The launcher must become the binary of this source, so that zot is its parent.
+    /// Checks that the launcher runs the binary that was built from `source`. It must do so with
+    /// `exec`, because the binary takes its parent for zot.
     fn assert_runs(&self, source: &str, path: &str) {
         let printed = run(&mut extension(&self.sandbox, &self.folder, path));
         assert_eq!(printed, format!("{source}, child of {}\n", process::id()));

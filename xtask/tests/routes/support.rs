@@ -9,14 +9,14 @@ use extension_kit::disk::Manifest;
 use fake_zot::{FakeHost, Sandbox};
 use walkdir::WalkDir;
 
-/// Without cargo.
+/// A `PATH` without cargo.
 pub const PLAIN_PATH: &str = "/usr/bin:/bin";
 
 pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("the workspace")
 }
 
-/// What the command printed. It must succeed.
+/// Runs a command that must succeed, and gives what it printed.
 pub fn run(command: &mut Command) -> String {
     let identity =
         ["GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL"];
@@ -40,7 +40,8 @@ pub fn install_folder(sandbox: &Sandbox, from: &Path) -> PathBuf {
         } else if entry.path().extension().is_some() {
             fs::copy(entry.path(), copy).expect("a file");
         } else {
-            // It may be a program, and one that this process has open for writing cannot be run.
+            // This may be a program, so a child process writes it. If we did, a process that
+            // another test starts could inherit the open file, and Linux would refuse to run it.
             run(Command::new("cp").arg(entry.path()).arg(copy));
         }
     }

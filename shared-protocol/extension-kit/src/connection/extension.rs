@@ -14,13 +14,14 @@ pub type Failure = Box<dyn std::error::Error>;
 /// Handlers run one at a time, in the order of zot's frames. A request's reply is the handler's
 /// return value, so there is always exactly one. A panic counts as a [`Failure`].
 pub trait Extension {
-    /// As in the manifest.
+    /// The `name` in the extension's manifest.
     const NAME: &str;
     const VERSION: &str;
-    /// For `hello`; of these zot acts only on `call_tool`.
+    /// What the extension tells zot that it can do. [`Host::call_tool`] works only if this lists
+    /// `call_tool`.
     const CAPABILITIES: &[&str];
-    /// Events besides the start and end of sessions and turns and `user_prompt_submit`, which
-    /// always arrive.
+    /// The further events to subscribe to. The start and end of sessions and turns always arrive,
+    /// and so does `user_prompt_submit`.
     const EVENTS: &[&str] = &[];
     /// Whether [`Self::prompt_section`] should be asked.
     const EDITS_SYSTEM_PROMPT: bool = false;
@@ -28,14 +29,15 @@ pub trait Extension {
     /// Registers commands and tools. zot's start waits for this.
     fn register(&mut self, host: &mut Host);
 
+    /// Runs a slash command. `args` is all that the user typed after its name.
     fn command(&mut self, host: &mut Host, name: &str, args: &str) -> Result<Reply, Failure>;
 
-    /// A call by the model. `args` is `null` where zot sent none.
+    /// Runs a tool that the model has called. `args` is `null` where zot sent none.
     fn tool(&mut self, _host: &mut Host, name: &str, _args: Value) -> Result<String, Failure> {
         Err(format!("unknown tool {name}").into())
     }
 
-    /// [`Host::project`] already follows the event.
+    /// Tells of an event. If that names a new folder, [`Host::project`] gives it by now.
     fn event(&mut self, _host: &mut Host, _event: Event) {}
 
     /// What to add to the end of the system prompt.
@@ -54,7 +56,8 @@ pub trait View {
     /// Called after each key, and whenever the terminal's size changes.
     fn draw(&mut self, size: Size) -> Panel;
 
-    /// A reply closes the panel. Esc closes it without coming here.
+    /// Handles a key. Returning a reply closes the panel. zot itself closes it on Esc, and does not
+    /// pass that key on.
     fn press(&mut self, host: &mut Host, key: &Key) -> Option<Reply>;
 
     /// What the user is told when Esc or a reply closes the panel, but not when another panel

@@ -13,14 +13,16 @@ use crate::screen::{self, Activity, Size, editor_frame_rows};
 /// What a handler shows to the user.
 pub enum Reply {
     Silent,
-    /// Any text: it is made inert and wrapped, and opens as a panel if the screen cannot hold it.
+    /// Any text is safe here: control characters are made visible, and long lines are wrapped. It
+    /// opens as a panel if the screen cannot hold it.
     Message(Level, String),
     Panel(Box<dyn View>),
-    /// Put into the editor, not submitted.
+    /// Text to put into the editor, without submitting it.
     Insert(String),
 }
 
-/// Frames sent through it leave when the handler returns.
+/// A handler's way to ask things of zot. The frames that this makes are sent when the handler
+/// returns.
 #[derive(Default)]
 pub struct Host {
     pub(super) extension: &'static str,
@@ -28,13 +30,15 @@ pub struct Host {
     pub(super) project: Project,
     pub(super) activity: Activity,
     pub(super) capabilities: Vec<String>,
-    /// What zot last said of its screen, if anything. It counts where there is no terminal to ask.
+    /// The size in zot's last `panel_resize`. It is used only where there is no terminal to ask.
     pub(super) reported_size: Size,
-    /// The command that zot last sent us, which no other extension can have taken. Until then,
-    /// the first that was registered.
+    /// A command that zot routes to this extension, for relaying replies (see `presenter`). Another
+    /// extension may have taken a name that we registered, so this is the one that zot last sent
+    /// us. Until it has sent one, it is the first that we registered.
     pub(super) own_command: String,
     registered: HashSet<String>,
-    calls: u64,
+    /// How many tools we have asked zot to run, which numbers the calls.
+    tool_calls: u64,
 }
 
 impl Host {
@@ -42,6 +46,7 @@ impl Host {
         Self { extension, ..Self::default() }
     }
 
+    /// Whether this zot has named the capability, such as `call_tool`, in its `hello_ack`.
     pub fn offers(&self, capability: &str) -> bool {
         self.capabilities.iter().any(|offered| offered == capability)
     }
@@ -51,7 +56,8 @@ impl Host {
         self.screen().for_message(self.extension)
     }
 
-    /// Works at any time, and does nothing for a name that it was given before. zot cannot unregister.
+    /// Adds a slash command, unless this name was registered before. That works at any time, but
+    /// zot has no way to remove a command again.
     pub fn register_command(&mut self, name: &str, description: &str) {
         const MAX_DESCRIPTION_WIDTH: usize = 200;
         if !self.registered.insert(name.into()) {
@@ -64,6 +70,7 @@ impl Host {
         self.outbox.send(&Outgoing::RegisterCommand { name, description });
     }
 
+    /// Adds a tool for the model, which sees only those that are added in `Extension::register`.
     pub fn register_tool(&mut self, name: &str, description: &str, schema: &Value) {
         self.outbox.send(&Outgoing::RegisterTool { name, description, schema });
     }
@@ -75,13 +82,13 @@ impl Host {
 
     /// Asks zot to run one of its tools. Gives the id that the result will carry.
     pub fn call_tool(&mut self, name: &str, args: &Value) -> Result<String, FrameTooLarge> {
-        self.calls += 1;
-        let id = format!("call-{}", self.calls);
+        self.tool_calls += 1;
+        let id = format!("call-{}", self.tool_calls);
         self.outbox.try_send(&Outgoing::CallTool { id: &id, name, args })?;
         Ok(id)
     }
 
-    /// The terminal, less any frame around zot's editor.
+    /// The terminal's size, less the rows of any frame around zot's editor.
     pub(super) fn screen(&self) -> Size {
         let terminal = Size::of_terminal().unwrap_or(self.reported_size);
         terminal.less(0, editor_frame_rows(&self.state_dir()))

@@ -1,7 +1,7 @@
 //! Standard input and output, which carry the frames.
 //!
-//! zot's frames are read on a thread of their own: zot closes a pipe that is not drained, and must
-//! be able to end the process while a handler is stuck.
+//! zot's frames are read on a thread of their own: zot closes a pipe that is not drained, and when
+//! it leaves, the process must end even if a handler is stuck.
 
 use std::io::{self, BufRead, Write};
 use std::sync::Arc;
@@ -14,8 +14,8 @@ use shared_protocol::{FrameTooLarge, Incoming, Outgoing};
 
 use crate::cli::log;
 
-/// Once zot has left, the frames that it sent are still handled, unless one takes this long.
-/// zot itself waits 2 s before it sends a signal.
+/// Once zot has left, the frames that it sent are still handled, unless a handler takes this
+/// long. Noticing that takes up to twice this time, which is within the 2 s that zot waits for us.
 const LAST_HANDLER_GRACE: Duration = Duration::from_millis(700);
 
 /// The frames on standard input, up to and including `shutdown`.
@@ -33,8 +33,8 @@ impl Inbox {
         thread::Builder::new().spawn(move || {
             let mut input = io::stdin().lock();
             while let Some(frame) = read_frame(&mut input) {
-                let last = frame == Incoming::Shutdown;
-                if sender.send(frame).is_err() || last {
+                let is_last = frame == Incoming::Shutdown;
+                if sender.send(frame).is_err() || is_last {
                     break;
                 }
             }
@@ -50,6 +50,7 @@ impl Inbox {
     }
 }
 
+/// Watches the main thread after the last frame. As a rule that thread ends the process first.
 fn exit_when_stuck(progress: &AtomicUsize) -> ! {
     loop {
         let before = progress.load(Ordering::Relaxed);
@@ -81,6 +82,7 @@ impl Outbox {
         frame.append_to(&mut self.0)
     }
 
+    /// As [`Self::try_send`], but a frame that is too large for zot is only logged.
     pub fn send(&mut self, frame: &Outgoing) {
         self.try_send(frame).unwrap_or_else(log);
     }

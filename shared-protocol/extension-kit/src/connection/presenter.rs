@@ -1,12 +1,18 @@
 //! Turns a handler's [`Reply`] into frames, and keeps track of what is on the screen.
 //!
-//! Two replies cannot always be given at once. Text for the editor can only be the answer to a
-//! command. And until its start-up is over, zot may put a message above the whole conversation,
-//! which is off the screen after a resume. Both are *relayed*: we have zot run a command of ours,
-//! which also ends its start-up, and give the reply then.
+//! Two kinds of reply cannot always be sent at once:
 //!
-//! A message is never a `display`, because not every zot paints that at once, and `clear_notes`
-//! does not remove it unless the command is named like the extension.
+//! - zot takes text for its editor only as the answer to a command, so not after a panel's key.
+//! - Until its start-up is over, zot puts a message above the whole conversation. After a resume
+//!   that is off the screen.
+//!
+//! Such a reply is *relayed*. We keep it, and ask zot to run a command of ours with special
+//! arguments, as in `/notes (pending-reply)`. Running a command ends zot's start-up, and when that
+//! command arrives here, the kept reply is its answer.
+//!
+//! Messages are sent as `notify` frames and never with the `display` action. An older zot does not
+//! paint a `display` until the next key, and `clear_notes` removes one only if the command has the
+//! same name as the extension.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -22,9 +28,11 @@ use crate::screen::{self, Pager, Panel, Size};
 const RELAY_ARGS: &str = "(pending-reply)";
 
 const MAX_ERROR_ROWS: usize = 8;
-/// zot paints at most every 16 ms. This is long enough for that, and too short to notice.
+/// The pause between closing a panel and opening it again. zot paints at most every 16 ms, and must
+/// paint once in between.
 const REDRAW_DELAY: Duration = Duration::from_millis(40);
-/// The signal for a resize reaches only zot, so an open panel asks this often.
+/// The signal for a resize reaches only zot. So while a panel is open, we ask the terminal for its
+/// size this often.
 const RESIZE_POLL: Duration = Duration::from_millis(200);
 
 #[derive(Default)]
@@ -32,7 +40,8 @@ pub(super) struct Presenter {
     /// Replies that wait to be relayed.
     pending: VecDeque<Reply>,
     startup_is_over: bool,
-    /// Messages pile up until the next prompt, and a pile taller than the screen freezes zot.
+    /// The rows of messages that we have shown since we last cleared them. Messages pile up until
+    /// the next prompt, and a pile taller than the screen freezes zot.
     message_rows: usize,
     open: Option<OpenPanel>,
 }
@@ -48,24 +57,28 @@ impl Presenter {
     }
 
     /// The reply that waited for this command, if it is the one that we asked zot to run.
-    pub fn take_pending(&mut self, args: &str) -> Option<Reply> {
+    pub fn take_relayed(&mut self, args: &str) -> Option<Reply> {
         if args != RELAY_ARGS {
             return None;
         }
         self.startup_is_over = true;
-        // No reply waits if it was the process before a `/reload-ext` that asked. The arguments
-        // must not reach the extension even then, since the user did not type them.
+        // No reply waits if an earlier process asked for the relay, just before a `/reload-ext`.
+        // Even then the command must not reach the extension, since the user did not type it.
         Some(self.pending.pop_front().unwrap_or(Reply::Silent))
     }
 
-    /// The action that answers the command in hand.
+    /// Shows `reply` as the answer to a command, and gives the action for zot's `command_response`.
     pub fn action(&mut self, host: &mut Host, reply: Reply) -> Action {
         let view = match reply {
             Reply::Silent => return Action::Noop,
             Reply::Insert(text) => return Action::Insert { insert: screen::inert(&text) },
             Reply::Panel(view) => view,
-            Reply::Message(level, text) if self.notify(host, level, &text) => return Action::Noop,
-            Reply::Message(_, text) => Box::new(Pager::new(text)),
+            Reply::Message(level, text) => {
+                if self.try_notify(host, level, &text) {
+                    return Action::Noop;
+                }
+                Box::new(Pager::new(text))
+            }
         };
         // Old messages would push the top of the panel off the screen.
         if self.message_rows > 0 {
@@ -79,8 +92,12 @@ impl Presenter {
     pub fn show(&mut self, host: &mut Host, reply: Reply) {
         match reply {
             Reply::Silent => {}
-            Reply::Message(level, text) if self.notify(host, level, &text) => {}
-            reply => self.relay(host, reply),
+            Reply::Message(level, ref text) => {
+                if !self.try_notify(host, level, text) {
+                    self.relay(host, reply);
+                }
+            }
+            Reply::Panel(_) | Reply::Insert(_) => self.relay(host, reply),
         }
     }
 
@@ -89,8 +106,9 @@ impl Presenter {
         self.show(host, Reply::Message(Level::Error, text));
     }
 
-    /// Shows a message below the earlier ones, unless the screen cannot hold it.
-    fn notify(&mut self, host: &mut Host, level: Level, text: &str) -> bool {
+    /// Shows a message below the earlier ones, or relays it during zot's start-up. Gives `false`,
+    /// and does neither, if the message is too tall for the screen.
+    fn try_notify(&mut self, host: &mut Host, level: Level, text: &str) -> bool {
         let room = host.message_size();
         let lines: Vec<_> = screen::wrap(text, room.width).take(room.height + 1).collect();
         if lines.len() > room.height {
@@ -108,7 +126,7 @@ impl Presenter {
         true
     }
 
-    /// Also removes what the process before a `/reload-ext` showed.
+    /// Removes the extension's messages from the screen, also those from before a `/reload-ext`.
     pub fn clear_messages(&mut self, host: &mut Host) {
         self.message_rows = 0;
         host.outbox.send(&Outgoing::ClearNotes);
@@ -121,7 +139,7 @@ impl Presenter {
     }
 
     pub fn press(&mut self, host: &mut Host, key: &Key) {
-        // A key can cross with the frame that closes the panel.
+        // zot may have sent this key before it read our frame that closed the panel.
         let Some(open) = &mut self.open else { return };
         match shield(host.extension, || Ok(open.view.press(host, key))) {
             Ok(None) => self.redraw(host),
@@ -134,6 +152,7 @@ impl Presenter {
         }
     }
 
+    /// Drops the view of a panel that has closed, and shows its farewell.
     pub fn closed(&mut self, host: &mut Host) {
         let Some(open) = self.open.take() else { return };
         match shield(host.extension, || Ok(open.view.farewell())) {
@@ -157,12 +176,14 @@ impl Presenter {
     fn redraw(&mut self, host: &mut Host) {
         let Some(open) = &mut self.open else { return };
         let before = mem::replace(&mut open.drawn_for, host.panel_size());
-        let (panel_id, view) = (host.extension, open.draw(host));
+        let panel_id = host.extension;
+        let view = open.draw(host);
         if open.drawn_for.height >= before.height {
-            return host.outbox.send(&Outgoing::PanelRender { panel_id, view });
+            host.outbox.send(&Outgoing::PanelRender { panel_id, view });
+            return;
         }
-        // zot has already drawn the old panel on the shorter screen, and it does not repaint rows
-        // that have scrolled off. Only closing a panel makes it start afresh.
+        // The room has shrunk. zot has already drawn the taller panel, whose top has scrolled off,
+        // and it does not repaint such rows. Only closing the panel makes it start afresh.
         host.outbox.send(&Outgoing::PanelClose { panel_id });
         if host.outbox.flush().is_ok() {
             thread::sleep(REDRAW_DELAY);
@@ -179,7 +200,7 @@ impl OpenPanel {
     }
 }
 
-/// For a message that is too tall for the screen.
+/// A message that is too tall for the screen is shown in a pager.
 impl View for Pager {
     fn draw(&mut self, size: Size) -> Panel {
         let lines = self.lines(size);
@@ -192,7 +213,8 @@ impl View for Pager {
     }
 }
 
-/// One line, which will be wrapped. A row of `room` is left for the gaps that wrapping makes.
+/// The failure as one line, cut so that it fits `room` once it is wrapped. Wrapping at spaces
+/// leaves the ends of rows empty, so one row is kept in reserve.
 pub(super) fn error_text(failure: &Failure, room: Size) -> String {
     let rows = room.less(0, 1).height.min(MAX_ERROR_ROWS);
     screen::fit_ends(&failure.to_string(), room.width * rows)

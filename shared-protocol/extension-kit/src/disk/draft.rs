@@ -1,4 +1,8 @@
 //! Replacing a file whole or not at all, and waiting until that would survive a power cut.
+//!
+//! The new content goes into a *draft*, a temporary file on the same file system. A rename then
+//! puts the draft in the file's place, so that a reader sees either all of the old content or all
+//! of the new.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -17,15 +21,18 @@ use crate::process::is_running;
 /// Who may read a file that did not exist before.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Access {
+    /// Only this user.
     Owner,
-    /// What the umask allows.
+    /// Whoever the umask allows, as with a file that any other program makes.
     Usual,
 }
 
-/// The file has its new content. An `Err` in place of this means that it still has the old.
+/// The result of a replacement that took place. Where a function gives an `Err` in place of this,
+/// the file still has its old content.
 #[derive(Debug)]
 #[must_use]
 pub enum Replaced {
+    /// The disk has confirmed the new content.
     Synced,
     /// A power cut could still bring the old content back.
     NotSynced(io::Error),
@@ -38,7 +45,8 @@ pub struct Draft {
 }
 
 impl Draft {
-    /// How the name of a draft starts. `zot-`, the writer's process id, `-` and random letters follow.
+    /// How the name of a draft starts. `zot-`, the writer's process id, `-` and random letters
+    /// follow.
     pub const PREFIX: &str = ".draft-";
 
     /// Starts the next content of `path`, or of the file that it links to. An existing file keeps
@@ -57,7 +65,8 @@ impl Draft {
         };
         if let Some(existing) = &existing {
             require_regular(existing)?;
-            // A rename would get past the file's own write protection.
+            // A rename needs only the right to write to the folder, so it would replace a file that
+            // the user has made read-only. Opening the file for writing fails in that case.
             retry_while_held(|| File::options().append(true).open(&target))?;
         }
         // The draft of an existing file starts out private, until it has that file's permissions.
@@ -73,12 +82,13 @@ impl Draft {
 
     /// Removes the drafts that killed processes left in the folder where `path` is written.
     pub fn remove_abandoned(path: &Path) {
-        let writer = |file: &Path| {
+        let writer_id = |file: &Path| {
             let name = file.file_name()?.to_str()?.strip_prefix(Self::PREFIX)?;
-            name.strip_prefix("zot-")?.split_once('-')?.0.parse().ok()
+            let (id, _random) = name.strip_prefix("zot-")?.split_once('-')?;
+            id.parse().ok()
         };
         for file in children(folder_of(&follow_links(path))) {
-            if writer(&file).is_some_and(|id| !is_running(id)) {
+            if writer_id(&file).is_some_and(|id| !is_running(id)) {
                 // A draft that cannot be removed does not hinder the new one.
                 let _ = fs::remove_file(file);
             }
@@ -95,18 +105,21 @@ impl Draft {
     pub fn commit(mut self) -> io::Result<Replaced> {
         sync_file(self.temporary.as_file())?;
         self.commit_unsynced()?;
-        Ok(sync_folder_of(&self.target).map_or_else(Replaced::NotSynced, |()| Replaced::Synced))
+        match sync_folder_of(&self.target) {
+            Ok(()) => Ok(Replaced::Synced),
+            Err(cause) => Ok(Replaced::NotSynced(cause)),
+        }
     }
 
-    /// Replaces a file that is of no use after a power cut anyway.
+    /// Replaces the file without waiting for the disk, so a power cut could leave it empty.
     pub fn commit_unsynced(&mut self) -> io::Result<()> {
         retry_while_held(|| fs::rename(self.temporary.path(), &self.target))?;
         self.temporary.disable_cleanup(true);
         Ok(())
     }
 
-    /// Fails with `AlreadyExists` rather than replace anything. Nothing is at risk, so it does
-    /// not wait for the disk.
+    /// Creates the file, or fails with `AlreadyExists` if something has its name. No old content
+    /// is at risk, so this does not wait for the disk.
     pub fn commit_new(self) -> io::Result<()> {
         self.temporary.persist_noclobber(&self.target)?;
         Ok(())
@@ -118,7 +131,8 @@ pub fn replace(path: &Path, bytes: &[u8], access: Access) -> io::Result<Replaced
     Draft::of(path, access)?.fill(bytes)?.commit()
 }
 
-/// Writes a small private file that is of little use after a power cut, and the folders above it.
+/// Saves `value` in a private file, and makes the folders above it. This does not wait for the
+/// disk, so it suits only data that may be lost in a power cut.
 pub fn save_json(path: &Path, value: &impl Serialize) -> Result<(), FileError> {
     let save = || {
         fs::create_dir_all(folder_of(path))?;
@@ -195,10 +209,11 @@ fn is_refusal(error: &io::Error) -> bool {
     error.kind() == io::ErrorKind::PermissionDenied || is_unsupported(error)
 }
 
-/// Succeeds on a file system that cannot sync at all: there is nothing more to wait for.
+/// Waits until the file's content is on the disk. On a file system that cannot sync at all this
+/// succeeds, since there is nothing more to wait for.
 pub fn sync_file(file: &File) -> io::Result<()> {
     let synced = file.sync_all();
-    // On macOS that was `F_FULLFSYNC`. SMB shares refuse it, but take the plain call.
+    // On macOS `sync_all` uses `F_FULLFSYNC`. SMB shares refuse that, but accept a plain `fsync`.
     #[cfg(target_os = "macos")]
     let synced = match synced {
         Err(cause) if is_unsupported(&cause) => rustix::fs::fsync(file).map_err(io::Error::from),
@@ -207,11 +222,13 @@ pub fn sync_file(file: &File) -> io::Result<()> {
     synced.or_else(|cause| if is_unsupported(&cause) { Ok(()) } else { Err(cause) })
 }
 
-/// Makes the creation or renaming of `path` durable. Windows cannot open a folder for that.
+/// Makes the creation or renaming of `path` durable. On Windows this does nothing, because a
+/// folder cannot be opened for a sync there.
 pub fn sync_folder_of(path: &Path) -> io::Result<()> {
     if cfg!(unix) { sync_file(&File::open(folder_of(path))?) } else { Ok(()) }
 }
 
+/// Whether the file system does not offer the call at all. Each kind says so in its own way.
 #[cfg(unix)]
 fn is_unsupported(error: &io::Error) -> bool {
     use rustix::io::Errno;

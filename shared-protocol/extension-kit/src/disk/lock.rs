@@ -5,10 +5,10 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 use std::{io, thread};
 
-/// Less than the 5 s that zot waits for its quickest request.
+/// zot waits only 5 s for the system prompt. Giving up sooner leaves time to reply with an error.
 const MAX_WAIT: Duration = Duration::from_secs(4);
 
-/// Exclusive until dropped or until the process dies.
+/// An exclusive lock. It is released when it is dropped, or when the process dies.
 pub struct Lock {
     _file: File,
 }
@@ -21,7 +21,8 @@ impl Lock {
         while let Err(cause) = fs2::FileExt::try_lock_exclusive(&file) {
             if cause.raw_os_error() != fs2::lock_contended_error().raw_os_error() {
                 return Err(cause);
-            } else if Instant::now() >= deadline {
+            }
+            if Instant::now() >= deadline {
                 let cause =
                     format!("another process has held its lock for {} s", MAX_WAIT.as_secs());
                 return Err(io::Error::new(io::ErrorKind::TimedOut, cause));

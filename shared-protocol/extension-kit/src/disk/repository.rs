@@ -1,18 +1,21 @@
-//! The git repository around a folder, which is found without starting git, and asking git about it.
+//! The git repository around a folder, which is found without starting git, and asking git about
+//! it.
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
 use super::{children, read_small, without_bom};
 
-/// All paths are real ones, with links resolved, as git itself sees them.
+/// Where a repository's parts lie. All paths are real ones, with links resolved, as git itself sees
+/// them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Repository {
     /// Where the search began.
     pub start: PathBuf,
     /// The root of the work tree that holds `start`. A submodule is a repository of its own.
     pub work_tree: PathBuf,
-    /// The folder that all work trees share: the main checkout, or a bare repository's folder.
+    /// The main checkout, or the git folder if the repository is bare. It is the same from every
+    /// linked worktree.
     pub main: PathBuf,
     /// The git folder of this work tree, which holds its index.
     pub git_dir: PathBuf,
@@ -21,8 +24,8 @@ pub struct Repository {
 }
 
 impl Repository {
-    /// `None` outside a repository. One whose root is the home folder does not count either: it
-    /// holds dotfiles, and is not the project of every folder below it.
+    /// Finds the repository that holds `folder`. One whose root is the home folder does not count:
+    /// it holds dotfiles, and is not the project of every folder below it.
     pub fn around(folder: &Path) -> Option<Self> {
         let start = dunce::canonicalize(folder).ok()?;
         let (work_tree, git_dir) = nearest_work_tree(&start)?;
@@ -31,8 +34,10 @@ impl Repository {
         if home.as_ref() == Some(&work_tree) || !is_trusted(&work_tree, &start) {
             return None;
         }
-        let link = read_text(&git_dir.join("commondir")).unwrap_or_default();
-        let common_dir = dunce::canonicalize(git_dir.join(link.trim())).ok()?;
+        // Only a linked worktree's git folder has the file `commondir`. Any other is the common
+        // one.
+        let to_common = read_text(&git_dir.join("commondir")).unwrap_or_default();
+        let common_dir = dunce::canonicalize(git_dir.join(to_common.trim())).ok()?;
         let main = main_folder(&work_tree, &git_dir, &common_dir).unwrap_or(work_tree.clone());
         Some(Self { start, work_tree, main, git_dir, common_dir })
     }
@@ -53,13 +58,15 @@ impl Repository {
         })
     }
 
-    /// Runs a command that only reads. `None` if git cannot be started.
+    /// Runs git with `args`, which must be a command that only reads. `None` if git cannot start.
     ///
-    /// A repository's config can name programs. Such a command would start only a file system
-    /// monitor or, in a partial clone, a transport, and both are switched off.
+    /// A repository's config can name programs for git to run, and may come from a stranger. A
+    /// command that only reads runs two kinds: a file system monitor and, in a partial clone, a
+    /// transport that fetches missing objects. Both are switched off here.
     pub fn git(&self, args: &[&str]) -> Option<Output> {
         let mut git = Command::new("git");
-        // In a hook or an alias, these describe another repository or index.
+        // If we were started by a git hook or alias, variables such as `GIT_INDEX_FILE` would point
+        // git at another repository or index.
         for (name, _) in std::env::vars_os() {
             if name.as_encoded_bytes().starts_with(b"GIT_") {
                 git.env_remove(name);
@@ -71,7 +78,7 @@ impl Repository {
         git.stdin(Stdio::null()).stderr(Stdio::null()).output().ok()
     }
 
-    /// From `start` up to the root of its work tree, nearest first.
+    /// The folders from `start` up to the root of its work tree, nearest first.
     pub fn folders(&self) -> impl Iterator<Item = &Path> {
         self.start.ancestors().take_while(|folder| folder.starts_with(&self.work_tree))
     }
@@ -91,7 +98,7 @@ fn nearest_work_tree(start: &Path) -> Option<(PathBuf, PathBuf)> {
     })
 }
 
-/// `None` where the work tree is the main checkout itself.
+/// Finds [`Repository::main`]. `None` where the work tree is the main checkout itself.
 fn main_folder(work_tree: &Path, git_dir: &Path, common: &Path) -> Option<PathBuf> {
     if work_tree.join(".git").is_dir() {
         return None;
@@ -104,12 +111,16 @@ fn main_folder(work_tree: &Path, git_dir: &Path, common: &Path) -> Option<PathBu
             .map(|(_, value)| value.trim().trim_matches('"'))
     };
     if common.ends_with(".git") {
+        // This is a linked worktree of an ordinary checkout.
         common.parent().map(Path::to_owned)
     } else if let Some(checkout) = setting("worktree") {
         // A submodule's git folder lies in its parent's, and points back at the checkout.
         dunce::canonicalize(common.join(checkout)).ok()
     } else {
-        (git_dir != common || setting("bare") == Some("true")).then(|| common.into())
+        // No checkout is known, so a linked worktree or a bare repository has only the git folder.
+        // What remains is a main checkout that was made with `--separate-git-dir`.
+        let is_linked = git_dir != common;
+        (is_linked || setting("bare") == Some("true")).then(|| common.into())
     }
 }
 
@@ -117,7 +128,9 @@ fn read_text(path: &Path) -> Option<String> {
     Some(String::from_utf8_lossy(without_bom(&read_small(path).ok()?)).into_owned())
 }
 
-/// As git does, ignore a repository that a stranger made above ours, such as `/tmp/.git`.
+/// Whether the repository belongs to this user, or to the owner of `start`. Anyone can make a
+/// `/tmp/.git`, which must not become the repository of all that lies below it. git has a like
+/// rule.
 #[cfg(unix)]
 fn is_trusted(work_tree: &Path, start: &Path) -> bool {
     use std::os::unix::fs::MetadataExt;

@@ -10,7 +10,8 @@ use super::draft::{Access, replace};
 use super::lock::Lock;
 use super::{FileError, read_small_or_empty, without_bom};
 
-/// A missing or blank file is an empty object. A damaged one is an error.
+/// Reads the settings. A missing or blank file counts as an empty object, and a damaged one is an
+/// error.
 pub fn load<T: DeserializeOwned>(path: &Path) -> Result<T, FileError> {
     typed(path, read_object(path)?)
 }
@@ -25,11 +26,12 @@ pub fn update<T: DeserializeOwned>(
     path.parent().map_or(Ok(()), fs::create_dir_all).map_err(cannot_save)?;
     let _lock = Lock::acquire(&path.with_added_extension("lock")).map_err(cannot_save)?;
     let mut object = read_object(path)?;
+    // Check before the change, which could hide the damage by overwriting a bad value.
     typed::<T>(path, object.clone())?;
     change(&mut object);
     let settings = typed(path, object.clone())?;
     let text = format!("{:#}\n", Value::Object(object));
-    // Synced or not, the new settings are the ones in force.
+    // A sync that failed is not reported, because the file has the new settings all the same.
     let _ = replace(path, text.as_bytes(), Access::Owner).map_err(cannot_save)?;
     Ok(settings)
 }

@@ -9,7 +9,8 @@ use shared_protocol::null_as_default;
 
 use super::{FileError, open_regular, read_small, without_bom};
 
-/// Where zot keeps sessions, settings, skills and extensions. It does not tell an extension.
+/// Where zot keeps sessions, settings, skills and extensions. zot does not tell an extension, so
+/// this follows the same rules as zot does.
 pub fn state_dir() -> PathBuf {
     locate(env::consts::OS, |name| {
         env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
@@ -27,7 +28,8 @@ fn locate(os: &str, variable: impl Fn(&str) -> Option<PathBuf>) -> PathBuf {
         .unwrap_or_else(|| ".zot".into())
 }
 
-/// `extension.json`. Fields stand in the order that `zot ext enable` writes them.
+/// An extension's `extension.json`. The fields are in alphabetical order, as `zot ext enable`
+/// writes them.
 #[derive(Clone, Debug, Default, Deserialize, Serialize, PartialEq)]
 #[serde(default)]
 pub struct Manifest {
@@ -52,7 +54,8 @@ pub struct Manifest {
 impl Manifest {
     pub const FILE_NAME: &str = "extension.json";
 
-    /// The manifest in the extension folder `dir`. As strict as zot, which refuses a BOM.
+    /// The manifest in the extension folder `dir`. A byte order mark is an error here, because
+    /// zot would not load that extension either.
     pub fn read(dir: &Path) -> Result<Self, FileError> {
         let path = dir.join(Self::FILE_NAME);
         let bytes = read_small(&path)?;
@@ -90,8 +93,8 @@ impl SessionMeta {
     }
 }
 
-/// The session in which this process was started, by `/reload-ext` or from zot's shell.
-/// Stale after the next session switch.
+/// The file of the session that was open when this process started. zot names it only to a process
+/// that `/reload-ext` or its shell starts, and the user may have switched sessions since.
 pub fn inherited_session_file() -> Option<PathBuf> {
     std::env::var_os("ZOT_SESSION_FILE").filter(|file| !file.is_empty()).map(PathBuf::from)
 }

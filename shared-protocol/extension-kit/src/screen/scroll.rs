@@ -25,8 +25,9 @@ fn moved(key: &Key, from: usize, last: usize, page: usize) -> Option<usize> {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Cursor {
     selected: usize,
+    /// The index of the first item in the window.
     top: usize,
-    /// Of the window when it was last drawn, which is how far a page moves.
+    /// The window's height when it was last drawn, which is how far Page Up and Page Down move.
     height: usize,
 }
 
@@ -42,8 +43,11 @@ impl Cursor {
 
     /// Moves the cursor if `key` is a key for that, and gives whether it was.
     pub fn navigate(&mut self, key: &Key, len: usize) -> bool {
-        let to = moved(key, self.selected, len.saturating_sub(1), self.height);
-        to.inspect(|&to| self.selected = to).is_some()
+        let Some(to) = moved(key, self.selected, len.saturating_sub(1), self.height) else {
+            return false;
+        };
+        self.selected = to;
+        true
     }
 
     /// The visible lines of a list of `len` items. `text` is asked only for those.
@@ -55,20 +59,24 @@ impl Cursor {
     ) -> Vec<Line> {
         self.height = height.max(1);
         let selected = self.selected(len).unwrap_or(0);
-        let lowest = (selected + 1).saturating_sub(self.height);
-        self.top = self.top.clamp(lowest, selected).min(len.saturating_sub(self.height));
+        // Scroll just far enough to show the cursor, but leave no empty rows after the last item.
+        let min_top = (selected + 1).saturating_sub(self.height);
+        self.top = self.top.clamp(min_top, selected).min(len.saturating_sub(self.height));
         (self.top..len.min(self.top + self.height))
             .map(|index| Line { text: text(index), selected: index == selected })
             .collect()
     }
 }
 
+/// A text that scrolls.
 #[derive(Debug, Default)]
 pub struct Pager {
     text: String,
+    /// The index of the first line that is shown.
     top: usize,
-    /// From the last drawing: the lines on a page, and in all.
+    /// The lines on a page when it was last drawn.
     height: usize,
+    /// The lines of the whole text, as it was wrapped then.
     len: usize,
 }
 
@@ -85,7 +93,8 @@ impl Pager {
     /// Wraps the text anew each time, since the terminal may have been resized.
     pub fn lines(&mut self, size: Size) -> Vec<Line> {
         let wrapped: Vec<_> = wrap(&self.text, size.width).collect();
-        (self.height, self.len) = (size.height, wrapped.len());
+        self.height = size.height;
+        self.len = wrapped.len();
         self.top = self.top.min(self.last_top());
         wrapped.into_iter().skip(self.top).take(size.height).map(Line::plain).collect()
     }

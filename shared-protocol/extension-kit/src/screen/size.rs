@@ -19,7 +19,7 @@ const MESSAGE_MARGIN_ROWS: usize = 3;
 /// The columns before each line of a panel, for the mark of the selection.
 pub(super) const GUTTER: usize = 2;
 
-/// In columns and rows.
+/// An area of the screen, in columns and rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Size {
     pub width: usize,
@@ -27,16 +27,18 @@ pub struct Size {
 }
 
 impl Default for Size {
-    /// For when there is no terminal.
+    /// The size that we assume where there is no terminal.
     fn default() -> Self {
         Self { width: 80, height: 24 }
     }
 }
 
 impl Size {
-    /// Asks the controlling terminal. zot does not tell, and our standard streams are pipes.
+    /// The size of the controlling terminal. That is opened by name, because zot does not tell its
+    /// size, and our standard streams are pipes.
     pub fn of_terminal() -> Option<Self> {
-        // Without `TERM` the program was started apart from any terminal, as by a test or a service.
+        // Without `TERM` the program was started apart from any terminal, as by a test or a
+        // service.
         if cfg!(unix) {
             std::env::var_os("TERM")?;
         }
@@ -56,7 +58,8 @@ impl Size {
         self.less(GUTTER, ZOT_ROWS + PANEL_FRAME_ROWS)
     }
 
-    /// Never less than 10 by 1, so that a layout always has something to work with.
+    /// This size with fewer columns and rows. It is never less than 10 by 1, so that a layout
+    /// always has something to work with.
     pub fn less(self, columns: usize, rows: usize) -> Self {
         Self {
             width: self.width.saturating_sub(columns).max(10),
@@ -72,7 +75,8 @@ pub(crate) fn editor_frame_rows(state_dir: &Path) -> usize {
     if ["", "plain"].contains(&style) { 0 } else { 2 }
 }
 
-/// Whether the model is working, and what waits for it.
+/// Whether the model is working, and how many prompts wait for it. zot shows both below a panel,
+/// which leaves the panel fewer rows.
 #[derive(Default)]
 pub(crate) struct Activity {
     is_busy: bool,
@@ -89,9 +93,13 @@ impl Activity {
         }
     }
 
-    /// The spinner takes up to two rows, and the queue has a blank row above it and a hint below.
-    /// Not every zot tells of a queued prompt, so there is always room for one.
+    /// The rows that zot needs to show the activity.
     pub fn rows(&self) -> usize {
-        if self.is_busy { 2 + self.queued_prompts.max(1) + 2 } else { 0 }
+        const SPINNER_ROWS: usize = 2;
+        // The queue has a blank row above it and a hint below.
+        const QUEUE_FRAME_ROWS: usize = 2;
+        // An older zot does not tell of a queued prompt, so always leave room for one.
+        let queue_rows = self.queued_prompts.max(1) + QUEUE_FRAME_ROWS;
+        if self.is_busy { SPINNER_ROWS + queue_rows } else { 0 }
     }
 }

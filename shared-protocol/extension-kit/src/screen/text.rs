@@ -5,7 +5,8 @@ use unicode_width::UnicodeWidthChar;
 /// Without this bound, a line of zero-width characters would fit at any length.
 const MAX_CHARS_PER_COLUMN: usize = 8;
 
-/// What stands for `c` within a line: controls are shown, never obeyed.
+/// What to draw for `c` within a line. A control character becomes a visible one, such as `␛` for
+/// Escape, so that the terminal does not obey it.
 fn shown(c: char) -> char {
     match c {
         '\t' => ' ',
@@ -18,7 +19,8 @@ fn shown(c: char) -> char {
 }
 
 fn columns(c: char) -> usize {
-    // The emoji selector widens the character before it.
+    // The emoji selector has no width of its own, but widens the character before it to two
+    // columns.
     if c == '\u{fe0f}' { 1 } else { shown(c).width().unwrap_or(0) }
 }
 
@@ -29,12 +31,14 @@ pub fn width(text: &str) -> usize {
 
 /// `text` with every control character, newlines too, replaced by a visible one.
 pub fn one_line(text: &str) -> String {
-    // Every character that `shown` replaces has one of these bytes.
+    // Most text needs no change. In UTF-8, every character that `shown` replaces has one of these
+    // bytes, so text without them is copied as it is.
     let is_suspect = |byte: u8| matches!(byte, 0..=0x1f | 0x7f..=0x9f);
     if text.bytes().any(is_suspect) { text.chars().map(shown).collect() } else { text.into() }
 }
 
-/// As [`one_line`], but line breaks and tabs stay.
+/// `text` made *inert*: a terminal only shows it, and obeys nothing in it. This is as [`one_line`],
+/// but line breaks and tabs stay.
 pub fn inert(text: &str) -> String {
     let keep_layout = |c| if matches!(c, '\n' | '\t') { c } else { shown(c) };
     text.replace("\r\n", "\n").chars().map(keep_layout).collect()
@@ -42,20 +46,22 @@ pub fn inert(text: &str) -> String {
 
 /// How many bytes of `chars` fit into `width` columns.
 fn fitting_bytes(chars: impl Iterator<Item = char>, width: usize) -> usize {
-    let mut used = 0;
-    chars
-        .take(width.saturating_mul(MAX_CHARS_PER_COLUMN))
-        .take_while(|&c| {
-            used += columns(c);
-            used <= width
-        })
-        .map(char::len_utf8)
-        .sum()
+    let mut used_columns = 0;
+    let mut bytes = 0;
+    for c in chars.take(width.saturating_mul(MAX_CHARS_PER_COLUMN)) {
+        used_columns += columns(c);
+        if used_columns > width {
+            break;
+        }
+        bytes += c.len_utf8();
+    }
+    bytes
 }
 
-/// [`one_line`] of the start of `text`, within `width` columns. The rest is not read.
+/// [`one_line`] of `text`, cut to `width` columns with `…` at the end. What is cut off is not read,
+/// so a huge text costs no more than a short one.
 pub fn fit(text: &str, width: usize) -> String {
-    // No character has more columns than bytes.
+    // No character has more columns than bytes, so a text of few bytes needs no measuring.
     if text.len() <= width || fitting_bytes(text.chars(), width) == text.len() {
         return one_line(text);
     }
@@ -76,20 +82,29 @@ pub fn wrap(text: &str, width: usize) -> impl Iterator<Item = String> {
     text.lines().flat_map(move |line| {
         let mut rest = Some(line);
         std::iter::from_fn(move || {
-            let line = rest.take()?;
-            // At least one character, or one that is wider than the line would never be passed.
-            let mut end = fitting_bytes(line.chars(), width).max(line.ceil_char_boundary(1));
-            if end < line.len() {
-                let space =
-                    if line[end..].starts_with(' ') { Some(end) } else { line[..end].rfind(' ') };
-                let space = space.filter(|&space| !line[..space].trim().is_empty());
-                rest = Some(&line[space.map_or(end, |space| space + 1)..])
-                    .filter(|rest| !rest.is_empty());
-                end = space.unwrap_or(end);
+            let (row, after) = split_row(rest.take()?, width);
+            if !after.is_empty() {
+                rest = Some(after);
             }
-            Some(one_line(&line[..end]))
+            Some(one_line(row))
         })
     })
+}
+
+/// The first row of a wrapped `line`, and the rest of it. A space at the break belongs to neither.
+fn split_row(line: &str, width: usize) -> (&str, &str) {
+    // Take at least one character. Otherwise we would never get past one that is wider than the
+    // row.
+    let end = fitting_bytes(line.chars(), width).max(line.ceil_char_boundary(1));
+    if end == line.len() {
+        return (line, "");
+    }
+    let last_space = if line[end..].starts_with(' ') { Some(end) } else { line[..end].rfind(' ') };
+    match last_space {
+        // A space within the indentation is no place to break, since the row would be blank.
+        Some(space) if !line[..space].trim().is_empty() => (&line[..space], &line[space + 1..]),
+        _ => line.split_at(end),
+    }
 }
 
 /// As [`fit`], but drops the middle: an error starts with the action and ends with the cause.

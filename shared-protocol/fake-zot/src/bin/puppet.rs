@@ -65,8 +65,9 @@ impl View for Sulker {
 }
 
 impl View for Puppet {
-    /// Wider and taller than any screen.
+    /// Draws a panel that is wider and taller than any screen, with the given size as its title.
     fn draw(&mut self, size: Size) -> Panel {
+        // A test gets a panic while drawing by asking for this width.
         assert_ne!(size.width, 11, "as asked");
         let long = "x".repeat(500);
         let lines = (0..500).map(|_| Line::plain(&long)).collect();
@@ -74,6 +75,7 @@ impl View for Puppet {
     }
 
     fn press(&mut self, _: &mut Host, key: &Key) -> Option<Reply> {
+        // A test gets a panic in a key's handler by pressing Delete.
         assert_ne!(*key, Key::Delete, "as asked");
         match key {
             Key::Enter => Some(Reply::Message(Level::Success, "chosen".into())),

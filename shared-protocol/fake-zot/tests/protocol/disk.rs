@@ -24,11 +24,12 @@ fn replacing_follows_a_link_and_keeps_the_mode_owner_and_group() -> io::Result<(
     use rustix::process::{geteuid, getgroups};
 
     let sandbox = Sandbox::default();
-    let (link, real) = (sandbox.path("project/link"), sandbox.path("project/real"));
+    let link = sandbox.path("project/link");
+    let real = sandbox.path("project/real");
     let rights = || fs::metadata(&real).map(|file| (file.mode() & 0o777, file.uid(), file.gid()));
     symlink("real", &link)?;
     assert!(matches!(replace(&link, b"one", Access::Owner)?, Replaced::Synced));
-    assert_eq!(rights()?.0, 0o600);
+    assert_eq!(fs::metadata(&real)?.mode() & 0o777, 0o600);
     fs::set_permissions(&real, fs::Permissions::from_mode(0o640))?;
     if geteuid().is_root() {
         chown(&real, Some(1234), Some(5678))?;
@@ -69,8 +70,14 @@ mod failing_syncs {
 
     use super::*;
 
-    /// Replaces `old` with `new` while syncs fail, and gives the result and the file's content.
-    fn replace_while(errno: i32, spare_the_file: bool) -> (io::Result<Replaced>, String) {
+    enum Syncs {
+        All,
+        OfFolder,
+    }
+
+    /// Replaces `old` with `new` while these syncs fail, and gives the result and the file's
+    /// content.
+    fn replace_while(syncs: &Syncs, errno: i32) -> (io::Result<Replaced>, String) {
         let sandbox = Sandbox::default();
         let path = sandbox.write("project/file", "old");
         let draft = Draft::of(&path, Access::Usual).and_then(|draft| draft.fill(b"new"));
@@ -79,14 +86,18 @@ mod failing_syncs {
         };
         let open = fs::read_dir("/proc/self/fd").expect("open files").flatten().find(is_draft);
         let fd = open.and_then(|fd| fd.file_name().to_str()?.parse().ok());
-        let result = failing(SYNCS, errno, fd.filter(|_| spare_the_file), || draft?.commit());
+        let spared = match syncs {
+            Syncs::All => None,
+            Syncs::OfFolder => fd,
+        };
+        let result = failing(SYNCS, errno, spared, || draft?.commit());
         assert_eq!(fs::read_dir(sandbox.path("project")).map(Iterator::count).ok(), Some(1));
         (result, sandbox.read("project/file"))
     }
 
     #[test]
     fn content_that_did_not_reach_the_disk_replaces_nothing() {
-        let (result, content) = replace_while(EIO, false);
+        let (result, content) = replace_while(&Syncs::All, EIO);
         assert_eq!(
             (result.err().and_then(|cause| cause.raw_os_error()), &*content),
             (Some(EIO), "old")
@@ -95,13 +106,13 @@ mod failing_syncs {
 
     #[test]
     fn a_rename_that_did_not_reach_the_disk_is_told_apart() {
-        let (result, content) = replace_while(EIO, true);
+        let (result, content) = replace_while(&Syncs::OfFolder, EIO);
         assert!(matches!((&result, &*content), (Ok(Replaced::NotSynced(_)), "new")), "{result:?}");
     }
 
     #[test]
     fn a_file_system_that_cannot_sync_still_works() {
-        let (result, content) = replace_while(EINVAL, false);
+        let (result, content) = replace_while(&Syncs::All, EINVAL);
         assert!(matches!((&result, &*content), (Ok(Replaced::Synced), "new")), "{result:?}");
     }
 }

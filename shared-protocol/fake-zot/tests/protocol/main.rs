@@ -24,7 +24,8 @@ fn puppet() -> &'static str {
             let target = format!("CARGO_TARGET_{}_", env::consts::ARCH.to_uppercase());
             let is_runner = |name: &str| name.starts_with(&target) && name.ends_with("_RUNNER");
             if let Some((_, runner)) = env::vars().find(|(name, _)| is_runner(name)) {
-                let (script, path) = (format!("{puppet}.sh"), env::var("PATH").unwrap_or_default());
+                let script = format!("{puppet}.sh");
+                let path = env::var("PATH").unwrap_or_default();
                 fs::write(
                     &script,
                     format!("#!/bin/sh\nPATH='{path}' exec {runner} '{puppet}' \"$@\"\n"),
