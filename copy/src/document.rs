@@ -1,7 +1,8 @@
 //! Reads what is copied into a small tree that every format is written from.
 //!
-//! pulldown-cmark finds the structure. Where a model means something else than the specification,
-//! `dialect` hides the misleading bytes from it; `reader` then takes the text from the original.
+//! Markdown takes three steps. `dialect` makes a masked copy, which hides what the model did not mean
+//! as markup. pulldown-cmark finds the structure in that copy. `reader` then builds the tree, with
+//! the text of the original. Start with the example at the top of `dialect`.
 
 mod byte_set;
 mod dialect;
@@ -22,7 +23,7 @@ pub use self::transcript::{
 pub use self::tree::{Align, Block, Code, Inline, Item, Link, Style, Table};
 use crate::call::Call;
 
-/// A stretch of a selection.
+/// One piece of what is copied. An answer is one part, and a transcript has several for each turn.
 pub enum Part {
     Markdown(Rc<String>),
     /// The user's words, which are not markup.
@@ -34,7 +35,7 @@ pub enum Part {
 }
 
 impl Part {
-    /// Of tool calls, the subject of the first.
+    /// The part's text as it was written. For tool calls, that is the subject of the first call.
     pub fn text(&self) -> &str {
         match self {
             Self::Markdown(text) => text,
@@ -59,7 +60,9 @@ pub fn opening(parts: &[Part]) -> String {
     words.filter(|word| !is_markup(word)).collect::<Vec<_>>().join(" ")
 }
 
-/// Gives each outermost block to `write`, so that no more than a section is in memory at a time.
+/// Gives each outermost block to `write` as soon as its section has been read, so that the tree of
+/// only one section is in memory at a time.
+///
 /// Each part is a document of its own: a fence left open in one does not swallow the next.
 pub fn read(parts: &[Part], mut write: impl FnMut(&Block)) {
     let mut in_transcript = false;
@@ -69,25 +72,31 @@ pub fn read(parts: &[Part], mut write: impl FnMut(&Block)) {
     }
 }
 
+/// Gives each outermost block of one part to `write`. In a transcript, the part's headings move
+/// below the heading that names the speaker.
 pub fn read_part(part: &Part, in_transcript: bool, write: &mut dyn FnMut(&Block)) {
     let text = dialect::cleaned(part.text());
-    let documents = match part {
-        Part::Markdown(_) => dialect::split_at_draft(&text).unwrap_or([&text, "", ""]),
-        Part::Code(code) if dialect::is_markdown(&code.language) => [&text, "", ""],
+    let mut read_markdown = |markdown: &str| {
+        let markdown = if in_transcript { demote_headings(markdown) } else { markdown.into() };
+        reader::read(&markdown, write);
+    };
+    match part {
+        Part::Markdown(_) => match dialect::split_at_draft(&text) {
+            // A draft is converted like the text around it, and not shown as a block of code.
+            Some(pieces) => pieces.into_iter().for_each(read_markdown),
+            None => read_markdown(&text),
+        },
+        Part::Code(code) if dialect::is_markdown(&code.language) => read_markdown(&text),
         Part::Code(code) => {
-            return write(&Block::Code { language: code.language.as_str().into(), body: text });
+            write(&Block::Code { language: code.language.as_str().into(), body: text });
         }
-        Part::Plain(_) => return transcript::read_prompt(&text, write),
-        Part::Heading(_) => return write(&Block::Heading(HEADING_LEVEL, vec![Inline::Text(text)])),
+        Part::Plain(_) => transcript::read_prompt(&text, write),
+        Part::Heading(_) => write(&Block::Heading(HEADING_LEVEL, vec![Inline::Text(text)])),
         Part::Calls(calls) => {
             let item =
                 |call| Item { number: None, checked: None, indent: 0, blocks: call_blocks(call) };
-            return write(&Block::List(calls.iter().map(item).collect()));
+            write(&Block::List(calls.iter().map(item).collect()));
         }
-    };
-    for document in documents.into_iter().filter(|document| !document.is_empty()) {
-        let document = if in_transcript { demote_headings(document) } else { document.into() };
-        reader::read(&document, write);
     }
 }
 

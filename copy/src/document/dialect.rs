@@ -1,10 +1,44 @@
-//! Markdown as models write it. Where `docs/markdown.md` reads something other than the
-//! specification as markup, that is decided here.
+//! Markdown as models write it. `docs/markdown.md` lists where that departs from the specification.
 //!
-//! The parser reads a *masked* copy of the source. The copy has the same length, but bytes that
-//! would mislead the parser are overwritten, mostly with letters. An offset in the copy is therefore
-//! an offset in the source, and all text is taken from there. So a mask changes what counts as
-//! markup, and not the text itself.
+//! # The mask
+//!
+//! The parser follows the specification, so it would take the `__` of `__init__` for bold. We
+//! therefore give it a *masked* copy of the source, in which the bytes that would mislead it are
+//! overwritten:
+//!
+//! ```text
+//! source: 7. **Edit** pkg/__init__.py, src/*.rs and C:\new\.env for $a_1$, not `*b*`
+//! masked: 1. **Edit** pkg/xxinitxx.py, src/%.rs and C:xnewx.env for xax1x, not `*b*`
+//! ```
+//!
+//! The copy is exactly as long as the source, so an offset means the same place in both. The parser
+//! finds the structure in the copy: here a numbered item with one bold word and one code span. The
+//! text and the item's number are then read from the *source* at the parser's offsets. So the mask
+//! changes what counts as markup, and never the text.
+//!
+//! # What the mask writes
+//!
+//! Whether `*` or `_` makes emphasis depends on whether its neighbours are letters or punctuation.
+//! So a rule chooses which of the two the parser will see:
+//!
+//! - [`LETTER`], `x`, is the usual choice. It makes a name, a path, an address or a formula one
+//!   plain word, and at the start of a line it keeps a block from starting.
+//! - [`PUNCTUATION`], `%`, replaces a lone symbol, such as the `*` of a glob, a `~` or a table's
+//!   surplus `|`. Emphasis next to it then still sees punctuation. It also replaces a letter where
+//!   the parser needs punctuation to accept emphasis that the model meant:
+//!
+//! ```text
+//! source: **Note:**text
+//! masked: **Note:**%ext
+//! ```
+//!
+//! A few rules write real markup instead. A step's number becomes 1, `fences` moves a misplaced
+//! fence, `table` redraws a miscounted row of dashes, and `definitions` turns a line into HTML.
+//!
+//! # Adding a rule
+//!
+//! A rule must keep the copy's length, overwrite only whole characters, and bound how far it looks
+//! ahead. `no_format_crashes_or_changes_the_text` fails if a masked byte reaches the output.
 
 mod addresses;
 mod definitions;
@@ -21,10 +55,15 @@ use pulldown_cmark::{CowStr, Event, LinkType, Options, Parser};
 
 pub use self::addresses::Address;
 pub use self::fences::{are_regular, fenced_blocks, is_markdown, split_at_draft};
-use self::line::run;
+use self::line::count_leading;
 pub use self::line::{MARGIN, SourceLine};
-use self::spans::Spans;
-use self::table::OpenTable;
+use self::spans::SpanMasker;
+use self::table::{OpenTable, Pipes};
+
+/// What the mask writes where the parser should see a part of a word.
+pub const LETTER: u8 = b'x';
+/// What the mask writes where the parser should see punctuation that means nothing in Markdown.
+const PUNCTUATION: u8 = b'%';
 
 const OPTIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_FOOTNOTES)
@@ -32,13 +71,16 @@ const OPTIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_TASKLISTS)
     .union(Options::ENABLE_GFM);
 
+/// A source and its masked copy. Its methods turn what the parser found back into the source's text.
 pub struct Masked<'a> {
     pub source: &'a str,
-    /// In order. The parser finds no bare addresses of its own.
+    /// The bare addresses in the source, in order. The parser does not look for them.
     pub addresses: Vec<Address>,
-    /// Whether there is a whole `<details>` element. If not, its tags are only being talked about.
+    /// Whether the source has a `<details>` element with a summary. If it has not, a `<details>` or
+    /// `<summary>` tag is only being talked about, and stays visible.
     pub has_details: bool,
-    text: String,
+    /// The masked copy, which is what the parser reads.
+    copy: String,
 }
 
 /// `text` with `\n` for every kind of line ending, and without NUL, at which some programs stop.
@@ -54,41 +96,49 @@ impl<'a> Masked<'a> {
         let source = source.strip_prefix('\u{feff}').unwrap_or(source);
         let has = |tag: &str| memmem::find(source.as_bytes(), tag.as_bytes()).is_some();
         let has_details = has("</summary>") && has("<details");
-        let Spans { masked, addresses, .. } = mask(source, has_details);
-        let text = String::from_utf8(masked).expect("masks cover whole characters");
-        Self { source, addresses, has_details, text }
+        let SpanMasker { masked, addresses, .. } = mask(source, has_details);
+        let copy = String::from_utf8(masked).expect("masks cover whole characters");
+        Self { source, addresses, has_details, copy }
     }
 
     pub fn parser(&self) -> Parser<'_> {
-        Parser::new_ext(&self.text, OPTIONS)
+        Parser::new_ext(&self.copy, OPTIONS)
     }
 
-    /// Where a piece of the masked copy lies; `None` for text that the parser made up.
+    /// The offsets of a `piece` of text that the parser has borrowed from the masked copy. Returns
+    /// `None` for a string that the parser has built itself, as it does for an entity.
     pub fn range_of(&self, piece: &str) -> Option<Range<usize>> {
-        let start = piece.as_ptr().addr().checked_sub(self.text.as_ptr().addr())?;
-        Some(start..start + piece.len()).filter(|range| range.end <= self.text.len())
+        let start = piece.as_ptr().addr().checked_sub(self.copy.as_ptr().addr())?;
+        Some(start..start + piece.len()).filter(|range| range.end <= self.copy.len())
     }
 
-    /// The source behind a piece of text.
+    /// The source's text in place of a `piece` of the masked copy. A string that the parser has
+    /// built itself is returned as it is.
     pub fn restore(&self, piece: CowStr) -> Cow<'a, str> {
-        self.range_of(&piece)
-            .map_or_else(|| piece.into_string().into(), |it| self.source[it].into())
+        match self.range_of(&piece) {
+            Some(range) => self.source[range].into(),
+            None => piece.into_string().into(),
+        }
     }
 
-    /// Where the link at `link` leads, for which the parser has found `url`.
+    /// The real address of the link that spans `link`, for which the parser has found `url`.
     pub fn destination(&self, kind: LinkType, url: CowStr, link: Range<usize>) -> Cow<'a, str> {
-        // An address with an escape or an entity is the parser's own copy, masks and all.
+        // The parser builds a string of its own for an address with an escape or an entity. If the
+        // mask has changed that address, the string holds masked bytes, so we read the source again.
         if kind == LinkType::Inline
             && self.range_of(&url).is_none()
-            && let Some(at) = self.text[link.clone()].rfind("](")
-            && let inner = &self.source[link.start + at + 2..link.end - 1]
-            && let Some(written) = inner.split(" \"").flat_map(|it| it.split(" '")).next()
-            && !self.text[link.start + at + 2..].starts_with(written)
+            && let Some(label_end) = self.copy[link.clone()].rfind("](")
         {
-            let written = written.trim_matches(['<', '>', ' ', '\n']).replace('\n', " ");
-            return written.replace("&amp;", "&").into();
+            let start = link.start + label_end + "](".len();
+            let written = without_title(&self.source[start..link.end - ")".len()]);
+            let is_masked = !self.copy[start..].starts_with(written);
+            if is_masked {
+                let address = written.trim_matches(['<', '>', ' ', '\n']).replace('\n', " ");
+                return address.replace("&amp;", "&").into();
+            }
         }
-        Cow::from(if kind == LinkType::Email { "mailto:" } else { "" }) + self.restore(url)
+        let scheme = if kind == LinkType::Email { "mailto:" } else { "" };
+        Cow::from(scheme) + self.restore(url)
     }
 
     /// The source at `range`, with `separator` in place of each line ending and the margin after it.
@@ -101,12 +151,14 @@ impl<'a> Masked<'a> {
         lines.fold(first, |all, line| all + separator + line.trim_start_matches(is_margin))
     }
 
-    /// It is borrowed only if it is on one line.
+    /// The real text of the code span at `range`, for which the parser has found `code`. A span
+    /// over several lines keeps its line breaks, and is then never borrowed.
     pub fn code_span(&self, code: &str, range: Range<usize>) -> Cow<'a, str> {
         if let Some(code) = self.range_of(code) {
             return self.source[code].into();
         }
-        // The parser has joined lines, or has taken the backslash from `\|` in a table.
+        // The parser has built a string of its own, either to join lines or to take the backslash
+        // from `\|` in a table. That string may hold masked bytes, so we redo its work on the source.
         let span = self.joined(range, "\n");
         let inner = span.trim_matches('`');
         let unpadded = inner.strip_prefix(' ').and_then(|inner| inner.strip_suffix(' '));
@@ -114,34 +166,36 @@ impl<'a> Masked<'a> {
         if span.contains('\n') { inner.to_owned().into() } else { inner.replace(r"\|", "|").into() }
     }
 
-    /// Of the fenced block that starts at `start`. It is empty if none is named.
+    /// The language of the fenced block that starts at `start`. It is empty if none is named.
     pub fn language(&self, start: usize) -> &'a str {
         let info = self.source[start..].trim_start_matches(' ').trim_start_matches(['`', '~']);
         info.trim_start_matches([' ', '\t']).split(char::is_whitespace).next().unwrap_or_default()
     }
 
-    /// The body of the block that starts at `start`, from the events up to its end.
+    /// The body of the code block that starts at `start`, without its last line ending. This
+    /// consumes the parser's `events` up to the end of the block.
     pub fn code_block<'e>(
         &self,
         start: usize,
         events: impl Iterator<Item = (Event<'e>, Range<usize>)>,
     ) -> Cow<'a, str> {
-        // Where the mask has moved a fence to the left, the parser has left its indentation.
-        let is_fenced = self.text[start..].starts_with(['`', '~']);
-        let indent =
-            if is_fenced { run(&self.source.as_bytes()[start..], |it| it == b' ') } else { 0 };
         let mut body = Cow::from("");
         for (event, range) in events {
             let Event::Text(text) = event else { break };
-            // The parser skips the first half of a CRLF.
+            // The parser drops the `\r` of a CRLF, but code must come out exactly as written.
             if self.source.as_bytes()[..range.start].ends_with(b"\r") && text.starts_with('\n') {
                 body += "\r";
             }
             body += self.restore(text);
         }
+        // The parser takes a fence's indentation off each line of the body. Where the mask has moved
+        // the fence to the left edge, the parser saw no indentation, so we take it off here.
+        let is_fenced = self.copy[start..].starts_with(['`', '~']);
+        let spaces = |text: &str| count_leading(text.as_bytes(), |byte| byte == b' ');
+        let indent = if is_fenced { spaces(&self.source[start..]) } else { 0 };
         if indent > 0 {
-            let spaces = |line: &str| run(line.as_bytes(), |it| it == b' ').min(indent);
-            body = body.split_inclusive('\n').map(|line| &line[spaces(line)..]).collect();
+            let lines = body.split_inclusive('\n');
+            body = lines.map(|line| &line[spaces(line).min(indent)..]).collect();
         }
         let length =
             body.strip_suffix("\r\n").or(body.strip_suffix(['\n', '\r'])).unwrap_or(&body).len();
@@ -152,73 +206,108 @@ impl<'a> Masked<'a> {
         body
     }
 
-    /// The indentation of the item that starts at `start`, and its number as written.
-    pub fn item_marker(&self, start: usize) -> (usize, Option<u32>) {
-        let item = &self.source.as_bytes()[start..];
-        let indent = run(item, |byte| b" \t\n>".contains(&byte));
-        let digits =
-            start + indent..start + indent + run(&item[indent..], |it| it.is_ascii_digit());
-        (indent, self.source.get(digits).and_then(|digits| digits.parse().ok()))
+    /// How many bytes of margin stand before the marker of the list item that starts at `start`.
+    pub fn item_indent(&self, start: usize) -> usize {
+        count_leading(&self.source.as_bytes()[start..], |byte| b" \t\n>".contains(&byte))
+    }
+
+    /// The number that the list marker at `marker` has in the source, or `None` for a bullet.
+    pub fn item_number(&self, marker: usize) -> Option<u32> {
+        let digits = count_leading(&self.source.as_bytes()[marker..], |it| it.is_ascii_digit());
+        self.source.get(marker..marker + digits)?.parse().ok()
     }
 }
 
-/// Goes through the source line by line and applies every mask.
-fn mask(source: &str, has_details: bool) -> Spans<'_> {
-    let mut spans = Spans::new(source);
-    let code = fences::fenced_blocks(source);
-    let mut ahead = code.iter().map(|block| &block.range).peekable();
-    let (mut previous, mut table) = (SourceLine::default(), None);
+/// The address in a link's parentheses, without the quoted title that may follow it.
+fn without_title(destination: &str) -> &str {
+    let before = |text, quote| str::split_once(text, quote).map_or(text, |(before, _)| before);
+    before(before(destination, " \""), " '")
+}
+
+/// Goes through the source line by line, and applies every rule but that of `definitions`.
+fn mask(source: &str, has_details: bool) -> SpanMasker<'_> {
+    let mut masker = SpanMasker::new(source);
+    let code_blocks = fences::fenced_blocks(source);
+    let mut code_ahead = code_blocks.iter().map(|block| &block.range).peekable();
+    let mut previous = SourceLine::default();
+    let mut table = None;
     for line in SourceLine::all_from(source, 0) {
-        while ahead.next_if(|block| block.end <= line.start).is_some() {}
-        let in_code = ahead.peek().is_some_and(|block| block.start <= line.start);
+        while code_ahead.next_if(|block| block.end <= line.start).is_some() {}
+        let in_code = code_ahead.peek().is_some_and(|block| block.start <= line.start);
         let text = line.text(source);
         table = OpenTable::continued(table, source, &line, &previous);
         let starts_block = line.starts_item || table.is_some() || text.starts_with('#');
         if in_code || line.is_blank() || starts_block {
-            spans.end_paragraph();
+            masker.end_paragraph();
         }
         if !in_code {
-            // Only a list that starts at 1 can interrupt a paragraph, so that is what the parser sees.
+            // The parser lets a list interrupt a paragraph only if it starts at 1. So it sees every
+            // number as 1, with zeros in front to keep the length.
             if let Some(digits) = line.number.clone() {
-                spans.masked[digits.clone()].fill(b'0');
-                spans.masked[digits.end - 1] = b'1';
+                masker.masked[digits.clone()].fill(b'0');
+                masker.masked[digits.end - 1] = b'1';
             }
-            let after_tag = line.content + wrapper_length(source, &line, has_details).unwrap_or(0);
-            spans.masked[line.content..after_tag].fill(b'x');
-            spans.mask(&line, after_tag, table.as_ref().map(|table| table.has_surplus(text)));
+            let tag_end = line.content + wrapper_length(source, &line, has_details).unwrap_or(0);
+            masker.masked[line.content..tag_end].fill(LETTER);
+            let pipes = table.as_ref().map_or(Pipes::NotInTable, |table| table.pipes_of(text));
+            masker.mask_line(&line, tag_end, pipes);
         }
-        // The next two masks bound time and memory, so they apply even in what looks like code.
+        // The next two rules bound the parser's time and memory. They also apply to what we take
+        // for code, since the parser may disagree about where a block of code ends.
         if line.is_too_deep {
-            spans.masked[line.content] = b'x';
+            masker.masked[line.content] = LETTER;
         }
         if let Some(table) = &mut table {
-            table.mask_row(&mut spans.masked, &line);
+            table.mask_row(&mut masker.masked, &line);
         }
-        // The parser finds no table between lone carriage returns.
+        // The parser does not find a table whose lines end in a lone carriage return.
         if &source[line.end..line.next] == "\r" {
-            spans.masked[line.end] = b'\n';
+            masker.masked[line.end] = b'\n';
         }
         previous = line;
     }
-    for block in code {
-        block.mask(&mut spans.masked);
+    for block in code_blocks {
+        block.mask(&mut masker.masked);
     }
-    spans
+    masker
 }
 
-/// Of a tag such as `<answer>` that starts the line, and would turn the Markdown after it into HTML.
+/// If the line starts with a wrapper, returns the length of that tag without its `>`.
+///
+/// A wrapper is a tag such as `<answer>` that a model puts around Markdown. The parser would read
+/// all up to the next blank line as HTML. If the next line starts with a tag too, it really is HTML.
 fn wrapper_length(source: &str, line: &SourceLine, has_details: bool) -> Option<usize> {
     const NOT_WRAPPERS: [&str; 5] = ["br", "pre", "script", "style", "textarea"];
-    let text = Some(line.text(source)).filter(|text| text.starts_with('<'))?;
+    let text = line.text(source);
+    if !text.starts_with('<') {
+        return None;
+    }
     let name = tag_name(text).trim_start_matches('/');
     let is_wrapper = name.starts_with(|c: char| c.is_ascii_alphabetic())
         && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
         && !NOT_WRAPPERS.iter().any(|other| other.eq_ignore_ascii_case(name))
         && !SourceLine::at(source, line.next).text(source).starts_with('<');
-    text.find('>').filter(|_| is_wrapper || has_details && matches!(name, "details" | "summary"))
+    let is_details = has_details && matches!(name, "details" | "summary");
+    if is_wrapper || is_details { text.find('>') } else { None }
 }
 
-/// With the slash of a closing tag. It is empty for text that is no tag.
+/// The name of `tag`, which keeps the slash of a closing tag. It is empty for text that is no tag.
 pub fn tag_name(tag: &str) -> &str {
     tag.strip_prefix('<').and_then(|tag| tag.split([' ', '>']).next()).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Masked;
+
+    #[test]
+    fn the_examples_in_this_modules_documentation_are_true() {
+        let lines_after = |label| -> Vec<_> {
+            include_str!("dialect.rs").lines().filter_map(|it| it.strip_prefix(label)).collect()
+        };
+        let sources = lines_after("//! source: ");
+        assert!(!sources.is_empty());
+        let copies: Vec<_> = sources.into_iter().map(|source| Masked::new(source).copy).collect();
+        assert_eq!(copies, lines_after("//! masked: "));
+    }
 }

@@ -11,7 +11,8 @@ fn convert(markdown: &str, format: Format) -> String {
     format::render(&answer(markdown), format).into()
 }
 
-/// On one line, and without the tags around a lone paragraph. `·` is a no-break space.
+/// The HTML for `markdown` on one line, without the tags around a lone paragraph, and with `·` for
+/// each no-break space.
 fn html(markdown: &str) -> String {
     let html = format::rich(&answer(markdown)).html.replace(">\n", ">").replace("\n<", "<");
     let html = html.replace('\u{a0}', "·");
@@ -19,6 +20,7 @@ fn html(markdown: &str) -> String {
     inner.filter(|inner| !inner.contains("<p>")).unwrap_or(&html).into()
 }
 
+/// Checks that each Markdown gives its HTML, also with a byte order mark and CRLF line endings.
 #[track_caller]
 fn check(cases: &[(&str, &str)]) {
     for (markdown, expected) in cases {
@@ -27,6 +29,7 @@ fn check(cases: &[(&str, &str)]) {
     }
 }
 
+/// Checks that nothing in each case is read as markup.
 #[track_caller]
 fn check_as_written(cases: &[&str]) {
     for markdown in cases {
@@ -386,41 +389,59 @@ fn a_table_is_found_between_any_line_ends() {
     }
 }
 
-/// Lines of random pieces, in which every `W` has become a word of its own: `W1w`, `W2w`.
-fn generate(random: &mut Rng, [margins, lines, inlines]: [&str; 3]) -> (String, usize) {
-    let mut text = String::new();
-    for _ in 0..random.usize(1..12) {
-        let (from, count) = if random.bool() { (lines, 1) } else { (inlines, random.usize(1..8)) };
-        for from in [margins].into_iter().chain(std::iter::repeat_n(from, count)) {
-            text.extend(random.choice(from.split('¦').collect::<Vec<_>>()));
+/// What random documents are made of. Each field lists its choices with `¦` between them.
+struct Pieces {
+    /// Every line starts with one of these.
+    margins: &'static str,
+    /// Half of the lines go on with one of these.
+    lines: &'static str,
+    /// The other lines go on with several of these.
+    inlines: &'static str,
+}
+
+impl Pieces {
+    /// A random document. Each `W` in it has become a numbered word, `W1w`, `W2w` and so on, so that
+    /// a test can tell if one is lost.
+    fn generate(&self, random: &mut Rng) -> String {
+        let mut text = String::new();
+        for _ in 0..random.usize(1..12) {
+            let content = if random.bool() {
+                vec![self.lines]
+            } else {
+                vec![self.inlines; random.usize(1..8)]
+            };
+            for choices in [self.margins].into_iter().chain(content) {
+                text.extend(random.choice(choices.split('¦').collect::<Vec<_>>()));
+            }
+            text.push('\n');
         }
-        text.push('\n');
+        let mut between_words = text.split('W');
+        let start = between_words.next().unwrap_or_default().to_owned();
+        between_words.zip(1..).fold(start, |all, (after, number)| format!("{all}W{number}w{after}"))
     }
-    let words = text.split('W').zip(0..).map(|(after, word)| format!("W{word}w{after}"));
-    (words.collect::<String>().split_off("W0w".len()), text.matches('W').count())
 }
 
 /// No piece holds `x` or `%`, so one in the output has come from the mask.
 #[test]
 fn no_format_crashes_or_changes_the_text() {
-    let pieces = [
-        "¦¦¦¦ ¦  ¦    ¦\t¦> ¦- ¦1. ¦2) ¦  - ¦- [ ] ¦> 3. ",
-        "¦¦¦```¦```sh¦~~~¦---¦===¦# W¦| W | W |¦|---|--:|¦W | W | W¦<div>¦<!-- W¦-->¦<details>¦\
+    let pieces = Pieces {
+        margins: "¦¦¦¦ ¦  ¦    ¦\t¦> ¦- ¦1. ¦2) ¦  - ¦- [ ] ¦> 3. ",
+        lines: "¦¦¦```¦```sh¦~~~¦---¦===¦# W¦| W | W |¦|---|--:|¦W | W | W¦<div>¦<!-- W¦-->¦<details>¦\
          <summary>W</summary>¦[!NOTE]¦$$¦[ref]: /r?a&amp;b¦[^note]: W¦[__id__]: /__r__¦[W]: /W",
-        "W¦W¦W¦ ¦ ¦*¦**¦_¦~~¦`¦\\¦[¦]¦{¦}¦|¦!¦-¦<¦>¦$¦\\(¦\\)¦：¦雪¦:D¦[ref]¦[^note]¦<br>¦www.a.b¦\
+        inlines: "W¦W¦W¦ ¦ ¦*¦**¦_¦~~¦`¦\\¦[¦]¦{¦}¦|¦!¦-¦<¦>¦$¦\\(¦\\)¦：¦雪¦:D¦[ref]¦[^note]¦<br>¦www.a.b¦\
          [W](https://a.b/c_d)¦![W](https://a.b/i.png)¦[W][__id__]¦[W](C:\\W\\R&amp;D)¦[W](/W W/a)¦\
           ¤C:\\W\\.W¤ ¦ ¤/__W__.py¤ ¦ ¤~/W?{W}¤ ",
-    ];
+    };
     let mut random = Rng::with_seed(2);
     for _ in 0..2000 {
-        let (text, words) = generate(&mut random, pieces);
+        let text = pieces.generate(&mut random);
         // What follows a fence is its language, not text.
         let prose: String = text
             .split_inclusive('\n')
             .filter(|line| !line.contains("```") && !line.contains("~~~"))
             .collect();
-        let words = (1..=words).map(|word| format!("W{word}w")).filter(|it| prose.contains(it));
-        let words: Vec<_> = words.collect();
+        let words = (1..=text.matches('W').count()).map(|number| format!("W{number}w"));
+        let words: Vec<_> = words.filter(|word| prose.contains(word)).collect();
         let [jira, html, plain] =
             [Format::Jira, Format::Html, Format::Text].map(|it| convert(&text, it));
         for output in [&jira, &html, &plain] {
@@ -429,7 +450,8 @@ fn no_format_crashes_or_changes_the_text() {
             }
         }
         assert!(!plain.contains(['x', '%']), "{text:?} has become {plain:?}");
-        // What stands between two `¤` must arrive with all its punctuation, unless a fence is astray.
+        // What stands between two `¤` must arrive with all its punctuation. A document with a fence
+        // is exempt, since the fence's line may have taken some of the text.
         for exact in prose.split('¤').skip(1).step_by(2).filter(|_| prose == text) {
             assert!(plain.contains(exact), "{exact} of {text:?} is not in {plain:?}");
         }
@@ -440,15 +462,16 @@ fn no_format_crashes_or_changes_the_text() {
     }
 }
 
-/// The `markdown` crate shares no code with pulldown-cmark. The pieces avoid the departures.
+/// The `markdown` crate shares no code with pulldown-cmark, so it can check our reading. The pieces
+/// avoid the places where we depart from the specification on purpose.
 #[test]
 fn an_independent_reader_finds_the_same_structure() {
-    let pieces = [
-        "\n¦\n¦\n> ¦\n- ¦\n* ¦\n> - ¦\n- > ¦\n## ¦\n- W\n  - ",
-        "W¦W\n\n```sh\nW *W*\n\n W\n```¦W\n\n| W | *W* |\n|-|-|\n| `W` | W \\| W |¦W\n\n---¦W\n\n# W",
-        "W ¦*W* ¦**W** ¦_W W_ ¦~~W~~ ¦`*W*` ¦`` ` `` ¦***W** W* ¦\\*W ¦&amp; ¦W_W ¦2 * 3 ¦[*W*](https://example.com/a_b) ¦\
+    let pieces = Pieces {
+        margins: "\n¦\n¦\n> ¦\n- ¦\n* ¦\n> - ¦\n- > ¦\n## ¦\n- W\n  - ",
+        lines: "W¦W\n\n```sh\nW *W*\n\n W\n```¦W\n\n| W | *W* |\n|-|-|\n| `W` | W \\| W |¦W\n\n---¦W\n\n# W",
+        inlines: "W ¦*W* ¦**W** ¦_W W_ ¦~~W~~ ¦`*W*` ¦`` ` `` ¦***W** W* ¦\\*W ¦&amp; ¦W_W ¦2 * 3 ¦[*W*](https://example.com/a_b) ¦\
          <https://example.com> ¦www.example.com/a, ¦(https://example.com/b) ¦a@example.com ",
-    ];
+    };
     let shape = |html: &str| {
         let ours = " border=\"1\" cellpadding=\"6\" style=\"border-collapse:collapse\"";
         let layout = [
@@ -467,7 +490,7 @@ fn an_independent_reader_finds_the_same_structure() {
     };
     let mut random = Rng::with_seed(1);
     for _ in 0..300 {
-        let (text, _) = generate(&mut random, pieces);
+        let text = pieces.generate(&mut random);
         let theirs =
             markdown::to_html_with_options(&text, &markdown::Options::gfm()).expect("no MDX");
         assert_eq!(shape(&format::rich(&answer(&text)).html), shape(&theirs), "{text}");

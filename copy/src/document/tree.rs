@@ -1,48 +1,52 @@
-//! The tree. Its text is borrowed from the source wherever it stands there in one piece.
+//! The tree that every format is written from.
+//!
+//! Its text is borrowed from the source wherever it stands there in one piece.
 
 use std::borrow::Cow;
 
 pub use pulldown_cmark::Alignment as Align;
 
-/// A fenced block, for the user to choose.
+/// A fenced block that the user can choose to copy alone. Unlike [`Block::Code`], it owns its text.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Code {
-    /// Empty if none is named.
+    /// It is empty if the fence names no language.
     pub language: String,
     pub body: String,
 }
 
 pub enum Block<'a> {
     Paragraph(Vec<Inline<'a>>),
+    /// The level, from 1 to 6, and the title.
     Heading(usize, Vec<Inline<'a>>),
     Code {
         language: Cow<'a, str>,
         body: Cow<'a, str>,
     },
     Quote(Vec<Block<'a>>),
-    /// Not empty, and either every item has a number or none has.
+    /// A list is never empty, and either every item has a number or none has.
     List(Vec<Item<'a>>),
     Table(Table<'a>),
     Rule,
 }
 
 pub struct Item<'a> {
+    /// The number that a step shows. It is `None` for a bullet.
     pub number: Option<u32>,
-    /// For a task, whether it is done.
+    /// If the item is a task, whether it is done.
     pub checked: Option<bool>,
-    /// The spaces before its marker in the source.
+    /// How far its marker is indented in the source, by which `lists` tells what it belongs to.
     pub indent: usize,
     pub blocks: Vec<Block<'a>>,
 }
 
 pub struct Table<'a> {
-    /// One for each column.
+    /// The alignment of each column. Its length is the number of columns.
     pub align: Vec<Align>,
-    /// Row by row, the header first.
+    /// The content of every cell, row by row, with the header first.
     pub cells: Vec<Vec<Inline<'a>>>,
 }
 
-/// No text in it holds a line ending.
+/// A piece of a line. Its text never holds a line ending; [`Inline::Break`] stands for that.
 pub enum Inline<'a> {
     Text(Cow<'a, str>),
     Code(Cow<'a, str>),
@@ -66,7 +70,8 @@ pub struct Link<'a> {
 }
 
 impl Item<'_> {
-    /// A character, since neither Jira's markup nor a paste keeps a checkbox.
+    /// What goes before the text of a task, or nothing for another item. It is a plain character,
+    /// because Jira's markup has no checkbox and pasted HTML loses it.
     pub fn task_box(&self) -> &'static str {
         self.checked.map_or("", |done| if done { "☑ " } else { "☐ " })
     }
@@ -79,7 +84,7 @@ impl<'a> Table<'a> {
 }
 
 impl Link<'_> {
-    /// `None` for a relative address.
+    /// The address's scheme, such as `https`. A relative address has none.
     pub fn scheme(&self) -> Option<&str> {
         let (scheme, _) = self.url.split_once(':')?;
         (!scheme.contains(['/', '?', '#'])).then_some(scheme)
@@ -89,7 +94,8 @@ impl Link<'_> {
         self.scheme().is_some_and(|scheme| names.iter().any(|it| it.eq_ignore_ascii_case(scheme)))
     }
 
-    /// Whether following it only opens something: `javascript:` and `data:` run it.
+    /// Whether the address is safe to make a link of. Other schemes, such as `javascript:` and
+    /// `data:`, can run code when the link is followed.
     pub fn is_web(&self) -> bool {
         self.has_scheme(&["http", "https", "ftp", "mailto"])
     }

@@ -1,61 +1,72 @@
-//! The masks within a line: formulas, paths, names and globs stay as written.
+//! Masks what stands within a line, so that formulas, paths, names and globs stay as written.
 //!
-//! Each rule takes the offset of a special byte, and returns where the search for the next goes on.
+//! [`SpanMasker::mask_line`] jumps from one special byte to the next, and calls the rule for that
+//! byte. Each rule takes the byte's offset, masks what it has to, and returns the offset at which
+//! the search goes on. Offsets count from the start of the whole source.
 
 mod emphasis;
 mod formulas;
 
 use std::ops::Range;
 
+use super::LETTER;
 use super::addresses::{self, Address};
-use super::line::{SourceLine, run};
+use super::line::{SourceLine, count_leading};
+use super::table::Pipes;
 use crate::document::byte_set::ByteSet;
 
-/// How far the end of a code span is looked for.
+/// How many bytes ahead the end of a code span is looked for.
 const MAX_CODE_SPAN: usize = 1024;
 
+/// The bytes at which a rule may apply.
 const SPECIAL: ByteSet = ByteSet::new(b"`$\\*_~]<:.@");
 
 #[derive(Default)]
-pub struct Spans<'a> {
+pub struct SpanMasker<'a> {
+    /// The masked copy. It starts out equal to the source.
     pub masked: Vec<u8>,
+    /// The bare addresses that have been found so far.
     pub addresses: Vec<Address>,
     source: &'a str,
-    /// The content of the line at hand.
+    /// The part of the current line that is being masked.
     line: Range<usize>,
-    /// In a table, whether the row has too many pipes.
-    has_surplus: Option<bool>,
-    /// The runs of asterisks that are still open in this paragraph.
-    open: Vec<Range<usize>>,
+    pipes: Pipes,
+    /// The runs of asterisks in this paragraph that have opened emphasis and are not closed yet.
+    openers: Vec<Range<usize>>,
     /// Where the last formula ends, which may be on a later line.
     formula_end: usize,
-    /// Where the last word that was checked for a path ends.
-    path_end: usize,
-    /// Where the last word that was checked for an address ends.
-    address_end: usize,
-    /// Where the last path with a drive letter starts.
-    drive: Option<usize>,
+    /// Where the last word ends that was checked for a path. No word is checked twice.
+    path_checked_to: usize,
+    /// Where the last word ends that was checked for an address. No word is checked twice.
+    address_checked_to: usize,
+    /// The offset of the backslash after the last drive letter, as in `C:\`.
+    last_drive: Option<usize>,
 }
 
-impl<'a> Spans<'a> {
+impl<'a> SpanMasker<'a> {
     pub fn new(source: &'a str) -> Self {
         Self { masked: source.into(), source, ..Self::default() }
     }
 
+    /// Forgets the emphasis that is still open, since none can reach into the next block.
     pub fn end_paragraph(&mut self) {
-        self.open.clear();
+        self.openers.clear();
     }
 
-    pub fn mask(&mut self, line: &SourceLine, mut at: usize, has_surplus: Option<bool>) {
+    /// Masks `line` from the offset `start` to its end.
+    pub fn mask_line(&mut self, line: &SourceLine, start: usize, pipes: Pipes) {
         let bytes = self.source.as_bytes();
-        (self.line, self.has_surplus) = (at..line.end, has_surplus);
+        self.line = start..line.end;
+        self.pipes = pipes;
+        let mut resume_at = start;
+        // A formula from an earlier line goes on here. A `-` or `1.` at the start of this line is
+        // then a part of it, so only spaces and the markers of quotes count as the margin.
         if line.start < self.formula_end {
-            let margin = run(&bytes[line.start..], |byte| b" \t>".contains(&byte));
-            at = self.formula(line.start + margin, self.formula_end);
+            let margin = count_leading(&bytes[line.start..], |byte| b" \t>".contains(&byte));
+            resume_at = self.hide_formula(line.start + margin..self.formula_end);
         }
-        while let Some(special) = SPECIAL.find(&bytes[..line.end], at) {
-            at = special;
-            at = match &bytes[at..line.end] {
+        while let Some(at) = SPECIAL.find(&bytes[..line.end], resume_at) {
+            resume_at = match &bytes[at..line.end] {
                 [b'`', ..] => self.code_span(at),
                 [b'$', ..] => self.dollar(at),
                 [b'\\', ..] => self.backslash(at),
@@ -63,7 +74,7 @@ impl<'a> Spans<'a> {
                 [b'_', ..] => self.underscores(at),
                 [b'~', ..] => self.tildes(at),
                 [b'<', ..] => at + autolink_length(&bytes[at..line.end]).unwrap_or(1),
-                [b']', b'(', ..] => self.destination(at + 2),
+                [b']', b'(', ..] => self.destination(at + "](".len()),
                 [b':', b'/', b'/', ..] | [b'@', _, ..] => self.address(at),
                 [b'.', _, ..] if bytes[..at].ends_with(b"www") => self.address(at),
                 _ => at + 1,
@@ -71,144 +82,209 @@ impl<'a> Spans<'a> {
         }
     }
 
-    /// Overwrites the punctuation, and returns where the range ends. Letters stay, since the parser
-    /// matches a link with its definition by the masked label.
-    fn hide(&mut self, range: Range<usize>, mask: u8) -> usize {
-        for byte in &mut self.masked[range.clone()] {
-            *byte = if byte.is_ascii_punctuation() { mask } else { *byte };
+    /// Overwrites the ASCII punctuation in `range` with `replacement`.
+    ///
+    /// Letters stay, because the parser matches a link with its definition by the masked label.
+    /// Without their letters, `[__init__]` and `[__main__]` would be the same link.
+    fn hide(&mut self, range: Range<usize>, replacement: u8) {
+        for byte in &mut self.masked[range] {
+            if byte.is_ascii_punctuation() {
+                *byte = replacement;
+            }
         }
-        range.end
     }
 
+    fn in_table(&self) -> bool {
+        self.pipes != Pipes::NotInTable
+    }
+
+    /// The source from `at` to the end of the line.
     fn rest(&self, at: usize) -> &'a str {
         &self.source[at..self.line.end]
     }
 
-    /// The character before `at`, which is a space at the start of the line.
-    fn before(&self, at: usize) -> char {
+    /// The character that ends at `at`. The start of the line counts as a space.
+    fn char_before(&self, at: usize) -> char {
         self.source[self.line.start..at].chars().next_back().unwrap_or(' ')
     }
 
-    fn after(&self, at: usize) -> char {
+    /// The character that starts at `at`. The end of the line counts as a space.
+    fn char_at(&self, at: usize) -> char {
         self.rest(at).chars().next().unwrap_or(' ')
     }
 
+    /// Skips the code span that opens at `open`, so that no other rule applies within it. Backticks
+    /// that nothing on the line closes are skipped alone.
     fn code_span(&mut self, open: usize) -> usize {
         let bytes = &self.source.as_bytes()[..self.line.end];
-        let backticks = |at: usize| run(&bytes[at..], |byte| byte == b'`');
-        let (length, limit) = (backticks(open), bytes.len().min(open + MAX_CODE_SPAN));
-        let mut at = open + length;
-        while let Some(found) = bytes.get(at..limit).and_then(|rest| memchr::memchr(b'`', rest)) {
-            let closer = backticks(at + found);
-            at += found + closer;
-            // A model escapes backticks in code, in pairs, although the specification does not.
-            if (length, closer, bytes[at - 2]) == (1, 1, b'\\')
-                && let Some(next) = memchr::memchr(b'`', &bytes[at..])
-                && bytes[at + next - 1] == b'\\'
+        let backticks_at = |at: usize| count_leading(&bytes[at..], |byte| byte == b'`');
+        let is_escaped = |at: usize| bytes[at - 1] == b'\\';
+        let opener_length = backticks_at(open);
+        let limit = bytes.len().min(open + MAX_CODE_SPAN);
+        let mut at = open + opener_length;
+        while let Some(offset) = bytes.get(at..limit).and_then(|rest| memchr::memchr(b'`', rest)) {
+            let found = at + offset;
+            let length = backticks_at(found);
+            at = found + length;
+            if length != opener_length {
+                continue;
+            }
+            // The specification has no escapes in code, but models write `a \`b\` c`. We take two
+            // escaped backticks in a row for text. A single one closes the span, as in `C:\`.
+            if length == 1
+                && is_escaped(found)
+                && let Some(partner) = memchr::memchr(b'`', &bytes[at..]).map(|it| at + it)
+                && is_escaped(partner)
             {
-                (self.masked[at - 1], self.masked[at + next]) = (b'x', b'x');
-                at += next + 1;
-            } else if closer == length {
-                // Lone backticks in two cells are no span, unless the row has pipes to spare.
-                let is_tight = !b" |".contains(&bytes[open + length]);
-                if self.has_surplus.is_some_and(|has_surplus| has_surplus || is_tight) {
-                    for at in (open..at).filter(|&at| bytes[at] == b'|' && bytes[at - 1] != b'\\') {
-                        self.masked[at] = b'x';
-                    }
-                }
-                return at;
+                self.masked[found] = LETTER;
+                self.masked[partner] = LETTER;
+                at = partner + 1;
+                continue;
+            }
+            self.hide_pipes_in_code(open..at, bytes[open + opener_length]);
+            return at;
+        }
+        open + opener_length
+    }
+
+    /// Keeps the pipes in the code span at `span` from dividing a table's cells. `first` is the first
+    /// byte of the code.
+    fn hide_pipes_in_code(&mut self, span: Range<usize>, first: u8) {
+        let is_one_span = match self.pipes {
+            Pipes::NotInTable => return,
+            // If a space or a pipe follows the backtick, two cells each hold a lone backtick.
+            Pipes::FitColumns => first != b' ' && first != b'|',
+            Pipes::Surplus => true,
+        };
+        if is_one_span {
+            let bytes = self.source.as_bytes();
+            for at in span.filter(|&at| bytes[at] == b'|' && bytes[at - 1] != b'\\') {
+                self.masked[at] = LETTER;
             }
         }
-        open + length
     }
 
+    /// A backslash opens a formula, belongs to a path, or escapes the next character.
     fn backslash(&mut self, at: usize) -> usize {
         if let Some(end) = self.tex_formula_end(at) {
-            return self.formula(at, end);
+            return self.hide_formula(at..end);
         }
-        self.path(at);
-        at + 1 + usize::from(self.masked[at] == b'\\' && self.after(at + 1).is_ascii_punctuation())
+        self.hide_path_backslashes(at);
+        let is_escape = self.masked[at] == b'\\' && self.char_at(at + 1).is_ascii_punctuation();
+        if is_escape { at + 2 } else { at + 1 }
     }
 
-    /// In a word where one backslash escapes nothing, none does: it is a path, a pattern or TeX.
-    fn path(&mut self, at: usize) {
-        if at < self.path_end {
+    /// Hides all backslashes from `start` to the end of the word, if the word is a path, a pattern
+    /// or TeX. We know such a word by a backslash that cannot be an escape. In `C:\Users\_out`, `\U`
+    /// escapes nothing, so `\_` is no escape either.
+    fn hide_path_backslashes(&mut self, start: usize) {
+        if start < self.path_checked_to {
             return;
         }
         let bytes = self.source.as_bytes();
-        self.path_end = at + run(&bytes[at..], |byte| !byte.is_ascii_whitespace() && byte != b'`');
-        let word = &bytes[at..self.path_end];
-        if matches!(bytes[..at], [.., b'A'..=b'Z', b':']) {
-            self.drive = Some(at);
+        let is_in_word = |byte: u8| !byte.is_ascii_whitespace() && byte != b'`';
+        self.path_checked_to = start + count_leading(&bytes[start..], is_in_word);
+        let word = &bytes[start..self.path_checked_to];
+        if matches!(bytes[..start], [.., b'A'..=b'Z', b':']) {
+            self.last_drive = Some(start);
         }
-        // A folder's name may hold spaces.
-        let follows_drive = self.drive >= Some(self.line.start) && self.before(at) != ' ';
-        let is_name = |byte: &u8| byte.is_ascii_alphanumeric() || !byte.is_ascii();
-        let escapes_nothing = |it: usize| match &word[it + 1..] {
-            // `a\\b` has an escape, but `\\server` has none.
-            _ if word[..it].ends_with(b"\\") => {
-                it == 1 && self.before(at) == ' ' && word.get(2).is_some_and(is_name)
+        // A path can go on after a space, as in `C:\Program Files\_x`. So once a line has had a drive
+        // letter, every word with a backslash after its first character counts as a path.
+        let has_drive = self.last_drive.is_some_and(|drive| drive >= self.line.start);
+        let starts_word = self.char_before(start) == ' ';
+        let continues_path = has_drive && !starts_word;
+
+        let starts_name = |byte: &u8| byte.is_ascii_alphanumeric() || !byte.is_ascii();
+        let escapes_nothing = |offset: usize| {
+            // In `a\\b` one backslash escapes the other, but `\\server` starts a network path.
+            if word[..offset].ends_with(b"\\") {
+                return offset == 1 && starts_word && word.get(2).is_some_and(starts_name);
             }
-            [b'.', next, ..] => is_name(next),
-            rest => rest.first().is_some_and(is_name),
+            match &word[offset + 1..] {
+                [b'.', next, ..] | [next, ..] => starts_name(next),
+                [] => false,
+            }
         };
         let backslashes = memchr::memchr_iter(b'\\', word);
-        if follows_drive || backslashes.clone().any(escapes_nothing) {
-            let escapes_pipe =
-                |at: usize| self.has_surplus.is_some() && word[at..].starts_with(br"\|");
-            for backslash in backslashes.filter(|&it| !escapes_pipe(it)) {
-                self.masked[at + backslash] = b'x';
+        if continues_path || backslashes.clone().any(escapes_nothing) {
+            for offset in backslashes {
+                // In a table, the parser needs this backslash to keep the pipe within its cell.
+                let escapes_pipe = self.in_table() && word[offset..].starts_with(br"\|");
+                if !escapes_pipe {
+                    self.masked[start + offset] = LETTER;
+                }
             }
         }
     }
 
-    /// Skips the address of a link, where only the spaces and backslashes of a path need a mask.
+    /// Skips the address of a link, which starts at `start`. If it is a path, its spaces would end
+    /// the link and its backslashes would be read as escapes, so those are hidden.
     fn destination(&mut self, start: usize) -> usize {
         let rest = self.rest(start);
-        let word = || run(rest.as_bytes(), |byte| byte != b' ' && byte != b')');
-        let end = start + path_length(rest).unwrap_or_else(word);
+        let word_length = || count_leading(rest.as_bytes(), |byte| byte != b' ' && byte != b')');
+        let end = start + path_length(rest).unwrap_or_else(word_length);
         for at in start..end {
             match self.masked[at] {
-                b' ' => self.masked[at] = b'x',
-                b'\\' if !rest.starts_with("http") => self.path(at),
+                b' ' => self.masked[at] = LETTER,
+                b'\\' if !rest.starts_with("http") => self.hide_path_backslashes(at),
                 _ => {}
             }
         }
         end
     }
 
+    /// Records the bare address around `at`, if there is one. Its punctuation is hidden, so that the
+    /// parser gives it as one piece of text, in which the reader then makes it a link.
     fn address(&mut self, at: usize) -> usize {
-        if at >= self.address_end {
-            let start = self.line.start.max(self.address_end).max(self.formula_end);
-            let (checked, address) = addresses::find(self.source, start..self.line.end, at);
-            self.address_end = checked;
-            if let Some(address) = address {
-                let end = self.hide(address.range.clone(), b'x');
-                self.address_end = end;
-                self.addresses.push(address);
-                return end;
-            }
+        if at < self.address_checked_to {
+            return at + 1;
         }
-        at + 1
+        let earliest = self.line.start.max(self.address_checked_to).max(self.formula_end);
+        let word = addresses::check_word(self.source, earliest..self.line.end, at);
+        let Some(address) = word.address else {
+            self.address_checked_to = word.end;
+            return at + 1;
+        };
+        let end = address.range.end;
+        self.hide(address.range.clone(), LETTER);
+        self.address_checked_to = end;
+        self.addresses.push(address);
+        end
     }
 }
 
-/// Of a path up to the parenthesis that ends a link. A title, or arguments as in `f[i](a / b)`, are none.
+/// If `text`, which follows the `](` of a link, is a path up to the link's `)`, returns the length
+/// of the path. It may hold spaces, but an address with a title is no path, and neither are the
+/// arguments in `f[i](a / b)`.
 fn path_length(text: &str) -> Option<usize> {
     let mut depth = 0;
-    let (length, last) = text.bytes().enumerate().find(|&(at, byte)| {
-        depth += i32::from(byte == b'(') - i32::from(byte == b')');
-        depth < 0 || b"\"<*=`|".contains(&byte) || text.as_bytes()[at..].starts_with(b"](")
-    })?;
-    let path = &text[..length];
-    let is_path =
-        path.contains(['/', '\\']) && ![" /", ", ", " '"].iter().any(|it| path.contains(it));
-    (last == b')' && is_path && path == path.trim() && !path.ends_with(')')).then_some(length)
+    let mut length = None;
+    for (at, byte) in text.bytes().enumerate() {
+        match byte {
+            b'(' => depth += 1,
+            b')' if depth > 0 => depth -= 1,
+            b')' => {
+                length = Some(at);
+                break;
+            }
+            b'"' | b'<' | b'*' | b'=' | b'`' | b'|' => return None,
+            b']' if text[at..].starts_with("](") => return None,
+            _ => {}
+        }
+    }
+    let path = &text[..length?];
+    let has_arguments = path.contains(" /") || path.contains(", ");
+    let has_title = path.contains(" '") || path.ends_with(')');
+    let is_path = path.contains(['/', '\\']) && path == path.trim() && !has_arguments && !has_title;
+    is_path.then_some(path.len())
 }
 
-/// Of an address in angle brackets, which the parser reads itself.
+/// If `text` starts with an address in angle brackets, returns its length with both brackets. The
+/// parser links such an address itself, so no rule may change it.
 fn autolink_length(text: &[u8]) -> Option<usize> {
-    let inner = &text[1..=run(&text[1..], |byte| !b" <>".contains(&byte))];
+    let after_bracket = &text[1..];
+    let length = count_leading(after_bracket, |byte| !b" <>".contains(&byte));
+    let (inner, rest) = after_bracket.split_at(length);
     let is_address = inner.contains(&b':') || inner.contains(&b'@');
-    (is_address && text.get(inner.len() + 1) == Some(&b'>')).then_some(inner.len() + 2)
+    (is_address && rest.starts_with(b">")).then_some(length + "<>".len())
 }

@@ -1,17 +1,33 @@
-//! Rows with too many or too few cells. The parser would drop the surplus, or find no table at all.
+//! Masks the rows of a table that have too many or too few cells.
+//!
+//! The parser drops the cells past the last column, and finds no table at all if the header and the
+//! *delimiter row*, the row of dashes under it, disagree about the number of columns.
 
 use super::line::SourceLine;
+use super::{LETTER, PUNCTUATION};
+
+/// What the pipes on a line are for. The rules for code spans, formulas and paths need to know.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Pipes {
+    #[default]
+    NotInTable,
+    /// The row has no more cells than the table has columns, so each pipe may well divide two cells.
+    FitColumns,
+    /// The row has more cells than the table has columns, so some of its pipes must be text.
+    Surplus,
+}
 
 /// The table whose rows are being masked.
 pub struct OpenTable {
     columns: usize,
     delimiter: SourceLine,
-    /// The parser fills short rows with empty cells.
+    /// How many empty cells the parser will add to fill up the short rows so far.
     missing_cells: usize,
 }
 
 impl OpenTable {
-    /// The table that `line` is a row of.
+    /// The table that `line` is a row of, if any. That is either `table`, which the `previous` line
+    /// was a row of, or a new one with `line` as its header.
     pub fn continued(
         table: Option<Self>,
         source: &str,
@@ -19,68 +35,81 @@ impl OpenTable {
         previous: &SourceLine,
     ) -> Option<Self> {
         let text = line.text(source);
-        let is_row = |table: &Self| {
+        let goes_on = |table: &Self| {
             let starts_block = line.starts_item
                 || text.starts_with("```")
                 || text.trim_start_matches('#').starts_with(' ');
             line.start == table.delimiter.start
                 || !line.is_blank() && !starts_block && line.quotes == previous.quotes
         };
-        table.filter(is_row).or_else(|| {
-            memchr::memchr(b'|', text.as_bytes())?;
-            let delimiter = SourceLine::at(source, line.next);
-            let row = delimiter.text(source);
-            let is_delimiter = row.contains('-') && row.bytes().all(|it| b"|:- \t".contains(&it));
-            let columns = cells(row) + usize::from(delimiter.starts_item);
-            (is_delimiter && row.contains('|')).then_some(Self {
-                columns,
-                delimiter,
-                missing_cells: 0,
-            })
-        })
+        table.filter(goes_on).or_else(|| Self::with_header(source, line))
     }
 
-    pub fn has_surplus(&self, row: &str) -> bool {
-        cells(row) > self.columns
+    /// The table that starts at `header`, if that line has a pipe and a delimiter row follows it.
+    fn with_header(source: &str, header: &SourceLine) -> Option<Self> {
+        memchr::memchr(b'|', header.text(source).as_bytes())?;
+        let delimiter = SourceLine::at(source, header.next);
+        let row = delimiter.text(source);
+        let is_delimiter = row.contains('-')
+            && row.contains('|')
+            && row.bytes().all(|byte| b"|:- \t".contains(&byte));
+        // In the row `- | -`, `SourceLine` has taken the first cell for the marker of a list item.
+        let cells_in_margin = usize::from(delimiter.starts_item);
+        let columns = cell_count(row.as_bytes()) + cells_in_margin;
+        is_delimiter.then_some(Self { columns, delimiter, missing_cells: 0 })
     }
 
-    /// Keeps cells past the last column as text in it, and a table that is mostly missing as text.
+    pub fn pipes_of(&self, row: &str) -> Pipes {
+        if cell_count(row.as_bytes()) > self.columns { Pipes::Surplus } else { Pipes::FitColumns }
+    }
+
+    /// Makes the row fit the table. Call it after the spans on the line have been masked, so that
+    /// pipes within code and formulas no longer count.
     pub fn mask_row(&mut self, masked: &mut [u8], line: &SourceLine) {
         if line.start == self.delimiter.start {
             return;
         }
-        if line.start < self.delimiter.start && !self.delimiter.starts_item {
-            self.fit_dashes(masked, line);
+        let is_header = line.start < self.delimiter.start;
+        if is_header && !self.delimiter.starts_item {
+            self.fit_delimiter_row(masked, line);
         }
         let row = &mut masked[line.content..line.end];
-        self.missing_cells += self.columns.saturating_sub(separators(row).count() + 1);
+        self.missing_cells += self.columns.saturating_sub(cell_count(row));
+        // With their pipes hidden, the cells past the last column stay in that column as text.
         let surplus: Vec<_> = separators(row).skip(self.columns - 1).collect();
         for at in surplus {
-            row[at] = b'%';
+            row[at] = PUNCTUATION;
         }
-        if self.missing_cells > line.next.abs_diff(self.delimiter.start) {
-            masked[self.delimiter.content] = b'x';
+        // A wide header above many short rows would give far more output than input. Once more cells
+        // are missing than the table has bytes, we break the delimiter row, and the table is text.
+        let table_bytes = line.next.abs_diff(self.delimiter.start);
+        if self.missing_cells > table_bytes {
+            masked[self.delimiter.content] = LETTER;
         }
     }
 
-    /// Gives a miscounted row of dashes as many cells as the header has, or as there is room for.
-    fn fit_dashes(&mut self, masked: &mut [u8], header: &SourceLine) {
-        let columns = separators(&masked[header.content..header.end]).count() + 1;
-        if columns != self.columns {
-            let dashes = &mut masked[self.delimiter.content..self.delimiter.end];
-            self.columns = columns.min(dashes.len().div_ceil(2));
-            for (at, byte) in dashes.iter_mut().enumerate() {
-                *byte = if at % 2 == 1 && at < 2 * self.columns - 1 { b'|' } else { b'-' };
-            }
+    /// Redraws a miscounted delimiter row as `-|-|----`, with as many cells as the header has. The
+    /// row cannot grow, so a very short one gets only as many as fit into it.
+    fn fit_delimiter_row(&mut self, masked: &mut [u8], header: &SourceLine) {
+        let header_cells = cell_count(&masked[header.content..header.end]);
+        if header_cells == self.columns {
+            return;
+        }
+        let row = &mut masked[self.delimiter.content..self.delimiter.end];
+        self.columns = header_cells.min(row.len().div_ceil(2));
+        row.fill(b'-');
+        for column in 1..self.columns {
+            row[2 * column - 1] = b'|';
         }
     }
 }
 
-fn cells(row: &str) -> usize {
-    separators(row.as_bytes()).count() + 1
+fn cell_count(row: &[u8]) -> usize {
+    separators(row).count() + 1
 }
 
-/// Where a pipe stands between two cells.
+/// The offsets of the pipes that stand between two cells. Those at the ends of the row do not, and
+/// neither do escaped ones.
 fn separators(row: &[u8]) -> impl Iterator<Item = usize> {
     let row = row.trim_ascii_end();
     memchr::memchr_iter(b'|', row)

@@ -1,88 +1,95 @@
-//! Tells formulas from prices, variables and escapes.
+//! Tells formulas from prices, variables and escapes. A formula stays exactly as it was written.
 
-use super::Spans;
-use crate::document::dialect::line::{SourceLine, run};
+use std::ops::Range;
 
-impl Spans<'_> {
-    /// Masks as much of a formula as is on this line.
-    pub(super) fn formula(&mut self, start: usize, end: usize) -> usize {
-        self.formula_end = end;
-        let end = end.min(self.line.end);
-        for at in start..end {
-            // In a row without pipes to spare, a pipe divides cells or has its backslash.
+use super::SpanMasker;
+use crate::document::dialect::LETTER;
+use crate::document::dialect::line::{SourceLine, count_leading};
+use crate::document::dialect::table::Pipes;
+
+impl SpanMasker<'_> {
+    /// Hides the punctuation in the part of `formula` that is on this line, and returns where that
+    /// part ends. `mask_line` hides the rest when it comes to the later lines.
+    pub(super) fn hide_formula(&mut self, formula: Range<usize>) -> usize {
+        self.formula_end = formula.end;
+        let end = formula.end.min(self.line.end);
+        for at in formula.start..end {
+            // In a row that fits its table, each pipe either divides two cells or is rightly
+            // escaped. The parser has to see both kinds as they are.
             let is_pipe = matches!(self.source.as_bytes()[at..], [b'|', ..] | [b'\\', b'|', ..]);
-            if !(is_pipe && self.has_surplus == Some(false)) {
-                self.hide(at..at + 1, b'x');
+            if !(is_pipe && self.pipes == Pipes::FitColumns) {
+                self.hide(at..at + 1, LETTER);
             }
         }
         end
     }
 
-    /// Where the formula whose body starts at `start` ends, unless another opens or its paragraph ends.
-    fn find_formula_end(&self, start: usize, [opener, closer]: [&[u8]; 2]) -> Option<usize> {
+    /// The offset after the `closer` of the formula whose `opener` stands at `start`. Returns `None`
+    /// if another opener, a backtick, or the end of the paragraph or of the table's row comes first.
+    fn find_formula_end(&self, start: usize, opener: &[u8], closer: &[u8]) -> Option<usize> {
         let bytes = self.source.as_bytes();
-        // The search below passes over such an opener, so many of them would each search to the end.
-        if bytes[..start - opener.len()].ends_with(b"\\") {
+        // The search below does not stop at an opener that follows a backslash. If such an opener
+        // could start a search, a text full of them would be searched to its end once for each.
+        if bytes[..start].ends_with(b"\\") {
             return None;
         }
-        let mut at = start;
+        let ends_block =
+            |newline: usize| self.in_table() || SourceLine::at(self.source, newline + 1).is_blank();
+        let mut at = start + opener.len();
         loop {
-            at += match &bytes[at..] {
+            match &bytes[at..] {
                 rest if rest.starts_with(closer) => return Some(at + closer.len()),
                 rest if rest.starts_with(opener) => return None,
                 [] | [b'`', ..] => return None,
-                [b'\n', ..]
-                    if self.has_surplus.is_some()
-                        || SourceLine::at(self.source, at + 1).is_blank() =>
-                {
-                    return None;
-                }
-                [b'\\', b'\\' | b'$', ..] => 2,
-                _ => 1,
-            };
+                [b'\n', ..] if ends_block(at) => return None,
+                [b'\\', b'\\' | b'$', ..] => at += 2,
+                _ => at += 1,
+            }
         }
     }
 
+    /// Hides the formula that the `$` or `$$` at `at` opens, if it opens one.
     pub(super) fn dollar(&mut self, at: usize) -> usize {
-        let length = run(self.rest(at).as_bytes(), |byte| byte == b'$');
-        let (start, delimiter) = (at + length, &self.source.as_bytes()[at..at + length]);
-        // `$$` and `US$` also rate restaurants and name currencies.
-        if length > 2
-            || self.before(at).is_ascii_alphanumeric()
-            || ")]*,.;:/\"'".contains(self.after(start))
+        let dollars = count_leading(self.rest(at).as_bytes(), |byte| byte == b'$');
+        let body_start = at + dollars;
+        // `$$$` and `($$)` rate a restaurant, and `US$` names a currency.
+        if dollars > 2
+            || self.char_before(at).is_ascii_alphanumeric()
+            || ")]*,.;:/\"'".contains(self.char_at(body_start))
         {
-            return start;
+            return body_start;
         }
-        let Some(end) = self.find_formula_end(start, [delimiter; 2]) else { return start };
-        let body = &self.source[start..end - length];
+        let delimiter = &self.source.as_bytes()[at..body_start];
+        let Some(end) = self.find_formula_end(at, delimiter, delimiter) else { return body_start };
+        let body = &self.source[body_start..end - dollars];
         let is_formula = if end > self.line.end {
-            length == 2
-                && (at == self.line.start
-                    || self.rest(start).trim().is_empty()
-                    || body.contains('\\'))
+            // Only `$$` spans lines, and only if it starts or ends its line, or holds TeX.
+            let stands_apart = at == self.line.start || self.rest(body_start).trim().is_empty();
+            dollars == 2 && (stands_apart || body.contains('\\'))
+        } else if dollars == 2 {
+            true
         } else {
-            // Two prices or two variables: the second `$` starts a word.
-            let next = self.after(end);
-            let is_spaced = body.starts_with(' ') || body.ends_with(' ');
-            length == 2
-                || !(next.is_ascii_alphanumeric()
-                    || "{(".contains(next)
-                    || is_spaced && !body.contains(['\\', '^', '{']))
+            // In `$5 or $10` and `$HOME/${USER}`, the second `$` starts a price or a variable.
+            let next = self.char_at(end);
+            let closer_starts_word = next.is_ascii_alphanumeric() || "{(".contains(next);
+            let is_padded = body.starts_with(' ') || body.ends_with(' ');
+            !closer_starts_word && (!is_padded || body.contains(['\\', '^', '{']))
         };
-        if is_formula { self.formula(at, end) } else { start }
+        if is_formula { self.hide_formula(at..end) } else { body_start }
     }
 
-    /// Where the formula ends that `\(` or `\[` at `at` opens.
+    /// If the backslash at `at` opens a formula with `\(` or `\[`, returns where that formula ends.
     pub(super) fn tex_formula_end(&self, at: usize) -> Option<usize> {
-        let delimiters: [&[u8]; 2] = match self.after(at + 1) {
-            '(' => [br"\(", br"\)"],
-            '[' => [br"\[", br"\]"],
+        let bracket = self.char_at(at + 1);
+        let end = match bracket {
+            '(' => self.find_formula_end(at, br"\(", br"\)")?,
+            '[' => self.find_formula_end(at, br"\[", br"\]")?,
             _ => return None,
         };
-        let end = self.find_formula_end(at + 2, delimiters)?;
         let body = &self.source[at + 2..end - 2];
-        // Around words or a number, square brackets are only escaped.
-        let is_formula = delimiters[0] == br"\("
+        // Models also escape square brackets around words or a number, as in `\[1\]`. So these are
+        // a formula only around one letter, or around something that looks like mathematics.
+        let is_formula = bracket == '('
             || body.len() == 1 && body.starts_with(char::is_alphabetic)
             || body.starts_with(' ')
             || body.contains(|c: char| "\n\\^_=+-*/<>({|".contains(c));
