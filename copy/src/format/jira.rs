@@ -1,14 +1,34 @@
-//! Jira's wiki markup: the blocks.
+//! Jira's wiki markup. This file writes the blocks, and `code` the macros for code.
+//!
+//! Each line of a paragraph, a heading or a cell takes three steps:
+//!
+//! 1. `inline` lays it out as a `line`, in which our own markup stands as placeholder bytes.
+//! 2. `scanner` finds the text in it that Jira would take for markup.
+//! 3. `escape` writes it, with real markup for the placeholders and with that text escaped.
+//!
+//! An *effect* is Jira's word for a style such as bold, and a *marker* is the character that opens
+//! and closes one. In this example, `S` stands for the placeholder of bold and `M` for that of
+//! monospace:
+//!
+//! ```text
+//! markdown: Run `ls` un**believ**ably, then **match [a]**
+//! laid out: Run MlsM unSbelievSably, then Smatch [a]S
+//! markup:   Run {{ls}} un{*}believ{*}ably, then *match* \[*a*\]
+//! ```
+//!
+//! The first bold part touches a word, so its markers need braces. The brackets would make a link,
+//! so they are escaped. An escape does not hold within an effect, so the bold is cut around them.
 
 mod code;
 mod escape;
-mod guards;
 mod inline;
 mod line;
+mod scanner;
 
 use memchr::memmem;
 
-use self::inline::{Place, Writer};
+use self::inline::InlineWriter;
+use self::line::Place;
 use super::text;
 use crate::document::{Block, Item, Table};
 
@@ -18,15 +38,27 @@ const MAX_LIST_DEPTH: usize = 20;
 #[derive(Default)]
 pub struct Jira {
     output: Vec<u8>,
-    /// The markers of the enclosing lists, such as `#*`.
-    lists: Vec<u8>,
+    /// The markers of the lists around the block at hand, outermost first, such as `#*`.
+    list_markers: Vec<u8>,
     in_quote: bool,
-    inline: Writer,
+    inline: InlineWriter,
+}
+
+/// How a list is written. Jira can only count from 1, so other numbers have to be written as text.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum ListStyle {
+    /// Each item starts with `#`, and Jira counts them.
+    Counted,
+    /// Each item starts with `*`, and then with its number as text if it has one.
+    Bulleted,
+    /// Each item is a plain line that starts with its number. This cannot stand within a list.
+    PlainLines,
 }
 
 impl Jira {
+    /// Adds an outermost block.
     pub fn write(&mut self, block: &Block) {
-        self.separated(0, |jira| jira.block(block, false));
+        self.separated(0, |jira| jira.block(block));
     }
 
     pub fn finish(mut self) -> String {
@@ -38,62 +70,73 @@ impl Jira {
         self.output.extend_from_slice(markup.as_bytes());
     }
 
-    /// Sets what `write` gives, if anything, apart from what has been written since `start`.
-    fn separated(&mut self, start: usize, write: impl FnOnce(&mut Self)) {
-        let before = self.output.len();
-        if before > start {
+    fn in_list(&self) -> bool {
+        !self.list_markers.is_empty()
+    }
+
+    /// Calls `write_block`, and sets its block apart from the output since the offset `start`. If
+    /// either of the two is empty, no separator is left.
+    fn separated(&mut self, start: usize, write_block: impl FnOnce(&mut Self)) {
+        let before_separator = self.output.len();
+        if before_separator > start {
             // A blank line would end a list.
-            self.push(if self.lists.is_empty() { "\n\n" } else { "\n" });
+            self.push(if self.in_list() { "\n" } else { "\n\n" });
         }
-        let after = self.output.len();
-        write(self);
-        if self.output.len() == after {
-            self.output.truncate(before);
+        let after_separator = self.output.len();
+        write_block(self);
+        if self.output.len() == after_separator {
+            self.output.truncate(before_separator);
         }
     }
 
+    /// Writes the content of a quote or an item.
     fn blocks(&mut self, blocks: &[Block]) {
-        let (start, mut follows_steps) = (self.output.len(), false);
+        let start = self.output.len();
+        // Jira would join two numbered lists within one item, and count on from the first.
+        let mut would_count_on = false;
         for block in blocks {
-            self.separated(start, |jira| jira.block(block, follows_steps));
+            self.separated(start, |jira| match block {
+                Block::List(items) if would_count_on => jira.list(items, ListStyle::Bulleted),
+                _ => jira.block(block),
+            });
             if let Block::List(items) = block {
-                follows_steps = items[0].number.is_some() && !self.lists.is_empty();
+                would_count_on = items[0].number.is_some() && self.in_list();
             }
         }
     }
 
-    /// With `follows_steps`, Jira would count on from an earlier list in the same item.
-    fn block(&mut self, block: &Block, follows_steps: bool) {
-        let in_list = !self.lists.is_empty();
+    fn block(&mut self, block: &Block) {
         match block {
             Block::Paragraph(content) => {
                 self.inline.write(&mut self.output, content, Place::Paragraph);
             }
-            // An item can hold neither a heading nor a rule.
-            Block::Heading(_, content) if in_list => {
-                self.inline.write(&mut self.output, content, Place::Title);
+            // An item can hold neither a heading nor a rule, so bold text and dashes stand in.
+            Block::Heading(_, content) if self.in_list() => {
+                self.inline.write_bold(&mut self.output, content);
             }
-            Block::Rule if in_list => self.push("———"),
+            Block::Rule if self.in_list() => self.push("———"),
             Block::Heading(level, content) => {
                 self.push(["h1. ", "h2. ", "h3. ", "h4. ", "h5. ", "h6. "][level - 1]);
                 self.inline.write(&mut self.output, content, Place::Heading);
             }
             Block::Rule => self.push("----"),
-            Block::Code { language, body } => code::write(&mut self.output, language, body, "\n"),
-            // Quotes cannot nest.
+            Block::Code { language, body } => code::write_block(&mut self.output, language, body),
+            // Quotes cannot nest, so an inner one becomes a part of the outer one.
             Block::Quote(content) if self.in_quote => self.blocks(content),
             Block::Quote(content) => self.quote(content),
-            Block::List(items) => self.list(items, follows_steps),
-            // A table ends the list, after which Jira would count from 1 again.
-            Block::Table(table) if self.lists.contains(&b'#') => {
-                code::write(&mut self.output, "", &text::table(table), "\n");
+            Block::List(items) => self.list(items, self.style_for(items)),
+            // A table ends the list around it, after which Jira would count from 1 again. So within
+            // a counted list, a table is written as aligned text.
+            Block::Table(table) if self.list_markers.contains(&b'#') => {
+                code::write_block(&mut self.output, "", &text::table(table));
             }
-            Block::Table(table) => {
-                let gap = if in_list { "\n" } else { "" };
-                self.push(gap);
+            // Within a list, these newlines complete the blank lines that set the table apart.
+            Block::Table(table) if self.in_list() => {
+                self.push("\n");
                 self.table(table);
-                self.push(gap);
+                self.push("\n");
             }
+            Block::Table(table) => self.table(table),
         }
     }
 
@@ -102,7 +145,8 @@ impl Jira {
         self.in_quote = true;
         self.blocks(content);
         self.in_quote = false;
-        // Code that holds the macro's name would end it.
+        // A `{quote}` within code cannot be escaped, and would end the macro. Such content is left
+        // without the macro around it.
         let markup = self.output[start..].to_ascii_lowercase();
         if !markup.is_empty() && memmem::find(&markup, b"{quote}").is_none() {
             self.output.splice(start..start, *b"{quote}\n");
@@ -110,58 +154,81 @@ impl Jira {
         }
     }
 
-    /// Jira can only count from 1, so other numbers are written as text.
-    fn list(&mut self, items: &[Item], follows_steps: bool) {
-        let counts =
-            !follows_steps && items.iter().zip(1..).all(|(item, it)| item.number == Some(it));
-        let is_bare = !counts && items[0].number.is_some() && self.lists.is_empty();
-        let outer = self.lists.len();
-        if !is_bare && outer < MAX_LIST_DEPTH {
-            self.lists.push(if counts { b'#' } else { b'*' });
+    fn style_for(&self, items: &[Item]) -> ListStyle {
+        if items.iter().zip(1..).all(|(item, number)| item.number == Some(number)) {
+            ListStyle::Counted
+        } else if items[0].number.is_none() || self.in_list() {
+            ListStyle::Bulleted
+        } else {
+            ListStyle::PlainLines
+        }
+    }
+
+    fn list(&mut self, items: &[Item], style: ListStyle) {
+        let outer_depth = self.list_markers.len();
+        if outer_depth < MAX_LIST_DEPTH {
+            match style {
+                ListStyle::Counted => self.list_markers.push(b'#'),
+                ListStyle::Bulleted => self.list_markers.push(b'*'),
+                ListStyle::PlainLines => {}
+            }
         }
         for (index, item) in items.iter().enumerate() {
             if index > 0 {
-                let is_one_line = matches!(items[index - 1].blocks[..], [Block::Paragraph(_)]);
-                self.push(if is_bare && !is_one_line { "\n\n" } else { "\n" });
+                // Without a blank line, a plain line would join a block that ends the item before it.
+                let follows_paragraph =
+                    matches!(items[index - 1].blocks[..], [Block::Paragraph(_)]);
+                let needs_blank_line = style == ListStyle::PlainLines && !follows_paragraph;
+                self.push(if needs_blank_line { "\n\n" } else { "\n" });
             }
-            if !is_bare {
-                self.output.extend_from_slice(&self.lists);
+            if style != ListStyle::PlainLines {
+                self.output.extend_from_slice(&self.list_markers);
                 self.push(" ");
             }
-            if let Some(number) = item.number.filter(|_| !counts) {
+            if style != ListStyle::Counted
+                && let Some(number) = item.number
+            {
                 self.push(&format!("{number}. "));
             }
             self.push(item.task_box());
-            self.item(&item.blocks);
+            self.item_content(&item.blocks);
         }
-        self.lists.truncate(outer);
+        self.list_markers.truncate(outer_depth);
     }
 
-    fn item(&mut self, blocks: &[Block]) {
+    /// Writes what follows an item's marker. Jira drops an item whose first line is empty, so such a
+    /// line gets a word joiner.
+    fn item_content(&mut self, blocks: &[Block]) {
         let start = self.output.len();
         self.blocks(blocks);
-        let markup = &self.output[start..];
-        let starts_line = match blocks.first() {
-            Some(Block::Paragraph(_) | Block::Code { .. }) => false,
-            Some(Block::Heading(..)) => self.lists.is_empty(),
-            _ => true,
+        let can_follow_marker = match blocks.first() {
+            Some(Block::Paragraph(_) | Block::Code { .. }) => true,
+            // Within a list, a heading has been written as bold text.
+            Some(Block::Heading(..)) => self.in_list(),
+            _ => false,
         };
-        // Jira drops an item with an empty first line.
-        if starts_line || markup.is_empty() {
-            let newline = (!markup.is_empty()).then_some(b'\n');
-            self.output.splice(start..start, guards::JOINER.iter().copied().chain(newline));
+        if self.output.len() == start {
+            self.output.extend_from_slice(scanner::JOINER);
+        } else if !can_follow_marker {
+            self.output.splice(start..start, [scanner::JOINER, b"\n"].concat());
         }
     }
 
     fn table(&mut self, table: &Table) {
         for (index, row) in table.rows().enumerate() {
-            let bar = if index == 0 { "||" } else { "|" };
-            self.push(if index == 0 { bar } else { "\n|" });
+            let is_header = index == 0;
+            let bar = if is_header { "||" } else { "|" };
+            if !is_header {
+                self.push("\n");
+            }
+            self.push(bar);
             for cell in row {
                 let start = self.output.len();
                 self.inline.write(&mut self.output, cell, Place::Cell);
-                // Two bars in a row would make a header.
-                self.push(if self.output.len() == start { " " } else { "" });
+                // An empty cell needs a space, since two bars in a row would start a header cell.
+                if self.output.len() == start {
+                    self.push(" ");
+                }
                 self.push(bar);
             }
         }

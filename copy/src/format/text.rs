@@ -6,10 +6,12 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::document::{Align, Block, Inline, Item, Link, Style, Table};
 
-/// One long cell must not pad every other row to its width.
+/// No column is padded beyond this width, so that one long cell does not widen every other row.
 const MAX_COLUMN_WIDTH: usize = 100;
-/// Nor may a table grow by more than this many spaces for each cell and each byte of its text.
-const MAX_PADDING: usize = 16;
+/// A table is not aligned at all if that would make it more than this many times as large.
+const MAX_GROWTH: usize = 16;
+/// The spaces between two columns.
+const COLUMN_GAP: usize = 2;
 
 #[derive(Default)]
 pub struct Text {
@@ -19,6 +21,7 @@ pub struct Text {
 }
 
 impl Text {
+    /// Adds an outermost block.
     pub fn write(&mut self, block: &Block) {
         self.blank_line();
         self.block(block);
@@ -29,7 +32,7 @@ impl Text {
         self.output
     }
 
-    /// Writes the margin, unless the markers of items have begun the line.
+    /// Writes the margin, unless the marker of an item or a quote has already begun the line.
     fn start_line(&mut self) {
         if self.output.is_empty() || self.output.ends_with('\n') {
             self.output.push_str(&self.margin);
@@ -49,6 +52,7 @@ impl Text {
         }
     }
 
+    /// Writes a blank line, unless the output is empty or ends with one. In a quote it has the `>`.
     fn blank_line(&mut self) {
         if !self.output.is_empty() && !self.output.ends_with("\n\n") {
             self.output.extend([self.margin.trim_end(), "\n"]);
@@ -59,43 +63,60 @@ impl Text {
         match block {
             Block::Paragraph(content) | Block::Heading(_, content) => self.lines(&inlines(content)),
             Block::Table(content) => self.lines(&table(content)),
-            // Without the margin, so that it can be pasted as it is.
+            // Code gets no margin, so that it can be pasted as it is.
             Block::Code { body, .. } => {
-                if self.output.ends_with(' ') {
-                    self.end_line();
-                }
+                self.end_line_of_markers();
                 self.output.extend([body, "\n\n"]);
             }
-            Block::Quote(blocks) => self.within("> ", blocks, true),
+            Block::Quote(blocks) => self.quote(blocks),
             Block::List(items) => items.iter().for_each(|item| self.item(item)),
             Block::Rule => self.lines("---"),
         }
     }
 
-    fn item(&mut self, item: &Item) {
-        let bullet = item.number.map_or("- ".into(), |number| format!("{number}. "));
-        let marker = bullet + item.checked.map_or("", |done| if done { "[x] " } else { "[ ] " });
-        self.within(&marker, &item.blocks, false);
+    /// Ends the line if it holds only the markers of items and quotes. Each marker ends in a space,
+    /// and a finished line never does.
+    fn end_line_of_markers(&mut self) {
+        if self.output.ends_with(' ') {
+            self.end_line();
+        }
     }
 
-    fn within(&mut self, marker: &str, blocks: &[Block], is_quote: bool) {
-        let outer = self.margin.len();
+    fn quote(&mut self, blocks: &[Block]) {
+        let outer_margin = self.margin.len();
         self.start_line();
-        self.output.push_str(marker);
-        self.margin.extend(marker.chars().map(|c| if is_quote { c } else { ' ' }));
+        self.output.push_str("> ");
+        self.margin.push_str("> ");
         for (index, block) in blocks.iter().enumerate() {
-            if index > 0 && (is_quote || !matches!(block, Block::List(_))) {
+            if index > 0 {
                 self.blank_line();
             }
             self.block(block);
         }
-        if self.output.ends_with(' ') {
-            self.end_line();
+        self.end_line_of_markers();
+        self.margin.truncate(outer_margin);
+    }
+
+    fn item(&mut self, item: &Item) {
+        let bullet = item.number.map_or("- ".into(), |number| format!("{number}. "));
+        let marker = bullet + item.checked.map_or("", |done| if done { "[x] " } else { "[ ] " });
+        let outer_margin = self.margin.len();
+        self.start_line();
+        self.output.push_str(&marker);
+        self.margin.extend(repeat_n(' ', marker.len()));
+        for (index, block) in item.blocks.iter().enumerate() {
+            // An inner list follows its item without a gap.
+            if index > 0 && !matches!(block, Block::List(_)) {
+                self.blank_line();
+            }
+            self.block(block);
         }
-        self.margin.truncate(outer);
+        self.end_line_of_markers();
+        self.margin.truncate(outer_margin);
     }
 }
 
+/// `content` as plain text, with a newline for each break.
 pub fn inlines(content: &[Inline]) -> String {
     let mut output = String::with_capacity(256);
     push_inlines(&mut output, content);
@@ -106,7 +127,7 @@ fn push_inlines(output: &mut String, content: &[Inline]) {
     for inline in content {
         match inline {
             Inline::Text(text) | Inline::Code(text) => output.push_str(text),
-            // Without a mark, struck words would read as if they stood.
+            // Struck words keep their `~~`, or the reader would take them to be still valid.
             Inline::Styled(Style::Strike, inner) => output.extend(["~~", &inlines(inner), "~~"]),
             Inline::Styled(_, inner) => push_inlines(output, inner),
             Inline::Link(link) => {
@@ -119,7 +140,8 @@ fn push_inlines(output: &mut String, content: &[Inline]) {
     }
 }
 
-/// What follows a label that reads `shown` where the link cannot be followed.
+/// The text that shows a link's address where the format cannot make a link. It goes after the
+/// label, which reads `shown`, and is empty if the label already gives the address.
 pub fn address_after(link: &Link, shown: &str) -> String {
     match shown {
         "" => link.url.to_string(),
@@ -128,58 +150,81 @@ pub fn address_after(link: &Link, shown: &str) -> String {
     }
 }
 
-/// If `text` starts a line, splits off its indentation, with the bars of a file tree in it.
-/// The spaces become no-break spaces, which a browser does not collapse.
+/// Splits `text` into its indentation and the rest, for HTML and Jira. `before` holds the inlines
+/// that come before it, and the indentation is empty unless `text` starts a line.
+///
+/// The indentation includes the bars of a file tree. Its spaces become no-break spaces, because a
+/// browser would collapse ordinary ones.
 pub fn split_indentation<'a>(before: &[Inline], text: &'a str) -> (String, &'a str) {
-    let rest = match before {
-        [.., Inline::Break, Inline::Text(first)] if !first.trim().is_empty() => text,
-        [] | [.., Inline::Break] | [.., Inline::Break, Inline::Text(_)] => {
-            text.trim_start_matches([' ', '\t', '│', '|'])
-        }
-        _ => text,
+    let starts_line = match before {
+        [] | [.., Inline::Break] => true,
+        // The reader gives the spaces that start a line as a text of their own.
+        [.., Inline::Break, Inline::Text(first)] => first.trim().is_empty(),
+        _ => false,
     };
+    let rest = if starts_line { text.trim_start_matches([' ', '\t', '│', '|']) } else { text };
     match &text[..text.len() - rest.len()] {
+        // A single bar and a space start a row of a table more often than a line of a tree.
         "" | "| " => (String::new(), text),
         indentation => (indentation.replace('\t', "    ").replace(' ', "\u{a0}"), rest),
     }
 }
 
-/// Aligned columns, with a rule under the header.
-pub fn table(table: &Table) -> String {
-    let cell = |content: &Vec<Inline>| {
+/// The text of a table's cell, on one line.
+struct Cell {
+    text: String,
+    /// How many columns of a terminal the text takes.
+    width: usize,
+}
+
+impl Cell {
+    fn new(content: &[Inline]) -> Self {
         let text = inlines(content).replace(['\n', '\t'], " ");
-        let width = text.width();
-        (text, width)
-    };
-    let cells: Vec<_> = table.cells.iter().map(cell).collect();
-    let mut widths = vec![1; table.align.len()];
-    for row in cells.chunks(widths.len()) {
-        for (widest, &(_, width)) in widths.iter_mut().zip(row) {
-            *widest = width.min(MAX_COLUMN_WIDTH).max(*widest);
-        }
+        Self { width: text.width(), text }
     }
-    let size: usize = cells.iter().map(|(text, _)| text.len() + 1).sum();
-    if widths.iter().sum::<usize>() * (cells.len() / widths.len()) > size * MAX_PADDING {
-        widths.fill(1);
-    }
-    let rule: Vec<_> = widths.iter().map(|&width| ("-".repeat(width), width)).collect();
-    let (header, body) = cells.split_at(widths.len());
+}
+
+/// The table in aligned columns, with a rule under the header.
+pub fn table(table: &Table) -> String {
+    let columns = table.align.len();
+    let cells: Vec<_> = table.cells.iter().map(|content| Cell::new(content)).collect();
+    let widths = column_widths(&cells, columns);
+    let rule: Vec<_> =
+        widths.iter().map(|&width| Cell { text: "-".repeat(width), width }).collect();
+    let (header, body) = cells.split_at(columns);
     let mut output = String::new();
-    for row in [header, &rule].into_iter().chain(body.chunks(widths.len())) {
-        for (((text, width), widest), align) in row.iter().zip(&widths).zip(&table.align) {
-            let room = widest.saturating_sub(*width);
-            let before = match align {
-                Align::Right => room,
-                Align::Center => room / 2,
+    for row in [header, &rule].into_iter().chain(body.chunks(columns)) {
+        for (column, cell) in row.iter().enumerate() {
+            let padding = widths[column].saturating_sub(cell.width);
+            let left_padding = match table.align[column] {
+                Align::Right => padding,
+                Align::Center => padding / 2,
                 Align::Left | Align::None => 0,
             };
-            output.extend(repeat_n(' ', before));
-            output.push_str(text);
-            output.extend(repeat_n(' ', room - before + 2));
+            output.extend(repeat_n(' ', left_padding));
+            output.push_str(&cell.text);
+            output.extend(repeat_n(' ', padding - left_padding + COLUMN_GAP));
         }
         output.truncate(output.trim_end_matches(' ').len());
         output.push('\n');
     }
     output.pop();
     output
+}
+
+/// The width that each column is padded to. `cells` holds the table row by row.
+fn column_widths(cells: &[Cell], columns: usize) -> Vec<usize> {
+    let mut widths = vec![1; columns];
+    for row in cells.chunks(columns) {
+        for (width, cell) in widths.iter_mut().zip(row) {
+            *width = cell.width.min(MAX_COLUMN_WIDTH).max(*width);
+        }
+    }
+    let rows = cells.len() / columns;
+    let padded_size = widths.iter().sum::<usize>() * rows;
+    let plain_size: usize = cells.iter().map(|cell| cell.text.len() + 1).sum();
+    if padded_size > plain_size * MAX_GROWTH {
+        widths.fill(1);
+    }
+    widths
 }

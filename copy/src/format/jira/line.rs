@@ -1,79 +1,114 @@
-//! A line of markup before it is written: text as UTF-8, and markup as bytes that UTF-8 never uses.
+//! A line on its way to Jira, in which our own markup can still be told from the text.
+//!
+//! The text is UTF-8. Each piece of markup is a *placeholder*: one of the bytes from 0xf8 up, which
+//! UTF-8 never uses. So a `*` in the line is always text, and bold is always [`STRONG`].
 
-/// Each of these both opens and closes its effect.
+// Each of these five placeholders both opens and closes its effect.
 pub const STRONG: u8 = 0xf8;
 pub const EMPHASIS: u8 = 0xf9;
 pub const STRIKE: u8 = 0xfa;
 pub const SUPERSCRIPT: u8 = 0xfb;
 pub const MONOSPACE: u8 = 0xfc;
-/// The `[` before a link's label.
-pub const LABEL: u8 = 0xfd;
-/// The next piece of finished markup.
+/// Stands for the `[` before a link's label. The `|address]` after the label is a [`VERBATIM`].
+pub const LINK_START: u8 = 0xfd;
+/// Stands for a piece of finished markup that must not be escaped, such as an image. The pieces
+/// themselves wait in a queue in the `Escaper`.
 pub const VERBATIM: u8 = 0xfe;
 
-pub fn is_markup(byte: u8) -> bool {
+pub fn is_placeholder(byte: u8) -> bool {
     byte >= STRONG
 }
 
-/// What Jira writes for the effect. Monospace is not one of them.
+/// The character with which Jira opens and closes the effect that `byte` stands for. Monospace has
+/// none, since it opens with `{{` and closes with `}}`, and Jira reads it by other rules.
 pub fn marker(byte: u8) -> Option<u8> {
-    b"*_-^".get(usize::from(byte.checked_sub(STRONG)?)).copied()
+    match byte {
+        STRONG => Some(b'*'),
+        EMPHASIS => Some(b'_'),
+        STRIKE => Some(b'-'),
+        SUPERSCRIPT => Some(b'^'),
+        _ => None,
+    }
 }
 
-/// Jira's effects must not be empty, and must neither start nor end with a space. So each is written
-/// only when a visible character arrives in it, and is closed before the spaces at its end.
+/// What kind of block a line stands in.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Place {
+    #[default]
+    Paragraph,
+    Heading,
+    Cell,
+}
+
+/// Builds a line in which every effect is one that Jira accepts.
+///
+/// An effect must not be empty, and must neither start nor end with a space. So its placeholder is
+/// added only when a visible character arrives in it, and it is closed before any spaces at its end.
 #[derive(Default)]
 pub struct WikiLine {
     pub bytes: Vec<u8>,
-    /// Those that the next text is in, outermost first.
+    /// The effects that the next text is to have, outermost first.
     effects: Vec<u8>,
-    /// How many of them are open in `bytes`.
-    open: usize,
+    /// How many of `effects` have been opened in `bytes`.
+    opened: usize,
 }
 
 impl WikiLine {
-    /// Returns whether it was not in the effect yet.
-    pub fn enter(&mut self, effect: u8) -> bool {
-        let is_new = !self.effects.contains(&effect);
-        if is_new {
-            self.effects.push(effect);
-        }
-        is_new
+    pub fn has_effect(&self, effect: u8) -> bool {
+        self.effects.contains(&effect)
     }
 
+    /// Gives `effect` to the text that follows. Jira cannot nest an effect within itself, so the
+    /// line must not have it yet.
+    pub fn enter(&mut self, effect: u8) {
+        self.effects.push(effect);
+    }
+
+    /// Ends the effect that was entered last.
     pub fn leave(&mut self) {
         self.close_down_to(self.effects.len() - 1);
         self.effects.pop();
     }
 
-    pub fn text(&mut self, mut text: &[u8]) {
-        if self.open < self.effects.len() {
-            let visible = text.trim_ascii_start();
-            self.bytes.extend_from_slice(&text[..text.len() - visible.len()]);
-            text = visible;
-            while !text.is_empty()
-                && let Some(&effect) = self.effects.get(self.open)
-            {
-                // An effect that has just closed goes on instead.
-                if self.bytes.pop_if(|last| *last == effect).is_none() {
-                    self.bytes.push(effect);
-                }
-                self.open += 1;
+    /// Adds text that has the current effects.
+    pub fn push_text(&mut self, text: &[u8]) {
+        if self.opened == self.effects.len() {
+            self.bytes.extend_from_slice(text);
+            return;
+        }
+        let (spaces, visible) = text.split_at(text.len() - text.trim_ascii_start().len());
+        self.bytes.extend_from_slice(spaces);
+        if visible.is_empty() {
+            return;
+        }
+        for &effect in &self.effects[self.opened..] {
+            // If the same effect has just closed, it goes on instead: `*ab*` and not `*a**b*`.
+            if self.bytes.last() == Some(&effect) {
+                self.bytes.pop();
+            } else {
+                self.bytes.push(effect);
             }
         }
-        self.bytes.extend_from_slice(text);
+        self.opened = self.effects.len();
+        self.bytes.extend_from_slice(visible);
     }
 
-    /// Adds bytes that stand outside every effect.
-    pub fn outside(&mut self, bytes: &[u8]) {
-        self.close_down_to(0);
+    /// Adds bytes that must stand outside every effect. The effects open again with the next text.
+    pub fn push_outside_effects(&mut self, bytes: &[u8]) {
+        self.close_effects();
         self.bytes.extend_from_slice(bytes);
     }
 
+    /// Closes every effect in `bytes`. They open again with the next text.
+    pub fn close_effects(&mut self) {
+        self.close_down_to(0);
+    }
+
+    /// Closes effects, innermost first, until only `depth` of them are open.
     fn close_down_to(&mut self, depth: usize) {
-        while self.open > depth {
-            self.open -= 1;
-            self.bytes.insert(self.bytes.trim_ascii_end().len(), self.effects[self.open]);
+        while self.opened > depth {
+            self.opened -= 1;
+            self.bytes.insert(self.bytes.trim_ascii_end().len(), self.effects[self.opened]);
         }
     }
 }

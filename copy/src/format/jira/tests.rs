@@ -1,16 +1,11 @@
-//! `¤` stands for the word joiner, and `·` for a no-break space.
+//! In the expected markup, `¤` stands for the word joiner, and `·` for a no-break space.
 
-use std::io::{self, Write};
-use std::process::{Command, Stdio};
+mod atlassian;
 
-use fastrand::Rng;
-use serde_json::Value;
-
-use crate::document::{self, Block, Inline, Part};
+use crate::format::Format;
 use crate::format::tests::convert;
-use crate::format::{Format, text};
 
-/// Markdown, and its markup.
+/// Pairs of Markdown and the markup that it must give.
 type Cases = &'static [(&'static str, &'static str)];
 
 const TEXT: Cases = &[
@@ -112,7 +107,8 @@ const LINKS: Cases = &[
     ("[a](src/main.rs) [b](javascript:c)", "a (src/main.rs) b (javascript:c)"),
 ];
 
-/// Jira Cloud shows other characters than the source has, on purpose or for want of an escape.
+/// For these, Jira Cloud shows other characters than the source has, on purpose or for want of an
+/// escape. So they are left out of the test with Atlassian's parser.
 const NOT_READ_BACK: Cases = &[
     (
         "![a, b](https://example.com/i.png) ![c](i.png)",
@@ -123,147 +119,27 @@ const NOT_READ_BACK: Cases = &[
     ("1. a\n\n   |b|\n   |-|\n2. c", "# a\n{noformat}\nb\n-\n{noformat}\n# c"),
 ];
 
+fn markup_of(markdown: &str) -> String {
+    convert(markdown, Format::Jira).replace('\u{2060}', "¤").replace('\u{a0}', "·")
+}
+
 #[test]
 fn each_case_has_its_markup() {
-    let cases = [TEXT, EFFECTS, CODE, BLOCKS, LINKS, NOT_READ_BACK].concat();
-    let markup =
-        |markdown| convert(markdown, Format::Jira).replace('\u{2060}', "¤").replace('\u{a0}', "·");
-    let found =
-        cases.into_iter().map(|(markdown, expected)| (markdown, expected, markup(markdown)));
-    let wrong: Vec<_> = found.filter(|(_, expected, markup)| markup != expected).collect();
-    assert!(wrong.is_empty(), "{wrong:#?}");
+    for (markdown, expected) in [TEXT, EFFECTS, CODE, BLOCKS, LINKS, NOT_READ_BACK].concat() {
+        assert_eq!(markup_of(markdown), expected, "{markdown}");
+    }
 }
-
-const PARSER: &str = "@atlaskit/editor-wikimarkup-transformer";
-const PARSER_VERSION: &str = "12.2.2";
 
 #[test]
-#[ignore = "needs node and npm, and installs Atlassian's parser"]
-fn atlassians_parser_reads_back_the_same_text_and_code() -> io::Result<()> {
-    let cases = [TEXT, EFFECTS, CODE, BLOCKS, LINKS].concat().into_iter().map(|(it, _)| it.into());
-    let mut random = Rng::with_seed(3);
-    let sources: Vec<String> = cases.chain((0..3000).map(|_| dense_line(&mut random))).collect();
-    let markup: Vec<_> = sources.iter().map(|source| convert(source, Format::Jira)).collect();
-    let mut wrong = Vec::new();
-    for ((source, markup), parsed) in sources.iter().zip(&markup).zip(parse(&markup)?) {
-        let (mut meant, mut shown) = (Visible::default(), Visible::default());
-        document::read(&[Part::Markdown(source.clone().into())], |block| meant.block(block));
-        shown.node(&parsed, false);
-        if meant != shown {
-            wrong.push(format!("{source}\n{markup}\n{meant:?}\n{shown:?}\n"));
-        }
-    }
-    assert!(
-        wrong.is_empty(),
-        "{} differ:\n{}",
-        wrong.len(),
-        wrong[..wrong.len().min(12)].join("\n")
-    );
-    Ok(())
-}
-
-/// Punctuation within and between every kind of span, in every kind of block.
-fn dense_line(random: &mut Rng) -> String {
-    let pieces =
-        r"a¦b¦y¦ ¦ ¦ ¦雪¦*¦_¦-¦+¦^¦~¦?¦!¦{¦}¦[¦]¦(¦)¦:¦;¦\¦#¦|¦code¦h1.¦D¦--¦{quote}¦[~a]¦http://a";
-    let spans =
-        ["@", "@", "**@**", "*@*", "~~@~~", "***@***", "`@`", "**`@`**", "[a@](https://a.b/c_d)"];
-    let pieces: Vec<_> = pieces.split('¦').collect();
-    let mut line = String::new();
-    for _ in 0..random.usize(1..5) {
-        let text: String =
-            (0..random.usize(1..5)).filter_map(|_| random.choice(&pieces).copied()).collect();
-        let span = spans[random.usize(..spans.len())];
-        // As entities, so that the reader takes them for text.
-        let entities =
-            text.chars().map(|c| format!("&#{};", u32::from(c))).collect::<Vec<_>>().concat();
-        line += &span.replace('@', if span.contains('`') { &text } else { &entities });
-        line += if random.bool() { " " } else { "" };
-    }
-    ["@", "@", "- @\n- b", "> @", "|@|b|\n|-|-|", "## @", "a\n  @"][random.usize(..7)]
-        .replace('@', &line)
-}
-
-/// As Atlassian Document Format.
-fn parse(markup: &[String]) -> io::Result<Vec<Value>> {
-    let folder = std::env::current_exe()?.with_file_name(format!("jira-parser-{PARSER_VERSION}"));
-    if !folder.join("node_modules/.package-lock.json").exists() {
-        let mut npm = Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" });
-        npm.args([
-            "install",
-            "--ignore-scripts",
-            "--no-audit",
-            &format!("{PARSER}@{PARSER_VERSION}"),
-        ]);
-        assert!(npm.arg("--prefix").arg(&folder).status()?.success(), "npm failed");
-    }
-    let script = format!(
-        "const parser = new (require('{PARSER}').WikiMarkupTransformer)();
-         const cases = JSON.parse(require('fs').readFileSync(0, 'utf8'));
-         console.log(JSON.stringify(cases.map((markup) => parser.parse(markup))));"
-    );
-    let mut node = Command::new("node");
-    node.args(["-e", &script]).current_dir(folder).stdin(Stdio::piped()).stdout(Stdio::piped());
-    let mut node = node.spawn()?;
-    node.stdin.take().expect("it is piped").write_all(&serde_json::to_vec(markup)?)?;
-    Ok(serde_json::from_slice(&node.wait_with_output()?.stdout)?)
-}
-
-/// Without white space. Only `text` may have word joiners taken out.
-#[derive(Debug, Default, PartialEq)]
-struct Visible {
-    text: String,
-    code: String,
-}
-
-impl Visible {
-    fn push(&mut self, text: &str, is_code: bool) {
-        let visible = text.chars().filter(|c| !c.is_whitespace());
-        self.code.extend(visible.clone().filter(|_| is_code));
-        self.text.extend(visible.filter(|&c| c != '\u{2060}'));
-    }
-
-    fn node(&mut self, node: &Value, in_code: bool) {
-        let marks = node["marks"].as_array().into_iter().flatten();
-        let is_code =
-            in_code || node["type"] == "codeBlock" || marks.clone().any(|it| it["type"] == "code");
-        self.push(node["text"].as_str().unwrap_or_default(), is_code);
-        for (child, number) in node["content"].as_array().into_iter().flatten().zip(1..) {
-            if node["type"] == "orderedList" {
-                self.push(&format!("{number}."), false);
-            }
-            self.node(child, is_code);
-        }
-    }
-
-    fn block(&mut self, block: &Block) {
-        match block {
-            Block::Paragraph(content) | Block::Heading(_, content) => self.inlines(content),
-            Block::Code { body, .. } => self.push(body, true),
-            Block::Quote(blocks) => blocks.iter().for_each(|block| self.block(block)),
-            Block::List(items) => items.iter().for_each(|item| {
-                self.push(
-                    &item.number.map(|number| format!("{number}.")).unwrap_or_default(),
-                    false,
-                );
-                self.push(item.task_box(), false);
-                item.blocks.iter().for_each(|block| self.block(block));
-            }),
-            Block::Table(table) => table.cells.iter().for_each(|cell| self.inlines(cell)),
-            Block::Rule => {}
-        }
-    }
-
-    fn inlines(&mut self, content: &[Inline]) {
-        for inline in content {
-            match inline {
-                Inline::Code(code) => self.push(code, true),
-                Inline::Styled(_, inner) => self.inlines(inner),
-                Inline::Link(link) if link.is_web() => {
-                    self.push(&text::inlines(&link.label), false);
-                }
-                other => self.push(&text::inlines(std::slice::from_ref(other)), false),
-            }
-        }
-    }
+fn the_examples_in_the_modules_documentation_are_true() {
+    let check = |file: &str, input_label: &str, output_label: &str| {
+        let lines_after = |label: &str| -> Vec<_> {
+            file.lines().filter_map(|line| Some(line.strip_prefix(label)?.trim())).collect()
+        };
+        let markups: Vec<_> = lines_after(input_label).into_iter().map(markup_of).collect();
+        assert!(!markups.is_empty());
+        assert_eq!(markups, lines_after(output_label));
+    };
+    check(include_str!("../jira.rs"), "//! markdown:", "//! markup:");
+    check(include_str!("scanner.rs"), "//! text:", "//! jira:");
 }
