@@ -1,4 +1,10 @@
-//! Tries each route to the clipboard in turn.
+//! Puts text on the user's clipboard.
+//!
+//! A *route* is one way to reach a clipboard, such as xclip or OSC 52. `routes` lists those that
+//! could work here, best first, and each is tried until one succeeds.
+//!
+//! A route's error is worded to follow the route's name in a sentence. "not found" is shown to the
+//! user as "xclip not found".
 
 #[cfg(all(unix, not(any(target_os = "macos", target_os = "android"))))]
 pub mod holder;
@@ -9,30 +15,28 @@ mod routes;
 
 use std::process::Command;
 
-use self::routes::{Clipboard, Environment, Locality, Method, Route};
+use self::routes::{Clipboard, Environment, Flavour, Locality, Method, Route};
 use crate::receipt::Receipt;
 
-/// Where there is `html`, a route has to carry it. `setting` names the only route to try, unless it
-/// is `auto`. An error says why each failed.
+/// Copies `text`. If there is `html`, only a route that can carry it will do, and `text` goes beside
+/// it where the route allows. `setting` is the user's choice of a route, or `auto`. If no route
+/// works, the error says why each has failed.
 pub fn copy(text: &str, html: Option<&str>, setting: Option<&str>) -> Result<Receipt, String> {
-    let is_rich = html.is_some();
+    let flavour = if html.is_some() { Flavour::Rich } else { Flavour::Plain };
     let mut failures = Vec::new();
-    for (route, locality) in routes::in_order(&Environment::detect(), setting, is_rich)? {
-        if let Err(cause) = attempt(route, text, html) {
+    for (route, locality) in routes::in_order(&Environment::detect(), setting, flavour)? {
+        if let Err(cause) = copy_by(route, text, html) {
             failures.push(format!("{} {cause}", route.name));
             continue;
         }
-        let hint = match route.clipboard {
-            _ if locality == Locality::Remote => {
-                Some("that is the clipboard of the machine that you are connected to")
-            }
-            _ if is_rich && route.offers_html_alone() => {
-                Some("this is HTML alone; for a plain text field, ask for `text`")
-            }
-            Clipboard::Terminal => {
-                Some("terminals do not confirm it; if it does not paste, add `file`")
-            }
-            _ => None,
+        let hint = if locality == Locality::Remote {
+            Some("that is the clipboard of the machine that you are connected to")
+        } else if route.drops_plain_text(flavour) {
+            Some("this is HTML alone; for a plain text field, ask for `text`")
+        } else if route.clipboard == Clipboard::Terminal {
+            Some("terminals do not confirm it; if it does not paste, add `file`")
+        } else {
+            None
         };
         let verb = if route.clipboard == Clipboard::Terminal { "sent" } else { "copied" };
         let hints = Vec::from_iter(hint.map(String::from));
@@ -44,15 +48,12 @@ pub fn copy(text: &str, html: Option<&str>, setting: Option<&str>) -> Result<Rec
     Err(failures.join("; "))
 }
 
-/// An error reads on from the route's name.
-fn attempt(route: &Route, text: &str, html: Option<&str>) -> Result<(), String> {
-    let text = if route.clipboard == Clipboard::Windows
-        || cfg!(windows) && route.method == Method::Native
-    {
-        text.replace("\r\n", "\n").replace('\n', "\r\n")
-    } else {
-        text.into()
-    };
+fn copy_by(route: &Route, text: &str, html: Option<&str>) -> Result<(), String> {
+    // Programs on Windows expect CRLF in pasted text.
+    let is_for_windows =
+        route.clipboard == Clipboard::Windows || cfg!(windows) && route.method == Method::Native;
+    let text =
+        if is_for_windows { text.replace("\r\n", "\n").replace('\n', "\r\n") } else { text.into() };
     let is_app = route.clipboard == Clipboard::Android;
     let timeout = if is_app { process::LONG_TIMEOUT } else { process::TIMEOUT };
     match (&route.method, html) {
@@ -69,7 +70,7 @@ fn attempt(route: &Route, text: &str, html: Option<&str>) -> Result<(), String> 
     }
 }
 
-/// On X11 and Wayland, browsers take HTML without a charset for Latin-1.
+/// Declares the HTML as UTF-8. On X11 and Wayland, browsers would otherwise read it as Latin-1.
 fn with_charset(html: &str) -> String {
     format!("<meta charset=\"utf-8\">{html}")
 }
@@ -87,7 +88,7 @@ fn native(_: Clipboard, text: String, html: Option<String>) -> Result<(), String
 #[cfg(all(unix, not(any(target_os = "macos", target_os = "android"))))]
 fn native(clipboard: Clipboard, text: String, html: Option<String>) -> Result<(), String> {
     let html = html.map(|html| with_charset(&html));
-    holder::start(clipboard == Clipboard::Wayland, text, html)
+    holder::start(&holder::Offer { on_wayland: clipboard == Clipboard::Wayland, text, html })
 }
 
 #[cfg(target_os = "android")]

@@ -1,4 +1,4 @@
-//! Runs a route with a timeout. An error reads on from the route's name.
+//! Runs a route's work with a timeout, so that a clipboard that hangs cannot hang `/copy`.
 
 use std::fs::File;
 use std::io::{ErrorKind, Read, Seek, Write};
@@ -11,31 +11,34 @@ use extension_kit::screen;
 use wait_timeout::ChildExt;
 
 pub(super) const TIMEOUT: Duration = Duration::from_secs(2);
-/// For an interpreter or an Android app, which can take seconds to start, and for a slow link.
+/// PowerShell and an Android app can take seconds to start, and a terminal may be behind a slow link.
 pub(super) const LONG_TIMEOUT: Duration = Duration::from_secs(8);
 
+/// Each program runs in this locale, since some would otherwise misread text beyond ASCII.
 const UTF8_LOCALE: &str = if cfg!(target_os = "macos") { "en_US.UTF-8" } else { "C.UTF-8" };
 
-/// Succeeds if the program takes all of `input` and exits with 0.
+/// Runs the program with `input` on its standard input. It must read all of that and exit with 0.
 pub(super) fn feed(command: &mut Command, input: String, timeout: Duration) -> Result<(), String> {
-    // Tools leave a child behind that holds their output open, so none of it may be a pipe.
+    // A program such as xclip leaves a child behind to serve the clipboard, and that child keeps the
+    // program's output open. Reading a pipe would wait for it, so error messages go to a file.
     let complaints = tempfile::tempfile().ok();
     let stderr = complaints.as_ref().and_then(|file| file.try_clone().ok());
     let stderr = stderr.map_or_else(Stdio::null, Stdio::from);
     command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(stderr).env("LC_ALL", UTF8_LOCALE);
-    // That child must outlive zot's process group, and not keep a folder busy.
+    // That child must not be killed with zot's process group, nor keep the project's folder in use.
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(command, 0).current_dir("/");
     let mut child = command.spawn().map_err(|cause| match cause.kind() {
         ErrorKind::NotFound => "not found".into(),
         _ => format!("did not start: {cause}"),
     })?;
+    // Writing blocks if the program does not read, so it happens on a thread that we can abandon.
     let stdin = child.stdin.take();
     let written = in_background(move || {
         stdin.is_some_and(|mut stdin| stdin.write_all(input.as_bytes()).is_ok())
     });
     let Ok(Some(status)) = child.wait_timeout(timeout) else {
-        // It may have exited this instant.
+        // Killing fails if the program has exited this instant, which does no harm.
         let _ = child.kill().and_then(|()| child.wait());
         return Err(timed_out(timeout));
     };
@@ -51,7 +54,8 @@ pub(super) fn feed(command: &mut Command, input: String, timeout: Duration) -> R
     }
 }
 
-/// For routes within this process. Work that hangs is left behind on its thread.
+/// Runs `work` within this process, and waits at most [`LONG_TIMEOUT`] for it. A thread cannot be
+/// killed, so work that hangs is left behind.
 pub(super) fn with_timeout<T: Send + 'static>(
     work: impl FnOnce() -> Result<T, String> + Send + 'static,
 ) -> Result<T, String> {
@@ -70,6 +74,7 @@ fn timed_out(timeout: Duration) -> String {
     format!("timed out after {} s", timeout.as_secs())
 }
 
+/// The first line of a program's error messages, made safe and short enough for a reply.
 fn first_line(mut file: File) -> Option<String> {
     let mut start = Vec::new();
     file.rewind().and_then(|()| file.take(400).read_to_end(&mut start)).ok()?;

@@ -12,11 +12,12 @@ pub(super) struct Route {
     pub method: Method,
 }
 
+/// Which clipboard a route leads to.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Clipboard {
-    /// That of macOS or Windows, from a program of that system.
+    /// The clipboard of macOS or Windows, when this program is built for that system.
     System,
-    /// That of Windows, also from WSL.
+    /// The clipboard of Windows, which a Linux program in WSL can reach too.
     Windows,
     Android,
     Wayland,
@@ -25,6 +26,7 @@ pub(super) enum Clipboard {
     Terminal,
 }
 
+/// How a route reaches its clipboard.
 #[derive(PartialEq)]
 pub(super) enum Method {
     /// Through a library, with no other program.
@@ -33,7 +35,8 @@ pub(super) enum Method {
     /// The program that the route is named after, which reads standard input.
     Program {
         text_args: &'static [&'static str],
-        /// Such a program offers one type, so HTML has no plain text beside it.
+        /// The arguments for HTML, if the program can carry it. A program offers only one type at a
+        /// time, so the HTML then has no plain text beside it.
         html_args: Option<&'static [&'static str]>,
     },
     Osc52,
@@ -42,11 +45,20 @@ pub(super) enum Method {
 /// Whose clipboard a route leads to, best first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Locality {
+    /// That of the machine at which the user sits.
     Local,
-    /// The user's, if their terminal agrees.
+    /// The user's too, but only if their terminal allows programs to set it.
     Terminal,
-    /// The far end of an SSH connection.
+    /// That of the far end of an SSH connection, from which the user can hardly paste.
     Remote,
+}
+
+/// What is being copied.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Flavour {
+    Plain,
+    /// HTML, with plain text beside it for programs that take no HTML.
+    Rich,
 }
 
 const fn program(
@@ -68,7 +80,7 @@ const ROUTES: &[Route] = &[
     Route {
         name: "wl-copy",
         clipboard: Clipboard::Wayland,
-        // Without a type it guesses one from the content.
+        // Without `--type`, wl-copy would guess a type from the content.
         method: program(&["--type", "text/plain;charset=utf-8"], Some(&["--type", "text/html"])),
     },
     Route { name: "wayland", clipboard: Clipboard::Wayland, method: Method::Native },
@@ -95,17 +107,21 @@ const ROUTES: &[Route] = &[
 ];
 
 impl Route {
-    pub fn offers_html_alone(&self) -> bool {
-        matches!(self.method, Method::Program { html_args: Some(_), .. })
+    /// Whether the route would offer rich text as HTML alone, which a plain text field cannot paste.
+    pub fn drops_plain_text(&self, flavour: Flavour) -> bool {
+        flavour == Flavour::Rich
+            && matches!(self.method, Method::Program { html_args: Some(_), .. })
     }
 }
 
-/// The routes to try. For rich text, a route that the `setting` names stands for all routes to
-/// its clipboard, and those that offer plain text beside the HTML come first.
+/// The routes to try, best first.
+///
+/// If `setting` names a route, only that one is tried. For rich text it stands for every route to
+/// the same clipboard, since the named one may not carry HTML, or only without the plain text.
 pub(super) fn in_order(
     environment: &Environment,
     setting: Option<&str>,
-    is_rich: bool,
+    flavour: Flavour,
 ) -> Result<Vec<(&'static Route, Locality)>, String> {
     let chosen = match setting.unwrap_or("").trim().to_ascii_lowercase().as_str() {
         "" | "auto" => None,
@@ -114,13 +130,14 @@ pub(super) fn in_order(
     };
     let locality = |route: &Route| match chosen {
         None => environment.locality(route),
-        Some(chosen) => (route.name == chosen.name
-            || is_rich && route.clipboard == chosen.clipboard)
-            .then_some(Locality::Local),
+        Some(chosen) => {
+            let stands_in = flavour == Flavour::Rich && route.clipboard == chosen.clipboard;
+            (route.name == chosen.name || stands_in).then_some(Locality::Local)
+        }
     };
     let mut routes: Vec<_> =
         ROUTES.iter().filter_map(|route| Some((route, locality(route)?))).collect();
-    routes.sort_by_key(|&(route, locality)| (locality, is_rich && route.offers_html_alone()));
+    routes.sort_by_key(|&(route, locality)| (locality, route.drops_plain_text(flavour)));
     Ok(routes)
 }
 
@@ -131,9 +148,11 @@ fn named(name: &str) -> Result<&'static Route, String> {
     })
 }
 
+/// What decides which routes can work. The tests make up their own.
 pub(super) struct Environment<'a> {
     os: &'a str,
     is_ssh: bool,
+    /// Reads an environment variable. An empty one counts as not set.
     variable: &'a dyn Fn(&str) -> Option<String>,
 }
 
@@ -146,28 +165,33 @@ impl Environment<'_> {
         }
     }
 
-    /// `None` where the route cannot work.
+    /// Whose clipboard the route would reach from here, or `None` if it cannot work here.
     fn locality(&self, route: &Route) -> Option<Locality> {
-        let any = |names: &[&str]| names.iter().any(|name| (self.variable)(name).is_some());
+        let is_set = |name| (self.variable)(name).is_some();
         let has_system_clipboard = matches!(self.os, "macos" | "windows");
         let this_machine = if self.is_ssh { Locality::Remote } else { Locality::Local };
-        let (applies, locality) = match route.clipboard {
-            Clipboard::System => (has_system_clipboard, this_machine),
-            _ if route.method == Method::Native && has_system_clipboard => return None,
+        match route.clipboard {
+            Clipboard::System => has_system_clipboard.then_some(this_machine),
+            // The builds for macOS and Windows have no library for X11 or Wayland.
+            _ if route.method == Method::Native && has_system_clipboard => None,
             Clipboard::Windows => {
-                (self.os == "windows" || any(&["WSL_DISTRO_NAME", "WSL_INTEROP"]), this_machine)
+                let in_wsl = is_set("WSL_DISTRO_NAME") || is_set("WSL_INTEROP");
+                (self.os == "windows" || in_wsl).then_some(this_machine)
             }
-            Clipboard::Android => (self.os == "android" || any(&["TERMUX_VERSION"]), this_machine),
-            Clipboard::Wayland => (any(&["WAYLAND_DISPLAY"]), this_machine),
-            Clipboard::X11 if (self.variable)("DISPLAY")?.starts_with([':', '/']) => {
-                (true, this_machine)
+            Clipboard::Android => {
+                (self.os == "android" || is_set("TERMUX_VERSION")).then_some(this_machine)
             }
-            // A display with a host is one that SSH forwards to the user.
-            Clipboard::X11 => (true, Locality::Local),
-            Clipboard::Tmux => (any(&["TMUX"]), Locality::Terminal),
-            Clipboard::Terminal => ((self.variable)("TERM")? != "dumb", Locality::Terminal),
-        };
-        applies.then_some(locality)
+            Clipboard::Wayland => is_set("WAYLAND_DISPLAY").then_some(this_machine),
+            Clipboard::X11 => {
+                // A display with a host, such as `localhost:10.0`, is one that SSH forwards to the user.
+                let has_host = !(self.variable)("DISPLAY")?.starts_with([':', '/']);
+                Some(if has_host { Locality::Local } else { this_machine })
+            }
+            Clipboard::Tmux => is_set("TMUX").then_some(Locality::Terminal),
+            Clipboard::Terminal => {
+                ((self.variable)("TERM")? != "dumb").then_some(Locality::Terminal)
+            }
+        }
     }
 }
 
@@ -188,7 +212,8 @@ fn is_over_ssh() -> bool {
     SSH_VARIABLES.into_iter().any(is_set)
 }
 
-/// `None` where no client is attached.
+/// The environment of the tmux client, as `NAME=value` entries with a NUL or a space between them.
+/// Returns `None` if no client is attached, or if its environment cannot be read.
 fn tmux_client_environment() -> Option<String> {
     let output = |program, args: &[&str]| {
         let output = Command::new(program).args(args).output().ok()?;
@@ -206,8 +231,8 @@ fn tmux_client_environment() -> Option<String> {
 mod tests {
     use super::*;
 
-    /// `variables` is `NAME=value` pairs between spaces.
-    fn order(os: &str, variables: &str, setting: &str, is_rich: bool) -> String {
+    /// The names of the routes in order. `variables` holds `NAME=value` pairs between spaces.
+    fn order(os: &str, variables: &str, setting: &str, flavour: Flavour) -> String {
         let variable = &|name: &str| {
             variables
                 .split(' ')
@@ -216,7 +241,7 @@ mod tests {
         let routes = in_order(
             &Environment { os, is_ssh: variable("SSH_TTY").is_some(), variable },
             Some(setting),
-            is_rich,
+            flavour,
         )
         .expect(setting);
         routes.iter().map(|(route, _)| route.name).collect::<Vec<_>>().join(" ")
@@ -234,22 +259,22 @@ mod tests {
             ("linux", "SSH_TTY=x TERM=xterm DISPLAY=localhost:10.0", "xclip xsel x11 osc52"),
             ("linux", "TERM=dumb", ""),
         ] {
-            assert_eq!(order(os, variables, "auto", false), expected);
+            assert_eq!(order(os, variables, "auto", Flavour::Plain), expected);
         }
     }
 
     #[test]
     fn html_alone_is_the_last_resort() {
         let both = "WAYLAND_DISPLAY=w DISPLAY=:0";
-        assert_eq!(order("linux", both, "", true), "wayland xsel x11 wl-copy xclip");
-        assert_eq!(order("linux", both, "wl-copy", true), "wayland wl-copy");
+        assert_eq!(order("linux", both, "", Flavour::Rich), "wayland xsel x11 wl-copy xclip");
+        assert_eq!(order("linux", both, "wl-copy", Flavour::Rich), "wayland wl-copy");
     }
 
     #[test]
     fn every_name_that_the_setting_takes_gives_its_route() {
         for route in ROUTES {
-            assert_eq!(order("linux", "", &route.name.to_uppercase(), false), route.name);
+            assert_eq!(order("linux", "", &route.name.to_uppercase(), Flavour::Plain), route.name);
         }
-        assert_eq!(order("macos", "", "osascript", true), "native");
+        assert_eq!(order("macos", "", "osascript", Flavour::Rich), "native");
     }
 }
