@@ -1,172 +1,138 @@
-//! A tool call of the model's, with what became of it.
+//! A tool call, with what became of it.
 
-use extension_kit::screen;
+mod diff;
+mod run;
+
 use serde_json::Value;
+
+pub use self::diff::Diff;
+pub use self::run::Run;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Call {
     pub tool: Tool,
-    /// A command, a path, or another tool's name with the path or pattern that it got.
+    /// The one argument that we keep: a command, a path, `glob`'s pattern or a skill's name. Any
+    /// other argument could hold a file's text or a secret.
     pub subject: String,
     pub result: CallResult,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Tool {
-    Command { language: &'static str },
+    Shell(Shell),
     Edit,
     Read,
     Write,
-    Other,
+    Other { name: String },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Shell {
+    Bash,
+    PowerShell,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum CallResult {
     /// The tool is still at work, zot was stopped first, or the provider ran the tool.
     Missing,
-    /// Also a call that the user or a guard refused.
+    /// The tool reported an error, or the user or another extension refused the call.
     Failed,
     Done,
-    Diff(String),
+    Edited(Diff),
+    /// A command ran, whatever its exit status.
     Ran(Run),
 }
 
-/// What a command did.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Run {
-    pub output: String,
-    /// `exit 3` or `stopped`, unless it succeeded.
-    pub failure: Option<String>,
-    /// Whether zot kept only the start of the output.
-    pub is_cut: bool,
-    /// Where zot then saved more of it.
-    pub log: Option<String>,
-    /// A guard replaced a command with blank lines, so its end cannot be told from the output.
-    pub is_in_doubt: bool,
-}
-
-/// A result as zot stores it.
+/// A tool's result as zot stores it.
 pub struct ToolOutput {
     pub text: String,
     pub is_error: bool,
 }
 
+impl Shell {
+    /// The language for a code block with one of this shell's commands.
+    pub fn language(self) -> &'static str {
+        match self {
+            Self::Bash => "sh",
+            Self::PowerShell => "powershell",
+        }
+    }
+
+    /// What zot writes before a command when it echoes it.
+    pub fn prompt(self) -> &'static str {
+        match self {
+            Self::Bash => "$ ",
+            Self::PowerShell => "PS> ",
+        }
+    }
+}
+
 impl Call {
-    pub fn new(tool: &str, arguments: &Value, output: Option<&ToolOutput>) -> Self {
-        // Any other argument could hold a file's text or a secret.
-        let argument = |name| arguments[name].as_str().unwrap_or("");
-        let (kind, subject) = match tool {
-            "bash" => (Tool::Command { language: "sh" }, argument("command")),
-            "powershell" => (Tool::Command { language: "powershell" }, argument("command")),
-            "edit" => (Tool::Edit, argument("path")),
-            "read" => (Tool::Read, argument("path")),
-            "write" => (Tool::Write, argument("path")),
-            "glob" => (Tool::Other, argument("pattern")),
-            "skill" => (Tool::Other, argument("name")),
-            _ => (Tool::Other, argument("path")),
+    /// A call of the model's to the tool `name`.
+    pub fn new(name: &str, arguments: &Value, output: Option<&ToolOutput>) -> Self {
+        let (tool, subject_key) = match name {
+            "bash" => (Tool::Shell(Shell::Bash), "command"),
+            "powershell" => (Tool::Shell(Shell::PowerShell), "command"),
+            "edit" => (Tool::Edit, "path"),
+            "read" => (Tool::Read, "path"),
+            "write" => (Tool::Write, "path"),
+            "glob" => (Tool::Other { name: name.into() }, "pattern"),
+            "skill" => (Tool::Other { name: name.into() }, "name"),
+            _ => (Tool::Other { name: name.into() }, "path"),
         };
-        let mut subject = match kind {
-            Tool::Command { .. } => subject.into(),
-            Tool::Other => screen::one_line(format!("{tool} {subject}").trim_end()),
-            _ => screen::one_line(subject),
-        };
-        let result = match (kind, output) {
+        let mut subject = arguments[subject_key].as_str().unwrap_or("");
+        let result = match (&tool, output) {
             (_, None) => CallResult::Missing,
-            (Tool::Command { .. }, Some(output))
-                if let Some((command, run)) = Run::parse(output, &subject) =>
+            (Tool::Shell(_), Some(output))
+                if let Some((command, run)) = Run::parse(output, subject) =>
             {
-                subject = command.into();
+                subject = command;
                 CallResult::Ran(run)
             }
             (_, Some(output)) if output.is_error => CallResult::Failed,
-            (Tool::Edit, Some(output)) => CallResult::Diff(diff(&output.text, arguments)),
+            (Tool::Edit, Some(output)) => CallResult::Edited(Diff::new(&output.text, arguments)),
             _ => CallResult::Done,
         };
-        Self { tool: kind, subject, result }
+        Self { tool, subject: subject.into(), result }
+    }
+
+    /// A command that the user ran with `!`, from the `text` of its row. That has the form of the
+    /// `bash` tool's result, with a last line of its own if the user cancelled the command.
+    pub fn of_user(text: String) -> Self {
+        let output = ToolOutput { is_error: text.ends_with("\n[cancelled]"), text };
+        let tool = Tool::Shell(Shell::Bash);
+        match Run::parse(&output, "") {
+            Some((command, run)) => {
+                Self { tool, subject: command.into(), result: CallResult::Ran(run) }
+            }
+            None => Self { tool, subject: String::new(), result: CallResult::Failed },
+        }
     }
 
     pub fn has_failed(&self) -> bool {
         matches!(self.result, CallResult::Failed | CallResult::Ran(Run { failure: Some(_), .. }))
     }
 
-    /// The words before and after the subject.
-    pub fn caption(&self) -> (&'static str, String) {
+    /// What an export says before the subject.
+    pub fn verb(&self) -> &'static str {
         let (done, tried) = match self.tool {
-            Tool::Command { .. } => ("Ran", "Tried to run"),
+            Tool::Shell(_) => ("Ran", "Tried to run"),
             Tool::Edit => ("Edited", "Tried to edit"),
             Tool::Read => ("Read", "Tried to read"),
             Tool::Write => ("Wrote", "Tried to write"),
-            Tool::Other => ("Called", "Tried to call"),
+            Tool::Other { .. } => ("Called", "Tried to call"),
         };
+        if matches!(self.result, CallResult::Missing | CallResult::Failed) { tried } else { done }
+    }
+
+    /// What an export says after the subject, if there is something to say.
+    pub fn status(&self) -> Option<&str> {
         match &self.result {
-            CallResult::Missing => (tried, " (no result)".into()),
-            CallResult::Failed => (tried, " (failed or refused)".into()),
-            CallResult::Done | CallResult::Diff(_) => (done, String::new()),
-            CallResult::Ran(run) => (done, format!(" ({})", run.status())),
+            CallResult::Missing => Some("no result"),
+            CallResult::Failed => Some("failed or refused"),
+            CallResult::Done | CallResult::Edited(_) => None,
+            CallResult::Ran(run) => Some(run.status()),
         }
     }
-}
-
-impl Run {
-    pub fn status(&self) -> &str {
-        self.failure.as_deref().unwrap_or("exit 0")
-    }
-
-    /// Gives the command too: zot echoes what really ran, which a guard may have changed from what
-    /// the model `asked`. `None` unless it ran.
-    ///
-    /// zot writes `$ COMMAND`, a blank line, any output and a blank line, and `[exit N]  Took …`.
-    fn parse<'a>(stored: &'a ToolOutput, asked: &str) -> Option<(&'a str, Self)> {
-        let text = stored.text.strip_prefix("$ ").or_else(|| stored.text.strip_prefix("PS> "))?;
-        let (body, footer) = text.split_at(text.rfind("\n[exit ")? + 1);
-        let (status, rest) = footer.strip_prefix("[exit ")?.split_once(']')?;
-        let failure = match status.parse::<i64>().ok()? {
-            0 if !stored.is_error => None,
-            -1 | 0 => Some("stopped".into()),
-            status => Some(format!("exit {status}")),
-        };
-        let log = rest.strip_prefix(" (full output: ").and_then(|rest| rest.rsplit_once(")  Took"));
-
-        // The echo ends at the first blank line that is not a part of what was asked.
-        let first_blank = body.find("\n\n")?;
-        let asked_at = body.find(asked).filter(|&start| start <= first_blank);
-        let asked_end = asked_at.map_or(0, |start| start + asked.len());
-        let end = asked_end + body[asked_end..].find("\n\n")?;
-
-        let mut output = body[end + 2..].strip_suffix("\n\n").unwrap_or(&body[end + 2..]);
-        let mut is_cut = false;
-        while let Some((before, last)) = output.rsplit_once('\n')
-            && last.starts_with("... [truncated at ")
-        {
-            (output, is_cut) = (before, true);
-        }
-        let run = Self {
-            output: output.into(),
-            failure,
-            is_cut,
-            log: log.map(|(path, _)| path.into()),
-            is_in_doubt: asked_at.is_none() && asked.trim().contains("\n\n"),
-        };
-        Some((body[..end].trim_matches('\n'), run))
-    }
-}
-
-/// zot's diff of an edit, with one `...` between two hunks.
-fn diff(stored: &str, arguments: &Value) -> String {
-    let mut lines: Vec<String> = Vec::new();
-    if stored.contains("\r\n") {
-        // zot takes every line of a CRLF file for changed, so its diff holds the whole file.
-        for edit in arguments["edits"].as_array().into_iter().flatten() {
-            for (sign, key) in [('-', "oldText"), ('+', "newText")] {
-                let text = edit[key].as_str().unwrap_or("");
-                lines.extend(text.lines().map(|line| format!("{sign}{line}")));
-            }
-            lines.push("...".into());
-        }
-    } else {
-        lines.extend(stored.lines().map(String::from));
-    }
-    lines.dedup_by(|line, before| line == "..." && before == "...");
-    while lines.pop_if(|last| last == "..." || last.trim().is_empty()).is_some() {}
-    lines.join("\n")
 }

@@ -23,9 +23,10 @@ use crate::session::{Calls, Ending, EntriesBackward, Entry, ModelText, SessionFi
 #[derive(Default)]
 pub struct Conversation {
     file: Option<ShownFile>,
-    /// Without a file, what the events told, oldest first.
+    /// What the events told, oldest first. This is filled in only if there is no file to read.
     told: Vec<Entry>,
-    /// Whether zot has not said which session is open, so that it may be a resumed one.
+    /// Whether zot has not said which session is open. It may then be a resumed one, with a past
+    /// that we cannot see.
     pub is_unidentified: bool,
     /// Whether it starts at a `/clear`.
     pub is_cleared: bool,
@@ -37,18 +38,9 @@ pub struct Conversation {
 #[derive(Clone)]
 struct ShownFile {
     session: Rc<SessionFile>,
-    /// Earlier rows were cleared, and the marks of later ones are not known yet.
+    /// The rows before these bytes were cleared. Those after them came too late for `marks`.
     bytes: Range<u64>,
     marks: Marks,
-}
-
-/// What a page says of the entries that it has. Anything may be empty.
-#[derive(Default)]
-pub struct PageHeader {
-    /// Of the first entry, in RFC 3339.
-    pub time: String,
-    pub title: String,
-    pub models: Vec<String>,
 }
 
 impl Conversation {
@@ -60,6 +52,7 @@ impl Conversation {
         Ok(Self { file, alias, ..Self::default() })
     }
 
+    /// A conversation of one answer, for Markdown from standard input.
     pub fn of_answer(markdown: String) -> Self {
         let answer = ModelText { markdown: markdown.into(), ending: Ending::Finished };
         Self { told: vec![Entry::ModelText(answer)], ..Self::default() }
@@ -70,7 +63,14 @@ impl Conversation {
         !self.told.is_empty()
     }
 
-    /// The file is read only as far as the caller goes. Only a file has tool calls.
+    /// The folder in which the session was started, if its file says so.
+    pub fn project(&self) -> Option<&Path> {
+        let project = &self.file.as_ref()?.session.meta.cwd;
+        (!project.as_os_str().is_empty()).then_some(project)
+    }
+
+    /// The entries, newest first. The file is read only as far as the caller goes. Without a file
+    /// there are no tool calls, since the events do not tell their results.
     pub fn entries(&self, calls: Calls) -> Entries<'_> {
         self.entries_within(u64::MAX, calls)
     }
@@ -89,35 +89,40 @@ impl Conversation {
 pub struct Entries<'a> {
     file: Option<(&'a ShownFile, EntriesBackward<'a>)>,
     told: std::slice::Iter<'a, Entry>,
-    /// Of the oldest entry so far.
     time: String,
 }
 
 impl Entries<'_> {
+    /// Gives the next entry, as the user saw it.
     pub fn older(&mut self) -> Result<Option<Entry>, FileError> {
-        let Some((file, items)) = &mut self.file else { return Ok(self.told.next_back().cloned()) };
-        for item in items {
-            let item = item.map_err(|cause| file.session.failure(cause))?;
-            self.time.clone_from(&item.time);
-            if let Some(entry) = file.marks.apply(item)? {
+        let Some((file, stored_entries)) = &mut self.file else {
+            return Ok(self.told.next_back().cloned());
+        };
+        for stored in stored_entries {
+            let stored = stored.map_err(|cause| file.session.failure(cause))?;
+            self.time.clone_from(&stored.time);
+            if let Some(entry) = file.marks.apply(stored)? {
                 return Ok(Some(entry));
             }
         }
         Ok(None)
     }
 
-    /// Whether a row on the way could not be read.
-    pub fn has_skipped(&self) -> bool {
-        self.file.as_ref().is_some_and(|(_, items)| items.has_skipped)
+    /// The time of the entry that was read last, in RFC 3339. It is empty without a file.
+    pub fn time(&self) -> &str {
+        &self.time
     }
 
-    /// For the entries so far. It has this `title` unless zot gave one. This may read the whole file.
-    pub fn header(&self, title: String) -> Result<PageHeader, FileError> {
-        let Some((file, items)) = &self.file else {
-            return Ok(PageHeader { title, ..PageHeader::default() });
-        };
-        let found = file.session.title_and_models(items.position..file.bytes.end);
-        let (given, models) = found.map_err(|cause| file.session.failure(cause))?;
-        Ok(PageHeader { time: self.time.clone(), title: given.unwrap_or(title), models })
+    /// Whether a row on the way could not be read.
+    pub fn has_skipped(&self) -> bool {
+        self.file.as_ref().is_some_and(|(_, stored_entries)| stored_entries.has_skipped)
+    }
+
+    /// The last title that zot gave during the entries so far, and the models that wrote them.
+    /// This may read the whole file.
+    pub fn title_and_models(&self) -> Result<(Option<String>, Vec<String>), FileError> {
+        let Some((file, stored_entries)) = &self.file else { return Ok((None, Vec::new())) };
+        let bytes = stored_entries.position..file.bytes.end;
+        file.session.title_and_models(bytes).map_err(|cause| file.session.failure(cause))
     }
 }

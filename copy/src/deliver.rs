@@ -27,13 +27,19 @@ pub fn deliver(
     request: &Request,
     context: &Context,
 ) -> Result<Receipt, Error> {
-    let (parts, format, project) = (&selection.parts, request.format, context.project.as_deref());
+    let parts = &selection.parts;
+    let format = request.format;
+    let project = context.project.as_deref();
+    // Without a session file, only zot can tell us the project.
+    if let Some(header) = &mut selection.header {
+        header.project = header.project.take().or(context.project.clone());
+    }
     let (text, plain_beside_html) = match format {
         Format::Html if request.destination == Destination::Clipboard => {
             let rich = format::rich(parts);
             (rich.html.into(), Some(rich.text))
         }
-        Format::Html => (format::page(parts, selection.header.as_ref(), project).into(), None),
+        Format::Html => (format::page(parts, selection.header.as_ref()).into(), None),
         _ => (format::render(parts, format), None),
     };
     selection.warnings.extend(format::warning(&text, format).map(String::from));
@@ -50,17 +56,18 @@ pub fn deliver(
     };
     receipt.warnings.extend(selection.warnings);
     receipt.hints.extend(selection.hint);
-    let (bytes, opening) = (text.len(), document::opening(parts));
-    Ok(Receipt { label: selection.label, format, bytes, opening, ..receipt })
+    let opening = document::opening(parts);
+    Ok(Receipt { label: selection.label, format, bytes: text.len(), opening, ..receipt })
 }
 
-/// `text` is HTML if there is `plain` text to go beside it.
+/// If there is `plain` text, then `text` is HTML, and the clipboard gets both.
 fn to_clipboard(text: &str, plain: Option<&str>, context: &Context) -> Result<Receipt, Error> {
     if text.is_empty() {
         return Err(Error::nothing("it is empty"));
     }
     let setting = Settings::load(&context.state)?.clipboard;
     let outcome = clipboard::copy(plain.unwrap_or(text), plain.and(Some(text)), setting.as_deref());
+    // A pipe gets the text even if no clipboard took it.
     if context.caller == Caller::Shell && !io::stdout().is_terminal() {
         cli::print_text(text)?;
     }

@@ -7,7 +7,7 @@ use extension_kit::screen::count;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    /// Not the user's mistake.
+    /// This is not the user's mistake, so zot shows it as a note and not as an error.
     #[error("nothing to copy: {0}")]
     Nothing(String),
     #[error("there is no {noun} {wanted}: only {} can be reached", count(*found, noun))]

@@ -32,7 +32,7 @@ fn resolve(path: &Path, project: Option<&Path>) -> Result<PathBuf, Error> {
     }
 }
 
-/// Writes all of `text` or nothing. A `path` that is a folder gets the default name.
+/// Writes all of `text` or nothing. If `path` is a folder, a file with the default name is made in it.
 pub fn write(
     text: &str,
     format: Format,
@@ -63,7 +63,7 @@ pub fn write(
     }
     Draft::remove_abandoned(&path);
     let exists = path.symlink_metadata().is_ok();
-    // Only a replacement puts old content at risk, so only that waits for the disk.
+    // Only a replacement puts old content at risk, so only that waits until the disk confirms it.
     let outcome = match if_exists {
         _ if !exists => create(&path, text.as_bytes()).map(|()| None),
         _ if !is_plain_file(&path) => Err(io::Error::other("it is not a plain file")),
@@ -77,7 +77,8 @@ pub fn write(
         Ok(Some(Replaced::NotSynced(cause))) => {
             Some(format!("the disk did not confirm it: {cause}"))
         }
-        // A broken link in place of the folder gives this error too.
+        // Another process has made the file meanwhile. We check that it exists, because a broken
+        // link in place of its folder gives the same error.
         Err(cause) if cause.kind() == ErrorKind::AlreadyExists && path.exists() => {
             return Err(Error::Exists(path));
         }
@@ -89,7 +90,8 @@ pub fn write(
     Ok(Receipt { warnings: Vec::from_iter(warning), ..Receipt::new(verb, "to", place) })
 }
 
-/// A link to a plain file counts, unless it stands for an open stream, as `/dev/stdout` does.
+/// Whether `path` is a plain file or a link to one. `/dev/stdout` is such a link if standard output
+/// goes to a file, but that file is not ours to replace.
 fn is_plain_file(path: &Path) -> bool {
     let is_stream = |path: PathBuf| {
         let folder = path.parent().and_then(|folder| folder.canonicalize().ok());
@@ -112,8 +114,9 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<Replaced> {
     else {
         return disk::replace(path, bytes, Access::Usual);
     };
-    // A rename would part this name from the file's other names. Growing first means that a
-    // full disk is met before any of the old content is lost.
+    // The file has several hard links. A rename would leave the others with the old content, so we
+    // write in place. The part that makes the file longer goes first: if the disk is full, we then
+    // find out before any old content is lost.
     let old_len = usize::try_from(file.metadata()?.len()).unwrap_or(usize::MAX);
     let (start, growth) = bytes.split_at(old_len.min(bytes.len()));
     grow(&mut file, growth)?;
@@ -145,11 +148,12 @@ fn append_to_page(path: &Path, page: &str) -> io::Result<Replaced> {
 /// Leaves one blank line between the old text and the new, and keeps the file's line ends.
 fn append(path: &Path, text: &str) -> io::Result<()> {
     const SAMPLE_BYTES: u64 = 4096;
-    // Windows cannot cut back a file that is open only for appending.
+    // `grow` cuts the file back if the write fails, which Windows refuses in append mode.
     let mut file = disk::retry_while_held(|| {
         File::options().read(true).write(true).append(cfg!(unix)).open(path)
     })?;
-    let (len, mut end) = (file.metadata()?.len(), Vec::new());
+    let len = file.metadata()?.len();
+    let mut end = Vec::new();
     file.seek(SeekFrom::Start(len.saturating_sub(SAMPLE_BYTES)))?;
     (&file).take(SAMPLE_BYTES).read_to_end(&mut end)?;
     if end.contains(&0) {
@@ -171,7 +175,7 @@ fn grow(file: &mut File, bytes: &[u8]) -> io::Result<()> {
     file.write_all(bytes).inspect_err(|_| drop(file.set_len(len)))
 }
 
-/// Such as `calm-fox-07-Nov-2026-09-05-00`.
+/// The default name without its ending, such as `calm-fox-07-Nov-2026-09-05-00`.
 fn default_stem(alias: Option<&str>) -> String {
     let is_unsafe = |c: char| !c.is_ascii_alphanumeric() && !"_.-".contains(c);
     let parts: Vec<_> =

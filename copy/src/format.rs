@@ -9,7 +9,7 @@ use std::borrow::Cow;
 
 use self::html::Html;
 use self::jira::Jira;
-pub use self::page::{append as append_to_page, write as page};
+pub use self::page::{PageHeader, append as append_to_page, write as page};
 use self::text::Text;
 use crate::document::{self, Part};
 
@@ -35,11 +35,12 @@ impl Format {
         }
     }
 
-    /// For a reply; the default goes without saying.
+    /// Words for a receipt, such as " as Jira". The default format needs none.
     pub fn as_suffix(self) -> String {
         if self == Self::Markdown { String::new() } else { format!(" as {}", self.name()) }
     }
 
+    /// The format that the picker changes to.
     pub fn next(self) -> Self {
         match self {
             Self::Markdown => Self::Jira,
@@ -65,7 +66,7 @@ pub fn render(parts: &[Part], format: Format) -> Cow<'_, str> {
             document::read(parts, |block| jira.write(block));
             jira.finish().into()
         }
-        Format::Html => page(parts, None, None).into(),
+        Format::Html => page(parts, None).into(),
         Format::Text => {
             let mut text = Text::default();
             document::read(parts, |block| text.write(block));
@@ -82,7 +83,8 @@ pub fn warning(text: &str, format: Format) -> Option<&'static str> {
 
 /// HTML for the clipboard, with the plain text for programs that take no HTML.
 pub fn rich(parts: &[Part]) -> Rich {
-    let (mut html, mut text) = (Html::default(), Text::default());
+    let mut html = Html::default();
+    let mut text = Text::default();
     document::read(parts, |block| {
         html.write(block);
         text.write(block);
@@ -90,12 +92,14 @@ pub fn rich(parts: &[Part]) -> Rich {
     Rich { html: html.output, text: text.finish() }
 }
 
-/// Every part as it is, with a blank line between two. Only a transcript's headings change.
+/// Joins the parts with blank lines. Their text stays as it is, except that in a transcript an
+/// answer's headings move below the speaker's.
 fn markdown(parts: &[Part]) -> Cow<'_, str> {
     if let [only @ (Part::Markdown(_) | Part::Code(_) | Part::Plain(_))] = parts {
         return only.text().into();
     }
-    let (mut output, mut in_transcript) = (String::new(), false);
+    let mut output = String::new();
+    let mut in_transcript = false;
     for (index, part) in parts.iter().enumerate() {
         let text = match part {
             Part::Heading(title) => {

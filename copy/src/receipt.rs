@@ -4,7 +4,7 @@ use extension_kit::screen::{self, count};
 
 use crate::format::Format;
 
-/// Reads as "copied / the last answer / as Jira / (2 KB) / with / xclip".
+/// The fields make up a line such as "copied / the last answer / as Jira / (2 KB) / with / xclip".
 #[derive(Default)]
 pub struct Receipt {
     pub verb: &'static str,
@@ -22,13 +22,14 @@ pub struct Receipt {
 }
 
 impl Receipt {
-    /// Says only where a text went.
+    /// A receipt that says only where a text went. `deliver` fills in the rest.
     pub fn new(verb: &'static str, preposition: &'static str, place: String) -> Self {
         Self { verb, preposition, place, ..Self::default() }
     }
 
-    /// One line of `width` columns, and a second if there is something to know. Beside a long path
-    /// the size goes first, then the format, then the opening words, and last the path's start.
+    /// Gives one line of `width` columns, and a second if there is something to know. To make room
+    /// for a long path, it leaves out the size, then the format, then the opening words, and last
+    /// the start of the path.
     pub fn report(&self, width: usize) -> String {
         const MIN_WIDTH: usize = 12;
         const MAX_QUOTE_WIDTH: usize = 60;
@@ -53,6 +54,7 @@ impl Receipt {
     }
 }
 
+/// Such as `12 bytes` or `1.5 KB`, rounded to the nearest tenth.
 fn size(bytes: usize) -> String {
     let tenths = |unit: usize| (bytes + unit / 20) / (unit / 10);
     let (tenths, unit) = match bytes {

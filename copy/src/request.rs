@@ -13,9 +13,10 @@ use crate::session::Calls;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Request {
     pub what: What,
-    /// The N of the help, which counts from the end.
+    /// The number that the help calls N. It counts answers, commands or prompts from the end.
     pub count: Option<NonZeroUsize>,
-    /// The K of the help, which counts from the answer's start. A subsection has one such as `2.1`.
+    /// The number that the help calls K. It counts parts from the answer's start, and for a
+    /// subsection it has several levels, as in `2.1`.
     pub part: Option<String>,
     pub calls: Calls,
     pub format: Format,
@@ -32,6 +33,7 @@ pub enum What {
     Pick,
     Command,
     Output,
+    CommandAndOutput,
     Prompt,
     Turn,
     All,
@@ -63,6 +65,8 @@ pub enum UsageError {
     Mistyped { word: String, nearest: &'static str },
     #[error("unknown word \"{word}\"; {} help lists the words", caller.command())]
     Unknown { word: String, caller: Caller },
+    #[error("unknown word \"{word}\"; {purpose}, use {command}")]
+    OtherWords { word: String, purpose: &'static str, command: String },
     #[error("\"{0}\" does not go with the words before it")]
     Conflict(String),
     #[error("--tools needs `turn` or `all`")]
@@ -78,7 +82,7 @@ pub enum UsageError {
 #[derive(Clone, Copy, PartialEq)]
 enum Word {
     Number(NonZeroUsize),
-    /// Such as `2.1`.
+    /// A number with levels, such as `2.1`.
     Subsection,
     What(What),
     Format(Format),
@@ -87,6 +91,7 @@ enum Word {
 }
 
 const WORDS: &[(&str, Word)] = &[
+    ("answer", Word::What(What::Answer)),
     ("code", Word::What(What::Code)),
     ("section", Word::What(What::Section)),
     ("table", Word::What(What::Table)),
@@ -109,13 +114,24 @@ const WORDS: &[(&str, Word)] = &[
     ("--tools", Word::Tools),
 ];
 
-/// With the usage, it fits the 15 rows that zot leaves of 24.
+/// Places that people name in place of a format, each with the format that it takes.
+const PLACES: &[(&str, &str)] = &[
+    ("slack", "html"),
+    ("teams", "html"),
+    ("mail", "html"),
+    ("email", "html"),
+    ("confluence", "html"),
+    ("github", "md"),
+    ("gitlab", "md"),
+];
+
+/// With the line of usage before it, this must fit the 15 rows that zot leaves on a screen of 24.
 pub const HELP: &str = "\
-WHAT    nothing, N     the last answer, or the Nth from the end
+WHAT    [answer] [N]   the last answer, or the Nth from the end
         code [K]       its Kth code block (2 code 1); also table [K]
         section [K]    its Kth section, or a subsection (section 2.1)
         cmd [N]        the last shell command, or the Nth from the end
-        output [N]     what that command printed
+        output [N]     what that command printed; cmd output gives both
         prompt [N]     your last prompt, or the Nth from the end
         turn           all text since the last prompt; --tools adds calls
         all [N]        all exchanges, or the last N; --tools adds calls
@@ -130,9 +146,10 @@ pub fn is_help(word: &str) -> bool {
 }
 
 impl What {
-    /// The answer itself needs no word, so that one is only for lists.
+    /// The words that ask for it. Only a command with its output takes two.
     pub fn word(self) -> &'static str {
-        WORDS.iter().find(|(_, word)| *word == Word::What(self)).map_or("answer", |(name, _)| name)
+        let row = WORDS.iter().find(|(_, word)| *word == Word::What(self));
+        row.map_or("cmd output", |(name, _)| name)
     }
 
     pub fn noun(self) -> &'static str {
@@ -140,6 +157,18 @@ impl What {
             Self::Code => "code block",
             Self::Command => "command",
             _ => self.word(),
+        }
+    }
+
+    /// What two words ask for together, or `None` if they do not go together.
+    fn followed_by(self, next: Self) -> Option<Self> {
+        match (self, next) {
+            (Self::Command, Self::Output) | (Self::Output, Self::Command) => {
+                Some(Self::CommandAndOutput)
+            }
+            // As in `answer 2 code 1`.
+            (Self::Answer, part) if part.is_part() => Some(part),
+            _ => None,
         }
     }
 
@@ -171,8 +200,23 @@ impl Word {
     }
 }
 
-fn unknown(text: &str, caller: Caller) -> UsageError {
+/// The error for `text`, which is one of `words` and none of ours. It names what the user most
+/// likely meant.
+fn unknown(text: &str, words: &[&str], caller: Caller) -> UsageError {
     let word = screen::fit(text, 40);
+    let with_words = |purpose, words: Vec<&str>| {
+        let command = screen::one_line(&format!("{} {}", caller.command(), words.join(" ")));
+        UsageError::OtherWords { word: word.clone(), purpose, command }
+    };
+    if let Some(&(_, format)) = PLACES.iter().find(|(place, _)| place.eq_ignore_ascii_case(text)) {
+        let words = words.iter().map(|&other| if other == text { format } else { other });
+        return with_words("for that place", words.collect());
+    }
+    let ending = text.rsplit_once('.').map_or("", |(_, ending)| ending);
+    if text.contains(std::path::is_separator) || ending.starts_with(char::is_alphabetic) {
+        let others = words.iter().copied().filter(|&other| other != text);
+        return with_words("for that file", others.chain(["file", text]).collect());
+    }
     let typed = word.trim_start_matches('-').to_lowercase();
     let distance = |name: &str| strsim::osa_distance(name.trim_start_matches('-'), &typed);
     let names = WORDS.iter().map(|&(name, _)| name).chain(["file", "help"]);
@@ -190,7 +234,7 @@ impl Request {
         self.count.map_or(1, NonZeroUsize::get)
     }
 
-    /// From a line typed in zot, in which all that follows `file` is the path.
+    /// Reads a line that was typed in zot, in which all that follows `file` is the path.
     pub fn parse(mut line: &str) -> Result<Self, UsageError> {
         let mut words = Vec::new();
         while let (word, rest) = first_word(line)
@@ -209,23 +253,34 @@ impl Request {
         Self::from_words(&words, None, Caller::Zot)
     }
 
-    /// `words` stand before `file`, and `path` after it.
+    /// Reads the `words` that stand before `file`, and the `path` after it.
     pub fn from_words(
         words: &[&str],
         path: Option<PathBuf>,
         caller: Caller,
     ) -> Result<Self, UsageError> {
-        let (mut what, mut count, mut part, mut format, mut if_exists) =
-            (None, None, None, None, None);
-        let (mut calls, mut follows_part) = (Calls::Skip, false);
+        let mut what = None;
+        let mut count = None;
+        let mut part = None;
+        let mut format = None;
+        let mut if_exists = None;
+        let mut calls = Calls::Skip;
+        // A number straight after `code`, `section` or `table` is K. Any other is N.
+        let mut follows_part = false;
         for &text in words {
-            let word = Word::parse(text).ok_or_else(|| unknown(text, caller))?;
+            let word = Word::parse(text).ok_or_else(|| unknown(text, words, caller))?;
             let repeats = match word {
                 Word::Number(value) if follows_part => part.replace(value.to_string()).is_some(),
                 Word::Subsection => !follows_part || part.replace(text.into()).is_some(),
-                Word::Tools => std::mem::replace(&mut calls, Calls::Read) == Calls::Read,
+                Word::Tools => std::mem::replace(&mut calls, Calls::OfModel) == Calls::OfModel,
                 Word::Number(value) => count.replace(value).is_some(),
-                Word::What(value) => what.replace(value).is_some(),
+                Word::What(value) => match what.replace(value) {
+                    Some(earlier) => {
+                        what = earlier.followed_by(value);
+                        what.is_none()
+                    }
+                    None => false,
+                },
                 Word::Format(value) => format.replace(value).is_some(),
                 Word::IfExists(value) => if_exists.replace(value).is_some(),
             };
@@ -234,7 +289,7 @@ impl Request {
             }
             follows_part = matches!(word, Word::What(what) if what.is_part());
         }
-        if calls == Calls::Read && !matches!(what, Some(What::Turn | What::All)) {
+        if calls != Calls::Skip && !matches!(what, Some(What::Turn | What::All)) {
             return Err(UsageError::ToolsAlone);
         }
         if if_exists == Some(IfExists::Append) && path.as_ref().is_none_or(|path| path == "") {
@@ -262,7 +317,8 @@ fn format_of(path: &Path) -> Option<Format> {
     }
 }
 
-/// People add a flag at either end of the path. Moves it to `words`, and gives the path.
+/// People write `--force` and the other flags at either end of the path. This moves them to `words`,
+/// and gives the path without them.
 fn take_flags<'a>(mut path: &'a str, words: &mut Vec<&'a str>) -> &'a str {
     loop {
         let (start, last) = path.rsplit_once(char::is_whitespace).unwrap_or(("", path));
@@ -274,20 +330,27 @@ fn take_flags<'a>(mut path: &'a str, words: &mut Vec<&'a str>) -> &'a str {
     }
 }
 
-/// Whoever types `file jira`, `file out.md jira` or `file jira out.md` wants Jira markup, and
-/// no such name. But `file chapter 2` and `file code review.md` are names.
+/// Refuses a `path`, given word by word, in which one of our words seems to have strayed.
+///
+/// Whoever types `file jira`, `file out.md jira` or `file jira out.md` wants Jira markup, and no
+/// such name. But `file chapter 2` and `file code review.md` are names.
 pub fn refuse_misplaced_words(path: &[&str]) -> Result<(), UsageError> {
     let is_format = |word: &&str| matches!(Word::parse(word), Some(Word::Format(_)));
-    // People name files `output`, `prompt` and `1.2`.
+    // These words of ours are also likely names for a file, as is `1.2`.
     let is_name = |word: &&str| {
         matches!(
             Word::parse(word),
-            None | Some(Word::What(What::Command | What::Output | What::Prompt) | Word::Subsection)
+            None | Some(
+                Word::What(What::Answer | What::Command | What::Output | What::Prompt)
+                    | Word::Subsection
+            )
         )
     };
     let name_len = path.iter().rposition(is_name).map_or(0, |last| last + 1);
     let misplaced = match path.split_at(name_len) {
+        // A format before the name: `jira out.md`.
         ([first, ..], _) if is_format(first) => &path[..1],
+        // Words after a name that has no ending yet are a part of it: `chapter 2`.
         ([.., last], rest) if !last.contains('.') && !rest.iter().any(is_format) => &[],
         (_, rest) => rest,
     };
@@ -323,13 +386,14 @@ mod tests {
         for line in [
             "2 code 3 jira --force file my  notes.txt",
             "J CODE 3 2 File \"my  notes.txt\" --force",
+            "answer 2 code 3 j --force file my  notes.txt",
             "code 3\tjira 2 file --force 'my  notes.txt'",
         ] {
             assert_eq!(parse(line), expected);
         }
         let scope = |Request { what, count, calls, .. }| (what, count, calls);
         assert_eq!(scope(parse("all 2")), (What::All, expected.count, Calls::Skip));
-        assert_eq!(scope(parse("all file a.html --tools")), (What::All, None, Calls::Read));
+        assert_eq!(scope(parse("all file a.html --tools")), (What::All, None, Calls::OfModel));
         assert_eq!(parse("file --force").destination, file("", IfExists::Replace));
     }
 
@@ -350,6 +414,7 @@ mod tests {
             "code review.md",
             "my table",
             "output",
+            "answer",
             "1.2",
         ] {
             assert_eq!(
@@ -371,8 +436,31 @@ mod tests {
     }
 
     #[test]
+    fn a_path_or_a_place_is_refused_with_the_words_that_do_it() {
+        for (line, advice) in [
+            ("pr.md", "for that file, use /copy file pr.md"),
+            ("all docs/Log --force", "for that file, use /copy all --force file docs/Log"),
+            ("text.md jira", "for that file, use /copy jira file text.md"),
+            ("slack", "for that place, use /copy html"),
+            ("2 Mail code 1", "for that place, use /copy 2 html code 1"),
+        ] {
+            let error = Request::parse(line).expect_err("no request").to_string();
+            assert_eq!(error.split_once("; ").map(|(_, advice)| advice), Some(advice));
+            parse(advice.split_once("/copy ").expect("a command").1);
+        }
+    }
+
+    #[test]
+    fn a_command_and_its_output_are_asked_for_in_either_order() {
+        for line in ["cmd output 2", "output 2 command"] {
+            let request = parse(line);
+            assert_eq!((request.what, request.nth()), (What::CommandAndOutput, 2));
+        }
+    }
+
+    #[test]
     fn the_help_names_every_word_but_a_long_form() {
-        let heads = HELP.split([' ', ',', ';', '\n']);
+        let heads = HELP.split([' ', ',', ';', '\n', '[', ']']);
         let missing =
             WORDS.iter().map(|word| word.0).filter(|name| !heads.clone().any(|it| it == *name));
         assert_eq!(missing.collect::<Vec<_>>(), ["markdown"]);
@@ -382,7 +470,7 @@ mod tests {
     fn anything_else_is_refused() {
         let lines = "0,-1,pdf,1 2,md jira,turn all,2 turn,btw 2,code 0,code table,file -,file jira,\
             file code 2,file out.md jira,file out jira,file jira out.md,file out.md all 2,--append,\
-            file --append,--force file a --append,--tools,cmd --tools,cmd 1 2,2.1,section 2.0";
+            file --append,--force file a --append,--tools,cmd --tools,cmd 1 2,cmd cmd,cmd output cmd,code output,2.1,section 2.0";
         for line in lines.split(',') {
             assert!(Request::parse(line).is_err(), "{line}");
         }

@@ -13,19 +13,22 @@ use serde::{Deserialize, Serialize};
 pub use self::file::{Calls, EntriesBackward, SessionFile};
 use crate::call::Call;
 
+/// One thing that was said or done in a conversation.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Entry {
-    /// Empty where its text is unknown.
+    /// What the user typed. It is empty if we know only that there was a prompt.
     Prompt(String),
     ModelText(ModelText),
     Call(Call),
 }
 
-/// An entry as the session file has it. There, a text is either narration or finished.
+/// An entry as the session file has it. The file cannot tell that a text was interrupted or cut
+/// off, so here a text is either narration or finished.
 pub struct StoredEntry {
     pub entry: Entry,
-    /// In RFC 3339.
+    /// The row's time, in RFC 3339.
     pub time: String,
+    /// Whether the row ends with a call that the provider runs itself, such as a web search.
     pub ends_in_provider_tool: bool,
 }
 
@@ -36,21 +39,22 @@ pub struct ModelText {
     pub ending: Ending,
 }
 
+/// How a text of the model's ended. Marks store these names.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Ending {
     #[default]
     Finished,
-    /// Cut by the token limit.
+    /// The token limit cut it off.
     Length,
-    /// Aborted, or failed.
+    /// The user aborted it, or the provider failed.
     Interrupted,
     /// A tool call follows, or the attempt has not ended yet.
     Narration,
 }
 
 impl ModelText {
-    /// `None` if there is nothing to see.
+    /// Gives `None` if there is nothing to see.
     pub fn of(markdown: Rc<String>, ending: Ending) -> Option<Self> {
         (!markdown.trim().is_empty()).then_some(Self { markdown, ending })
     }

@@ -12,7 +12,7 @@ const FILE_NAME: &str = "copy.json";
 pub struct Settings {
     /// When off, a bare `/copy` opens the picker if the answer has code.
     pub always_full: bool,
-    /// The name of the one route to use.
+    /// The name of the one route to the clipboard that may be used.
     pub clipboard: Option<String>,
 }
 

@@ -17,7 +17,7 @@ use crate::select::select;
 use crate::session::{SessionFile, locate};
 
 const PROGRAM: &str = "zot-copy";
-/// With the help for each. All but the last are words of the request.
+/// Each flag with its help. All but `--stdin` are also words of `/copy`, and go into the request.
 const FLAGS: [(&str, &str); 4] = [
     ("tools", "with `turn` or `all`, add the tool calls"),
     ("force", "replace a file that exists"),
@@ -33,7 +33,7 @@ pub fn main() -> ExitCode {
         return cli::finish(PROGRAM, cli::print_text(&command().render_help().to_string()));
     }
     match request(&words, &arguments) {
-        Ok(request) => cli::finish(PROGRAM, output(&request, arguments.get_flag("stdin"))),
+        Ok(request) => cli::finish(PROGRAM, run(&request, &arguments)),
         Err(usage) => {
             cli::log(format_args!("{PROGRAM}: {usage}"));
             ExitCode::from(2)
@@ -44,7 +44,7 @@ pub fn main() -> ExitCode {
 fn command() -> Command {
     Command::new(PROGRAM)
         .version(env!("CARGO_PKG_VERSION"))
-        .about("Copies from $ZOT_SESSION_FILE, else from the newest zot session of this folder")
+        .about("Copies from $ZOT_SESSION_FILE, else from the newest zot session of this project")
         .override_usage(Caller::Shell.usage())
         .arg(
             Arg::new("words")
@@ -67,24 +67,26 @@ fn command() -> Command {
 
 fn request(given: &[&OsStr], arguments: &ArgMatches) -> Result<Request, UsageError> {
     let mut halves = given.splitn(2, |word| word.eq_ignore_ascii_case("file"));
-    let (before, after) = (halves.next().unwrap_or_default(), halves.next());
+    let before = halves.next().unwrap_or_default();
+    let after = halves.next();
     let flags = FLAGS.iter().filter(|(name, _)| *name != "stdin" && arguments.get_flag(name));
     let words = before.iter().map(|word| word.to_string_lossy().into());
     let words: Vec<String> = words.chain(flags.map(|(name, _)| format!("--{name}"))).collect();
-    // A word that is not UTF-8 is none of ours.
+    // A word of the path that is not UTF-8 cannot be a misplaced keyword, so any other text will do.
     let path_words = after.into_iter().flatten().map(|word| word.to_str().unwrap_or("…"));
     request::refuse_misplaced_words(&path_words.collect::<Vec<_>>())?;
     let path = after.map(|path| PathBuf::from(path.join(OsStr::new(" "))));
     Request::from_words(&words.iter().map(String::as_str).collect::<Vec<_>>(), path, Caller::Shell)
 }
 
-fn output(request: &Request, from_stdin: bool) -> Result<(), Error> {
+fn run(request: &Request, arguments: &ArgMatches) -> Result<(), Error> {
     let project = cli::current_folder()?;
     let state = project.join(disk::state_dir());
-    let conversation = if from_stdin { read_answer()? } else { read_session(&state, &project)? };
+    let conversation =
+        if arguments.get_flag("stdin") { read_answer()? } else { read_session(&state, &project)? };
     let selection = select(&conversation, request, Caller::Shell)?;
     if !selection.choices.is_empty() {
-        let choices = choices::table(&selection.choices);
+        let choices = choices::table(&selection.choices, request.nth());
         return match request.what {
             What::Pick => Ok(cli::print_text(&choices)?),
             what => Err(Error::SeveralParts { noun: what.noun(), word: what.word(), choices }),
@@ -112,7 +114,7 @@ fn read_session(state: &Path, project: &Path) -> Result<Conversation, Error> {
         Some(path) => SessionFile::open(path.clone()).ok_or_else(|| {
             FileError::new("read", &path, "ZOT_SESSION_FILE names no zot session")
         })?,
-        None => locate::newest(state, project)
+        None => locate::nearest(state, project)
             .inspect(|session| cli::log(format_args!("session: {}", session.path.display())))
             .ok_or_else(|| Error::nothing("this folder has no zot session"))?,
     };

@@ -41,7 +41,7 @@ impl Extension for Copier {
             let help = format!("{}\n{}", Caller::Zot.usage(), request::HELP);
             return Ok(Reply::Message(Level::Info, help));
         }
-        match self.copy(host, Request::parse(args)?, args.trim().is_empty()) {
+        match self.copy(host, Request::parse(args)?, args) {
             Err(nothing @ Error::Nothing(_)) => {
                 Ok(Reply::Message(Level::Info, nothing.to_string()))
             }
@@ -51,15 +51,16 @@ impl Extension for Copier {
 }
 
 impl Copier {
-    /// `is_bare` says that the request has no word at all.
-    fn copy(&mut self, host: &Host, mut request: Request, is_bare: bool) -> Result<Reply, Error> {
+    /// Carries out the `request` that was made with these `words`.
+    fn copy(&mut self, host: &Host, mut request: Request, words: &str) -> Result<Reply, Error> {
         let context = Context {
             caller: Caller::Zot,
             state: host.state_dir(),
             project: host.project().ok().map(Into::into),
             conversation: self.follower.conversation(host)?,
         };
-        let asks_if_code = is_bare && !Settings::load(&context.state)?.always_full;
+        // With `always_full` off, a bare `/copy` opens the picker, but only if the answer has code.
+        let asks_if_code = words.trim().is_empty() && !Settings::load(&context.state)?.always_full;
         if asks_if_code {
             request.what = What::Pick;
         }

@@ -35,7 +35,7 @@ struct Tail {
     file: ShownFile,
     /// The rows before this offset have gone to the tracker.
     read_up_to: u64,
-    has_messages: bool,
+    has_entries: bool,
 }
 
 /// Where the last `/clear` was. The file has no sign of it, so we hand it on to the process that
@@ -92,7 +92,7 @@ impl Follower {
 
     fn clear(&mut self, host: &Host) {
         // `/new` sends the same event as `/clear`, but then there is nothing to clear.
-        let has_rows = self.tail.as_ref().is_some_and(|tail| tail.has_messages);
+        let has_rows = self.tail.as_ref().is_some_and(|tail| tail.has_entries);
         if !has_rows && self.tracker.entries().is_empty() {
             return;
         }
@@ -118,7 +118,7 @@ impl Follower {
             ..Conversation::default()
         };
         // While the file is empty we go by the events, since some hosts never write to it.
-        if let Some(Tail { file, has_messages: true, .. }) = tail {
+        if let Some(Tail { file, has_entries: true, .. }) = tail {
             let marks = file.marks.snapshot(self.tracker.pending_marks())?;
             conversation.file = Some(ShownFile { marks, ..file.clone() });
         } else {
@@ -158,12 +158,13 @@ impl Follower {
         PRUNE.call_once(|| marks::prune_in_background(state, session.path.clone()));
         let read_up_to = session.len().unwrap_or(0);
         let last = session.last_message();
+        let has_entries = last.is_some() || session.has_entries();
         let clear = clear.filter(|clear| clear.session_id == session.meta.id);
         self.is_cleared = clear.is_some();
         self.tracker = Tracker::after(last.as_ref());
         let bytes = clear.map_or(0, |clear| clear.offset)..read_up_to;
         let file = ShownFile { marks: Marks::of(&session, state), session: session.into(), bytes };
-        self.tail = Some(Tail { file, read_up_to, has_messages: last.is_some() });
+        self.tail = Some(Tail { file, read_up_to, has_entries });
     }
 
     fn read_new_rows(&mut self) {
@@ -186,9 +187,9 @@ impl Tail {
         self.read_up_to = entries.read_up_to;
         self.file.bytes.end = end;
         for stored in new.iter().rev() {
-            self.has_messages = true;
             tracker.add_row(stored);
         }
+        self.has_entries = self.has_entries || self.file.session.has_entries();
         Ok(())
     }
 }

@@ -78,8 +78,8 @@ pub struct Tracker {
     /// Whether the newest row looked like an answer. The model goes on after an answer only if
     /// there is a new prompt, so a text that follows it directly is a retry.
     follows_answer: bool,
-    /// The prompts that the next step takes to the model.
-    submitted: Vec<String>,
+    /// The prompts that the next step takes to the model. `None` stands for one of zot's own.
+    submitted: Vec<Option<String>>,
     /// What the retired events told, oldest first. It stands in for the file if there is none.
     history: Vec<Entry>,
     /// The last `/btw` reply among the retired events.
@@ -137,7 +137,7 @@ impl Tracker {
                 if !queued {
                     self.submitted.clear();
                 }
-                self.submitted.extend(prompt::as_typed(text));
+                self.submitted.push(prompt::as_typed(text));
                 return Vec::new();
             }
             EventKind::TurnStart { step } => StepEvent::Start {
@@ -257,7 +257,7 @@ impl Tracker {
             if prompts.is_empty() && (*is_first || follows_answer) {
                 entries.push(Entry::Prompt(String::new()));
             }
-            entries.extend(prompts.iter().cloned().map(Entry::Prompt));
+            entries.extend(prompts.iter().flatten().cloned().map(Entry::Prompt));
         }
         entries
     }

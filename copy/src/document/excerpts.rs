@@ -8,7 +8,8 @@ use pulldown_cmark::{CodeBlockKind, Event, Tag, TagEnd};
 use super::dialect::{self, Masked};
 use super::tree::Code;
 
-/// Each excerpt may repeat every definition. Where that could come to more than this, none does.
+/// An excerpt repeats the link definitions that it uses, so many excerpts with many definitions could
+/// fill the memory. If that could take more than this, no excerpt gets any.
 const MAX_REPEATED_BYTES: usize = 1 << 26;
 
 /// A section or a table.
@@ -18,7 +19,7 @@ pub struct Excerpt {
     pub title: String,
     /// How many of the other sections hold this one. It is 0 for a table.
     pub depth: usize,
-    /// With the definitions of the links and footnotes that it uses.
+    /// Its text, followed by the definitions of the links and footnotes that it uses.
     pub markdown: String,
 }
 
@@ -42,30 +43,47 @@ struct Heading {
     start: usize,
 }
 
+struct TableSpan {
+    /// The names of its columns.
+    title: String,
+    range: Range<usize>,
+}
+
+/// A place where a link or a footnote refers to its definition.
+struct Reference {
+    offset: usize,
+    /// In lower case. A footnote's starts with `^`.
+    label: String,
+}
+
 /// Where an answer's sections and tables are, found in one reading.
 #[derive(Default)]
 pub struct Contents<'a> {
     source: &'a str,
-    /// Those in lists and quotes start no section. If there are none, the lines that are all bold.
+    /// The headings that start sections, which those in lists and quotes do not. If an answer has
+    /// none, its lines that are all bold stand in.
     headings: Vec<Heading>,
-    /// With the names of their columns.
-    tables: Vec<(String, Range<usize>)>,
-    /// Where each link or footnote is used, in order, and its label in lower case.
-    uses: Vec<(usize, String)>,
-    /// By label. A footnote's starts with `^`.
+    tables: Vec<TableSpan>,
+    /// In the order of the source.
+    references: Vec<Reference>,
+    /// Where each [`Reference::label`] is defined.
     definitions: HashMap<String, Range<usize>>,
 }
 
 impl<'a> Contents<'a> {
-    /// Of the draft, if the answer is one.
+    /// If the answer is a draft in a `markdown` fence, this gives the contents of the draft.
     pub fn of(source: &'a str) -> Self {
-        let masked = Masked::new(dialect::split_at_draft(source).map_or(source, |parts| parts[1]));
+        let draft = dialect::split_at_draft(source).map(|[_before, draft, _after]| draft);
+        let masked = Masked::new(draft.unwrap_or(source));
         let mut contents = Self { source: masked.source, ..Self::default() };
         let events = masked.parser().into_offset_iter();
         for (label, link) in events.reference_definitions().iter() {
             contents.definitions.insert(label.to_lowercase(), link.span.clone());
         }
-        let (mut title, mut depth, mut bold_lines) = (String::new(), 0, Vec::new());
+        // The text since the start of the latest heading, table or bold line.
+        let mut title = String::new();
+        let mut depth = 0;
+        let mut bold_lines = Vec::new();
         for (event, range) in events {
             let start = range.start;
             depth += i32::from(matches!(event, Event::Start(_)));
@@ -78,10 +96,11 @@ impl<'a> Contents<'a> {
                 Event::SoftBreak | Event::HardBreak => title += " ",
                 Event::End(TagEnd::TableCell) => title += ", ",
                 Event::End(TagEnd::TableHead) => {
-                    contents.tables.push((title.trim_matches([',', ' ']).into(), range));
+                    let title = title.trim_matches([',', ' ']).into();
+                    contents.tables.push(TableSpan { title, range });
                 }
                 Event::End(TagEnd::Table) if let Some(table) = contents.tables.last_mut() => {
-                    table.1.end = range.end;
+                    table.range.end = range.end;
                 }
                 Event::End(TagEnd::Heading(level)) if depth == 0 => {
                     let level = level as usize;
@@ -93,10 +112,11 @@ impl<'a> Contents<'a> {
                     bold_lines.push(Heading { level: 1, title, start });
                 }
                 Event::Start(Tag::Link { id, .. } | Tag::Image { id, .. }) => {
-                    contents.uses.push((start, id.to_lowercase()));
+                    contents.references.push(Reference { offset: start, label: id.to_lowercase() });
                 }
                 Event::FootnoteReference(name) => {
-                    contents.uses.push((start, format!("^{name}").to_lowercase()));
+                    let label = format!("^{name}").to_lowercase();
+                    contents.references.push(Reference { offset: start, label });
                 }
                 Event::Start(Tag::FootnoteDefinition(name)) => {
                     contents.definitions.entry(format!("^{name}").to_lowercase()).or_insert(range);
@@ -116,7 +136,7 @@ impl<'a> Contents<'a> {
         contents
     }
 
-    /// In the order of the source, so that each is followed by its subsections.
+    /// The sections in the order of the source, so that each is followed by its subsections.
     pub fn sections(&self) -> Vec<Excerpt> {
         let mut headings = &self.headings[..];
         // A heading above all the others is the answer's title.
@@ -126,7 +146,8 @@ impl<'a> Contents<'a> {
         {
             headings = rest;
         }
-        let (mut sections, mut outer_levels) = (Vec::new(), Vec::new());
+        let mut sections = Vec::new();
+        let mut outer_levels = Vec::new();
         for (index, heading) in headings.iter().enumerate() {
             let next = headings[index + 1..].iter().find(|next| next.level <= heading.level);
             let range = heading.start..next.map_or(self.source.len(), |next| next.start);
@@ -138,9 +159,9 @@ impl<'a> Contents<'a> {
         sections
     }
 
-    /// In order, without the indentation of lists and quotes.
+    /// The tables in order, without the indentation of lists and quotes.
     pub fn tables(&self) -> Vec<Excerpt> {
-        let excerpt = |(title, range): &(String, Range<usize>)| {
+        let excerpt = |TableSpan { title, range }: &TableSpan| {
             let rows = self.source[range.clone()].trim_end().split_inclusive(['\n', '\r']);
             let text = rows.map(|row| row.trim_start_matches(dialect::MARGIN)).collect();
             self.excerpt(title, 0, text, range.clone())
@@ -148,15 +169,15 @@ impl<'a> Contents<'a> {
         self.tables.iter().map(excerpt).collect()
     }
 
-    /// `text` is the source at `range`. The definitions that it needs from elsewhere are added.
+    /// Makes an excerpt of `text`, which lies at `range`, and adds the definitions that lie elsewhere.
     fn excerpt(&self, title: &str, depth: usize, mut text: String, range: Range<usize>) -> Excerpt {
         let mut needed = BTreeSet::new();
         // A footnote can use further definitions.
         let mut pending = vec![range.clone()];
         while let Some(Range { start, end }) = pending.pop() {
-            let first = self.uses.partition_point(|(at, _)| *at < start);
-            let uses = self.uses[first..].iter().take_while(|(at, _)| *at < end);
-            for definition in uses.filter_map(|(_, label)| self.definitions.get(label)) {
+            let first = self.references.partition_point(|it| it.offset < start);
+            let references = self.references[first..].iter().take_while(|it| it.offset < end);
+            for definition in references.filter_map(|it| self.definitions.get(&it.label)) {
                 if !range.contains(&definition.start)
                     && needed.insert((definition.start, definition.end))
                 {
@@ -179,7 +200,8 @@ fn is_title_line(source: &str, range: &Range<usize>) -> bool {
         && !after.trim_start().is_empty()
 }
 
-/// A rule before the next heading belongs to neither section. Straight under text, it is an underline.
+/// Drops a horizontal rule from the end of a `section`, since it only parts it from the next. Dashes
+/// straight under text stay, because there they underline a heading.
 fn without_final_rule(section: &str) -> &str {
     let text = section.trim_end_matches(['-', '*', '_']);
     let has_gap = ["\n\n", "\n\r\n", "\r\r"].iter().any(|gap| text.ends_with(gap));

@@ -3,20 +3,22 @@
 
 use std::borrow::Cow;
 
+use extension_kit::screen;
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
 use super::dialect::{self, Masked, SourceLine};
 use super::tree::{Block, Inline};
 use crate::call::{Call, CallResult, Tool};
 
-/// Of "User" and "Assistant".
+/// The level of the headings "User" and "Assistant".
 pub const HEADING_LEVEL: usize = 2;
 
-/// A prompt is not Markdown. Only its fences count, and all else stands as it was typed.
+/// Reads a prompt, which is not Markdown. Only its fenced code counts, and all else stays as typed.
 pub fn read_prompt(prompt: &str, write: &mut dyn FnMut(&Block)) {
     let mut written = 0;
     for block in dialect::fenced_blocks(prompt) {
-        // A marker before the fence, or anything but a language after it, must not be lost.
+        // A code block has no place for a list marker before its fence, or for anything but a
+        // language after it. Such a block stays typed text, so that nothing is lost.
         let is_bare = prompt[block.range.clone()].trim_start().starts_with(['`', '~']);
         if is_bare && block.info.chars().all(|c| c.is_ascii_alphanumeric() || "+#-".contains(c)) {
             read_typed(&prompt[written..block.range.start], write);
@@ -29,7 +31,7 @@ pub fn read_prompt(prompt: &str, write: &mut dyn FnMut(&Block)) {
     read_typed(&prompt[written..], write);
 }
 
-/// Paragraphs in which nothing is markup.
+/// Reads paragraphs in which nothing is markup, and keeps their line breaks.
 fn read_typed(text: &str, write: &mut dyn FnMut(&Block)) {
     let lines: Vec<_> = text.lines().collect();
     for paragraph in lines.split(|line| line.trim().is_empty()).filter(|it| !it.is_empty()) {
@@ -38,52 +40,94 @@ fn read_typed(text: &str, write: &mut dyn FnMut(&Block)) {
     }
 }
 
-/// What a call shows within its caption, and the language and the code that stand below it.
-fn subject_and_code(call: &Call) -> (&str, Option<(&'static str, Cow<'_, str>)>) {
-    const MAX_INLINE_BYTES: usize = 100;
-    let is_long = call.subject.len() > MAX_INLINE_BYTES || call.subject.contains(char::is_control);
-    match (call.tool, &call.result) {
-        (Tool::Command { language }, _) if is_long => {
-            ("", Some((language, dialect::cleaned(&call.subject))))
+/// A call as every format shows it: ``Ran `cargo test` (exit 101)``, and perhaps code below that.
+struct Caption<'a> {
+    verb: &'static str,
+    /// This is empty if the call has no subject, or if the subject is the `code`.
+    subject: String,
+    status: Option<&'a str>,
+    code: Option<CaptionCode<'a>>,
+}
+
+/// A long command, or the diff of an edit.
+struct CaptionCode<'a> {
+    language: &'static str,
+    body: Cow<'a, str>,
+}
+
+impl<'a> Caption<'a> {
+    fn of(call: &'a Call) -> Self {
+        const MAX_INLINE_BYTES: usize = 100;
+        let mut caption =
+            Self { verb: call.verb(), subject: String::new(), status: call.status(), code: None };
+        let code = |language, body| Some(CaptionCode { language, body: dialect::cleaned(body) });
+        let subject = &call.subject;
+        match &call.tool {
+            Tool::Shell(shell)
+                if subject.len() > MAX_INLINE_BYTES || subject.contains(char::is_control) =>
+            {
+                caption.code = code(shell.language(), subject);
+            }
+            Tool::Shell(_) => caption.subject.clone_from(subject),
+            Tool::Other { name } => {
+                caption.subject = screen::one_line(format!("{name} {subject}").trim_end());
+            }
+            Tool::Edit | Tool::Read | Tool::Write => caption.subject = screen::one_line(subject),
         }
-        (_, CallResult::Diff(diff)) => (&call.subject, Some(("diff", dialect::cleaned(diff)))),
-        _ => (&call.subject, None),
+        if let CallResult::Edited(diff) = &call.result
+            && !diff.text.is_empty()
+        {
+            caption.code = code("diff", &diff.text);
+        }
+        caption
+    }
+
+    fn into_blocks(self) -> Vec<Block<'a>> {
+        let mut line = vec![Inline::Text(self.verb.into())];
+        if !self.subject.is_empty() {
+            line.extend([Inline::Text(" ".into()), Inline::Code(self.subject.into())]);
+        }
+        line.extend(self.status.map(|status| Inline::Text(format!(" ({status})").into())));
+        let mut blocks = vec![Block::Paragraph(line)];
+        if let Some(CaptionCode { language, body }) = self.code {
+            blocks.push(Block::Code { language: language.into(), body });
+        }
+        blocks
     }
 }
 
 pub fn call_blocks(call: &Call) -> Vec<Block<'_>> {
-    let ((verb, status), (subject, code)) = (call.caption(), subject_and_code(call));
-    let mut caption = vec![Inline::Text(verb.into()), Inline::Text(status.into())];
-    if !subject.is_empty() {
-        caption.splice(1..1, [Inline::Text(" ".into()), Inline::Code(subject.into())]);
-    }
-    let code = code.map(|(language, body)| Block::Code { language: language.into(), body });
-    [Block::Paragraph(caption)].into_iter().chain(code).collect()
+    Caption::of(call).into_blocks()
 }
 
-/// An item of a list. Its `*` keeps it apart from a list of the model's, which mostly has `-`.
+/// A call as an item of a Markdown list. Its marker is `*`, because the model's own lists mostly
+/// have `-`, and two lists with the same marker would run together.
 pub fn call_markdown(call: &Call) -> String {
+    // The backticks around code must outnumber any run of them within it.
     let backticks = |code: &str, least: usize| {
         let longest = code.split(|c| c != '`').map(str::len).max().unwrap_or(0);
         "`".repeat(least.max(longest + 1))
     };
-    let ((verb, status), (subject, code)) = (call.caption(), subject_and_code(call));
+    let Caption { verb, subject, status, code } = Caption::of(call);
     let mut item = format!("* {verb}");
     if !subject.is_empty() {
-        let (ticks, gap) = (backticks(subject, 1), if subject.contains('`') { " " } else { "" });
-        item.extend([" ", &ticks, gap, subject, gap, &ticks]);
+        let ticks = backticks(&subject, 1);
+        let gap = if subject.contains('`') { " " } else { "" };
+        item.extend([" ", &ticks, gap, &subject, gap, &ticks]);
     }
-    item += &status;
-    if let Some((language, body)) = code {
+    if let Some(status) = status {
+        item.extend([" (", status, ")"]);
+    }
+    if let Some(CaptionCode { language, body }) = code {
         let fence = backticks(&body, 3);
         item += &format!("\n{fence}{language}\n{body}\n{fence}").replace('\n', "\n  ");
     }
     item
 }
 
-/// Moves every heading down by as much as puts the highest below [`HEADING_LEVEL`].
+/// Moves all headings of an answer down alike, until the highest lies below [`HEADING_LEVEL`].
 pub fn demote_headings(source: &str) -> Cow<'_, str> {
-    // Parsing is slow beside copying, and most answers have no such heading.
+    // Most answers have no heading that high, and a look at each line is much quicker than parsing.
     let could_be_high = |line: SourceLine| {
         let text = line.text(source).trim_start_matches('\u{feff}').trim_end();
         let is_underline = !text.is_empty() && text.trim_matches(['=', '-']).is_empty();
@@ -102,14 +146,15 @@ pub fn demote_headings(source: &str) -> Cow<'_, str> {
     let Some(highest) = highest.filter(|&level| level <= HEADING_LEVEL) else {
         return source.into();
     };
-    let (mut output, mut copied) = (String::with_capacity(source.len()), 0);
+    let mut output = String::with_capacity(source.len());
+    let mut copied = 0;
     for (level, range) in headings {
         let marker = "#".repeat((level + HEADING_LEVEL + 1 - highest).min(6));
         output.extend([&masked.source[copied..range.start], &marker]);
         let heading = masked.source[range.clone()].trim_end();
         copied = range.start + heading.len();
         match heading.rfind('\n') {
-            // Only two levels can be written with an underline.
+            // An underline can give only levels 1 and 2, so such a heading becomes one line with `#`.
             Some(end) => {
                 output.extend([" ", masked.joined(range.start..range.start + end, " ").trim()]);
             }
@@ -119,11 +164,13 @@ pub fn demote_headings(source: &str) -> Cow<'_, str> {
     (output + &masked.source[copied..]).into()
 }
 
-/// The fence that `source` leaves open for all that follows it, as any other program reads it.
+/// If `source` ends within a code block, gives the fence that closes it. Without that, the block
+/// would swallow the rest of the export. This goes by plain `CommonMark`, since other programs will.
 pub fn closing_fence(source: &str) -> Option<String> {
     if dialect::are_regular(source) {
         return None;
     }
+    // A block is open if it takes in a paragraph that we add after it.
     let probe = format!("{source}\n\nx");
     let mut events = Parser::new(&probe).into_offset_iter();
     let (_, block) = events.find(|(event, range)| {

@@ -5,14 +5,14 @@ use pulldown_cmark_escape::{escape_html, escape_html_body_text};
 use super::text;
 use crate::document::{Align, Block, Inline, Item, Link, Style, Table};
 
-/// Inline, since a paste keeps no style sheet.
+/// The table's style is in its attributes, since a paste keeps no style sheet.
 const TABLE_START: &str =
     "<table border=\"1\" cellpadding=\"6\" style=\"border-collapse:collapse\">\n";
 
 #[derive(Default)]
 pub struct Html {
     pub output: String,
-    /// Pasted somewhere else, a relative address points nowhere.
+    /// Whether a relative address becomes a link. It can work from a file, but not once it is pasted.
     pub links_relative: bool,
     in_link: bool,
 }
@@ -21,7 +21,8 @@ impl Html {
     pub fn write(&mut self, block: &Block) {
         let start = self.output.len();
         self.block(block);
-        // In UTF-8, these bytes start the letters of Hebrew, Arabic and their neighbours.
+        // In UTF-8, these bytes start the letters of Hebrew, Arabic and their neighbours. Unlike
+        // `any`, `fold` lets the compiler test many bytes at once.
         if self.output[start..].bytes().fold(false, |any, it| any | matches!(it, 0xd6..=0xdf)) {
             let html = self.output.split_off(start);
             self.output += &with_direction(html);
@@ -35,13 +36,7 @@ impl Html {
                 self.element(&format!("<h{level}>"), content, &format!("</h{level}>"));
             }
             Block::Code { language, body } => {
-                self.push("<pre><code");
-                if !language.is_empty() {
-                    // Highlighters read the class, and Jira Cloud's editor reads `data-language`.
-                    self.attribute("class", &["language-", language].concat());
-                    self.attribute("data-language", language);
-                }
-                self.text_between(">", body, "</code></pre>");
+                self.code_block(language, body);
             }
             Block::Quote(content) => {
                 self.push("<blockquote>");
@@ -53,6 +48,20 @@ impl Html {
             Block::Rule => self.push("<hr>"),
         }
         self.push("\n");
+    }
+
+    /// Programs look for the language in three places. Lexical and Quill read `data-language` on
+    /// `<pre>`, Jira Cloud's editor reads it on `<code>`, and highlighters read the class.
+    fn code_block(&mut self, language: &str, body: &str) {
+        if language.is_empty() {
+            return self.text_between("<pre><code>", body, "</code></pre>");
+        }
+        self.push("<pre");
+        self.attribute("data-language", language);
+        self.push("><code");
+        self.attribute("class", &["language-", language].concat());
+        self.attribute("data-language", language);
+        self.text_between(">", body, "</code></pre>");
     }
 
     fn blocks(&mut self, blocks: &[Block]) {
@@ -92,8 +101,11 @@ impl Html {
             self.push("<tr>");
             for (cell, &align) in row.iter().zip(&table.align) {
                 self.push(if index == 0 { "<th" } else { "<td" });
-                if align != Align::None {
-                    self.attribute("align", ["", "left", "center", "right"][align as usize]);
+                match align {
+                    Align::None => {}
+                    Align::Left => self.attribute("align", "left"),
+                    Align::Center => self.attribute("align", "center"),
+                    Align::Right => self.attribute("align", "right"),
                 }
                 self.element(">", cell, if index == 0 { "</th>" } else { "</td>" });
             }
@@ -125,7 +137,7 @@ impl Html {
         }
     }
 
-    /// An image is written as a link to it.
+    /// An image is written as a link to it, so that opening the text fetches nothing.
     fn link(&mut self, link: &Link) {
         if self.in_link {
             self.label(link);
@@ -177,10 +189,13 @@ impl Html {
 
 /// Lets a block, and each item, cell and paragraph in it, take its direction from its own text.
 fn with_direction(mut html: String) -> String {
-    html.insert_str(html.find([' ', '>']).unwrap_or(0), " dir=\"auto\"");
-    // With `dir` of their own, the list or table around them would find no text to go by.
+    if !html.starts_with("<pre") {
+        html.insert_str(html.find([' ', '>']).unwrap_or(0), " dir=\"auto\"");
+    }
+    // These get a style and not `dir`. A browser skips elements with a `dir` when it works out the
+    // direction of the list or table around them, and would then find no text to go by.
     for tag in ["<li>", "<p>", "<td>", "<th>"] {
         html = html.replace(tag, &tag.replace('>', " style=\"unicode-bidi:plaintext\">"));
     }
-    html.replace("<code", "<code dir=\"ltr\"").replace("<pre>", "<pre dir=\"ltr\">")
+    html.replace("<code", "<code dir=\"ltr\"").replace("<pre", "<pre dir=\"ltr\"")
 }

@@ -1,21 +1,34 @@
 //! The web page around the HTML of a selection: one file that runs and fetches nothing.
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use extension_kit::disk::{short_hash, time_zone};
 use extension_kit::screen::{self, count};
+use jiff::civil::{Date, DateTime};
+use jiff::tz::TimeZone;
 use pulldown_cmark_escape::escape_html_body_text;
 
 use super::html::Html;
 use super::text;
-use crate::call::{Call, CallResult, Tool};
-use crate::conversation::PageHeader;
+use crate::call::{Call, CallResult, Run, Tool};
 use crate::document::{self, Block, Part};
 
 const STYLE: &str = include_str!("page.css");
 const MAX_TITLE_WIDTH: usize = 80;
 /// Fewer prompts than this need no table of contents.
 const MIN_PROMPTS_FOR_CONTENTS: usize = 4;
+
+/// What the page of a conversation says about it. Anything may be empty.
+#[derive(Default)]
+pub struct PageHeader {
+    pub title: String,
+    pub project: Option<PathBuf>,
+    /// The time of the first entry, in RFC 3339.
+    pub time: String,
+    pub models: Vec<String>,
+    /// The time of each prompt on the page, in order.
+    pub prompt_times: Vec<String>,
+}
 
 #[derive(Default)]
 struct Page {
@@ -26,14 +39,41 @@ struct Page {
     contents: Vec<String>,
 }
 
-/// Only a conversation has a `header`, which also names the `project`.
-pub fn write(parts: &[Part], header: Option<&PageHeader>, project: Option<&Path>) -> String {
+/// Turns the times of a conversation into words, in the user's time zone.
+struct Clock {
+    zone: TimeZone,
+    /// The day that the page has named last.
+    day: Option<Date>,
+}
+
+impl Clock {
+    /// Gives `09:41`, with the date before it if that differs from the one before.
+    fn show(&mut self, time: &str) -> Option<String> {
+        let time: DateTime = self.zone.to_datetime(time.parse().ok()?);
+        let is_same_day = self.day.replace(time.date()) == Some(time.date());
+        Some(time.strftime(if is_same_day { "%H:%M" } else { "%-d %B %Y, %H:%M" }).to_string())
+    }
+}
+
+/// Writes a whole page. Only that of a conversation has a `header`.
+pub fn write(parts: &[Part], header: Option<&PageHeader>) -> String {
+    let mut start_time = None;
+    let mut prompt_times = Vec::new();
+    if let Some(header) = header {
+        let mut clock = Clock { zone: time_zone(), day: None };
+        start_time = clock.show(&header.time);
+        prompt_times.extend(header.prompt_times.iter().map(|time| clock.show(time)));
+    }
+    let mut prompt_times = prompt_times.into_iter();
+
     let mut page = Page::default();
     page.body.links_relative = true;
     for speech in parts.chunk_by(|_, next| !matches!(next, Part::Heading(_))) {
         page.in_transcript = matches!(speech[0], Part::Heading(_));
         match speech {
-            [Part::Heading(speaker), prompt @ Part::Plain(_)] => page.prompt(speaker, prompt),
+            [Part::Heading(speaker), prompt @ Part::Plain(_)] => {
+                page.prompt(speaker, prompt_times.next().flatten(), prompt);
+            }
             [Part::Heading(speaker), rest @ ..] => page.section("<section>", speaker, rest),
             _ => page.work_and_answer(speech),
         }
@@ -43,7 +83,7 @@ pub fn write(parts: &[Part], header: Option<&PageHeader>, project: Option<&Path>
         [header.map(|header| &*header.title), page.first_heading.as_deref(), Some(&opening)];
     let title = titles.into_iter().flatten().find(|title| !title.trim().is_empty());
     let title = short(title.unwrap_or("Answer"));
-    let header = header.map(|header| page.header(&title, header, project)).unwrap_or_default();
+    let header = header.map(|header| page.header(&title, start_time, header)).unwrap_or_default();
     let start = format!(
         "<!doctype html>\n<html>\n<head>\n<meta charset=\"utf-8\">\n\
          <meta name=\"viewport\" content=\"width=device-width\">\n<title>{title}</title>\n\
@@ -53,7 +93,7 @@ pub fn write(parts: &[Part], header: Option<&PageHeader>, project: Option<&Path>
     page.body.output + "</article>\n</body>\n</html>\n"
 }
 
-/// The `old` page, with the content of a `new` one of ours at the end of its body.
+/// Gives the `old` page with the content of a `new` one of ours at the end of its body.
 pub fn append(old: &str, new: &str) -> String {
     let content = new.split_once("<body>\n").and_then(|(_, rest)| rest.rsplit_once("</body>"));
     let content = content.map_or(new, |(content, _)| content);
@@ -65,14 +105,14 @@ pub fn append(old: &str, new: &str) -> String {
 }
 
 impl Page {
-    fn header(&self, title: &str, header: &PageHeader, project: Option<&Path>) -> String {
+    fn header(&self, title: &str, time: Option<String>, header: &PageHeader) -> String {
         // The folders above the project would tell the reader more than they need to know.
-        let project = project.and_then(Path::file_name).map(|name| name.to_string_lossy().into());
-        let time = header.time.parse().ok().map(|time| time_zone().to_datetime(time));
-        let date = time.map(|time| time.strftime("%-d %B %Y, %H:%M").to_string());
-        let facts: Vec<_> = project.into_iter().chain(date).chain(header.models.clone()).collect();
+        let project = header.project.as_ref().and_then(|project| project.file_name());
+        let project = project.map(|name| name.to_string_lossy().into());
+        let facts: Vec<_> = project.into_iter().chain(time).chain(header.models.clone()).collect();
         let facts = escaped(&facts.join(" · "));
-        let (prompts, items) = (count(self.contents.len(), "prompt"), self.contents.concat());
+        let prompts = count(self.contents.len(), "prompt");
+        let items = self.contents.concat();
         let contents = if self.contents.len() >= MIN_PROMPTS_FOR_CONTENTS {
             format!("<details>\n<summary>{prompts}</summary>\n<ol>\n{items}</ol>\n</details>\n")
         } else {
@@ -81,18 +121,22 @@ impl Page {
         format!("<header>\n<h1 dir=\"auto\">{title}</h1>\n<p>{facts}</p>\n{contents}</header>\n")
     }
 
-    fn prompt(&mut self, speaker: &str, prompt: &Part) {
-        let (number, text) = (self.contents.len().to_string(), prompt.text());
-        // A mere number would be there twice after `--append`.
+    fn prompt(&mut self, speaker: &str, time: Option<String>, prompt: &Part) {
+        let number = self.contents.len().to_string();
+        let text = prompt.text();
+        // The number alone would not be unique once `--append` has added a second conversation.
         let id = short_hash(&[number.as_bytes(), text.as_bytes()]);
         self.contents
             .push(format!("<li dir=\"auto\"><a href=\"#{id}\">{}</a></li>\n", short(text)));
         let start_tag = format!("<section class=\"prompt\" id=\"{id}\">");
-        self.section(&start_tag, speaker, std::slice::from_ref(prompt));
+        let time = time.map(|time| format!(" <span class=\"time\">{time}</span>"));
+        let heading = [speaker, &time.unwrap_or_default()].concat();
+        self.section(&start_tag, &heading, std::slice::from_ref(prompt));
     }
 
-    fn section(&mut self, start_tag: &str, speaker: &str, parts: &[Part]) {
-        self.body.push(&format!("{start_tag}\n<h2 class=\"speaker\">{speaker}</h2>\n"));
+    /// `start_tag` and `heading` are HTML.
+    fn section(&mut self, start_tag: &str, heading: &str, parts: &[Part]) {
+        self.body.push(&format!("{start_tag}\n<h2 class=\"speaker\">{heading}</h2>\n"));
         self.work_and_answer(parts);
         self.body.push("</section>\n");
     }
@@ -123,13 +167,22 @@ impl Page {
     fn call(&mut self, call: &Call) {
         let class = if call.has_failed() { "call failed" } else { "call" };
         self.body.push(&format!("<div class=\"{class}\">\n"));
-        for block in document::call_blocks(call) {
+        let mut blocks = document::call_blocks(call);
+        // Most commands succeed, and without their "(exit 0)" the failures stand out. The status
+        // is the last piece of the call's first line.
+        if let CallResult::Ran(Run { failure: None, .. }) = call.result
+            && let Some(Block::Paragraph(line)) = blocks.first_mut()
+        {
+            line.pop();
+        }
+        for block in blocks {
             self.block(&block);
         }
         self.body.push("</div>\n");
     }
 
-    /// The style keeps a prompt's spaces, so it needs no no-break spaces, which break pasted code.
+    /// Writes a block of a prompt. Pasted HTML keeps indentation with no-break spaces, which spoil
+    /// code that is copied from it. A page can keep the real spaces with its style sheet instead.
     fn typed(&mut self, block: &Block) {
         let Block::Paragraph(content) = block else { return self.block(block) };
         let text = text::inlines(content);
@@ -149,9 +202,9 @@ impl Page {
     fn diff(&mut self, diff: &str) {
         self.body.push("<pre class=\"diff\"><code>");
         for line in diff.split_inclusive('\n') {
-            match line.as_bytes()[0] {
-                b'+' => self.body.text_between("<ins>", line, "</ins>"),
-                b'-' => self.body.text_between("<del>", line, "</del>"),
+            match line.chars().next() {
+                Some('+') => self.body.text_between("<ins>", line, "</ins>"),
+                Some('-') => self.body.text_between("<del>", line, "</del>"),
                 _ => self.body.text(line),
             }
         }
@@ -159,24 +212,29 @@ impl Page {
     }
 }
 
-/// Such as `3 commands, 1 change, 2 failed`. What was not done is not counted as done.
+/// Sums up the calls in `work`, such as `3 commands, 1 change, 2 failed`. A call that was refused
+/// counts only as failed, and one without a result only as a tool call.
 fn summary(work: &[Part]) -> String {
-    let mut counts = [("command", 0), ("change", 0), ("read", 0), ("tool call", 0)];
+    let mut commands = 0;
+    let mut changes = 0;
+    let mut reads = 0;
+    let mut others = 0;
     let mut failed = 0;
     for part in work {
         let Part::Calls(calls) = part else { continue };
         for call in calls {
             failed += usize::from(call.has_failed());
-            match call.tool {
-                _ if call.result == CallResult::Failed => {}
-                _ if call.result == CallResult::Missing => counts[3].1 += 1,
-                Tool::Command { .. } => counts[0].1 += 1,
-                Tool::Edit | Tool::Write => counts[1].1 += 1,
-                Tool::Read => counts[2].1 += 1,
-                Tool::Other => counts[3].1 += 1,
+            match (&call.result, &call.tool) {
+                (CallResult::Failed, _) => {}
+                (CallResult::Missing, _) | (_, Tool::Other { .. }) => others += 1,
+                (_, Tool::Shell(_)) => commands += 1,
+                (_, Tool::Edit | Tool::Write) => changes += 1,
+                (_, Tool::Read) => reads += 1,
             }
         }
     }
+    let counts =
+        [("command", commands), ("change", changes), ("read", reads), ("tool call", others)];
     let counts = counts.into_iter().filter(|&(_, number)| number > 0);
     let mut words: Vec<_> = counts.map(|(noun, number)| count(number, noun)).collect();
     if failed > 0 {

@@ -65,6 +65,15 @@ fn a_block_with_hebrew_or_arabic_takes_its_direction_from_its_text() {
 }
 
 #[test]
+fn code_names_its_language_wherever_an_editor_looks_and_runs_from_left_to_right() {
+    assert_eq!(
+        rich(&[answer("```sh\necho שלום\n```")]).html,
+        "<pre dir=\"ltr\" data-language=\"sh\"><code dir=\"ltr\" class=\"language-sh\" \
+         data-language=\"sh\">echo שלום</code></pre>\n"
+    );
+}
+
+#[test]
 fn a_prompt_keeps_its_indentation() {
     let parts = [Part::Plain("Why?\nif ok:\n    run()".into())];
     let indented = format!("\n{}run()", "\u{a0}".repeat(4));
@@ -195,7 +204,9 @@ fn repeated_punctuation_gives_a_shallow_tree_and_output_in_proportion() {
     }
     for unit in units {
         let text = unit.repeat(30_000 / unit.len());
-        let (mut jira, mut html, mut plain) = (Jira::default(), Html::default(), Text::default());
+        let mut jira = Jira::default();
+        let mut html = Html::default();
+        let mut plain = Text::default();
         document::read(&[answer(&text)], |block| {
             assert!(depth(block) <= 101, "{unit:?}");
             jira.write(block);

@@ -1,4 +1,4 @@
-//! A file's lines from last to first. The memory needed depends on the longest, not on their number.
+//! Reads a file's lines from last to first, with memory for no more than the longest line.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
@@ -20,7 +20,7 @@ impl<'a> LinesBackward<'a> {
         Self { file, unread: bytes, buffer: Vec::new(), end: 0 }
     }
 
-    /// Where the next line starts, and the line without its newline.
+    /// Gives the offset of the next line in the file, and the line without its newline.
     pub fn next_line(&mut self) -> io::Result<Option<(u64, &[u8])>> {
         loop {
             let start = match memchr::memrchr(b'\n', &self.buffer[..self.end]) {
@@ -37,7 +37,8 @@ impl<'a> LinesBackward<'a> {
         }
     }
 
-    /// Puts earlier bytes before the piece of a line that is left, at least doubling it.
+    /// The buffer holds only the end of a line. This puts earlier bytes before it. It reads at
+    /// least as many as are there, so that a very long line is not copied over and over.
     fn read_more(&mut self) -> io::Result<()> {
         let unread = usize::try_from(self.unread.end - self.unread.start).unwrap_or(usize::MAX);
         let count = self.end.max(BLOCK_BYTES).min(unread);
@@ -65,8 +66,8 @@ mod tests {
                 |_| random.alphabetic().to_string().repeat(lengths[random.usize(..lengths.len())]);
             let mut expected: Vec<_> = (0..6).map(line).collect();
             std::fs::write(&file, expected.join("\n"))?;
-            let (mut lines, mut found) =
-                (LinesBackward::new(file.as_file(), 0..file.path().metadata()?.len()), Vec::new());
+            let mut lines = LinesBackward::new(file.as_file(), 0..file.path().metadata()?.len());
+            let mut found = Vec::new();
             let whole = expected.join("\n");
             while let Some((start, line)) = lines.next_line()? {
                 assert!(

@@ -11,7 +11,7 @@ use super::backward::LinesBackward;
 use super::row::{CallMatcher, MESSAGE_START, Row, StoredMessage, TOOL_OUTPUT_START};
 use super::{Ending, Entry, StoredEntry};
 
-/// It stays readable when the file is deleted or renamed.
+/// An open session file. It stays readable when the file is deleted or renamed.
 pub struct SessionFile {
     pub path: PathBuf,
     pub meta: SessionMeta,
@@ -19,7 +19,7 @@ pub struct SessionFile {
 }
 
 impl SessionFile {
-    /// `None` if `path` is not a readable session.
+    /// Gives `None` if `path` is not a readable session.
     pub fn open(path: PathBuf) -> Option<Self> {
         Some(Self { meta: SessionMeta::read(&path)?, file: disk::open_regular(&path).ok()?, path })
     }
@@ -32,13 +32,15 @@ impl SessionFile {
         Ok(self.file.metadata()?.len())
     }
 
+    /// The entries of the rows within `bytes`, newest first.
     pub fn entries(&self, bytes: Range<u64>, calls: Calls) -> EntriesBackward<'_> {
         EntriesBackward {
             is_from_start: bytes.start == 0,
             read_up_to: bytes.end,
             position: bytes.end,
             lines: LinesBackward::new(&self.file, bytes),
-            matcher: (calls == Calls::Read).then(CallMatcher::default),
+            matcher: (calls != Calls::Skip).then(CallMatcher::default),
+            calls,
             repeated: Vec::new(),
             ready: Vec::new(),
             has_newer_text: false,
@@ -46,26 +48,38 @@ impl SessionFile {
         }
     }
 
+    /// Whether anything was said or run in this session.
+    pub fn has_entries(&self) -> bool {
+        let mut entries = self.entries(0..self.len().unwrap_or(0), Calls::OfModelAndUser);
+        matches!(entries.next(), Some(Ok(_)))
+    }
+
+    /// The last prompt or text of the model's.
     pub fn last_message(&self) -> Option<StoredEntry> {
         self.entries(0..self.len().ok()?, Calls::Skip).next()?.ok()
     }
 
-    /// The last title that was given within `bytes`, and the models that wrote the messages there.
+    /// The last title that zot gave within `bytes`, and the models that wrote the messages there.
     pub fn title_and_models(&self, bytes: Range<u64>) -> io::Result<(Option<String>, Vec<String>)> {
+        // The first of those models may have been chosen long before `bytes`.
         let mut lines = LinesBackward::new(&self.file, 0..bytes.end);
-        let (mut title, mut models, mut has_written) = (None, Vec::new(), false);
+        let mut title = None;
+        let mut models = Vec::new();
+        // A model that the user switched to and away from without a message is not worth naming.
+        let mut has_passed_message = false;
         while let Some((start, line)) = lines.next_line()? {
             let is_within = start >= bytes.start;
             if line.starts_with(MESSAGE_START) {
-                has_written |= is_within;
+                has_passed_message |= is_within;
                 continue;
             }
             match Row::parse(line) {
                 Row::Title(given) if is_within => title = title.or(Some(given)),
                 Row::Model(model) => {
-                    if std::mem::take(&mut has_written) && !models.contains(&model) {
+                    if has_passed_message && !models.contains(&model) {
                         models.insert(0, model);
                     }
+                    has_passed_message = false;
                     if !is_within {
                         break;
                     }
@@ -77,35 +91,41 @@ impl SessionFile {
     }
 }
 
-/// Whether to read tool calls. Their results are most of a session's bytes.
+/// Which tool calls to read. Their results are most of a session's bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Calls {
-    Read,
     #[default]
     Skip,
+    OfModel,
+    /// Also the commands that the user ran with `!`.
+    OfModelAndUser,
 }
 
 /// What was said and done, newest first.
 pub struct EntriesBackward<'a> {
     lines: LinesBackward<'a>,
+    calls: Calls,
+    /// Whether the bytes that we read reach back to the start of the file.
     is_from_start: bool,
-    /// The end of the bytes, or the start of a last row that zot may still be writing.
+    /// Where to go on reading once the file has grown. That is the end of the bytes, unless their
+    /// last row is incomplete because zot is still writing it.
     pub read_up_to: u64,
     /// Where the row starts that was read last.
     pub position: u64,
     matcher: Option<CallMatcher>,
-    /// A compaction repeats earlier messages. They count only if the file has no earlier ones.
+    /// The messages that a compaction row repeats. We give them only if the file turns out to have
+    /// no messages before that row, since they would otherwise appear twice.
     repeated: Vec<StoredMessage>,
-    /// The items of the row that was read last.
+    /// The entries of the row that was read last, oldest first.
     ready: Vec<StoredEntry>,
-    /// Whether the message that was given last is the model's.
+    /// Whether the next message in the file, which we have given already, is a text of the model's.
     has_newer_text: bool,
     /// Whether a row on the way could not be read.
     pub has_skipped: bool,
 }
 
 impl EntriesBackward<'_> {
-    fn next_item(&mut self) -> io::Result<Option<StoredEntry>> {
+    fn next_entry(&mut self) -> io::Result<Option<StoredEntry>> {
         while self.ready.is_empty() {
             let Some((start, line)) = self.lines.next_line()? else {
                 let Some(message) = self.repeated.pop() else { break };
@@ -114,7 +134,8 @@ impl EntriesBackward<'_> {
             };
             self.position = start;
             let lacks_newline = start + line.len() as u64 == self.read_up_to;
-            if self.matcher.is_none() && !lacks_newline && line.starts_with(TOOL_OUTPUT_START) {
+            // Skip a tool's output without parsing it, unless it may be half written.
+            if self.calls == Calls::Skip && !lacks_newline && line.starts_with(TOOL_OUTPUT_START) {
                 continue;
             }
             match Row::parse(line) {
@@ -135,22 +156,31 @@ impl EntriesBackward<'_> {
         Ok(self.ready.pop())
     }
 
-    fn make_ready(&mut self, mut stored: StoredMessage) {
-        let calls = self.matcher.as_mut().map(|matcher| matcher.calls_in(&mut stored));
-        self.ready = calls.unwrap_or_default();
-        let Some(mut item) = stored.into_visible() else { return };
+    fn make_ready(&mut self, mut message: StoredMessage) {
+        if message.is_user_command() {
+            if self.calls == Calls::OfModelAndUser {
+                self.ready.extend(message.into_user_command());
+            }
+            return;
+        }
+        if let Some(matcher) = &mut self.matcher {
+            self.ready = matcher.calls_in(&mut message);
+        }
+        let Some(mut stored) = message.into_prompt_or_text() else { return };
+        // Narration stands before the calls of its row. An answer stands after them, since those
+        // are calls that the provider ran on the way to it.
         let mut place = self.ready.len();
-        if let Entry::ModelText(text) = &mut item.entry {
-            // A tool that the provider runs can be part of an answer, unless the model goes on.
-            if item.ends_in_provider_tool && self.has_newer_text {
+        if let Entry::ModelText(text) = &mut stored.entry {
+            // If the model went on after the provider's tool, then this text was no answer after all.
+            if stored.ends_in_provider_tool && self.has_newer_text {
                 text.ending = Ending::Narration;
             }
             if text.ending == Ending::Narration {
                 place = 0;
             }
         }
-        self.has_newer_text = matches!(item.entry, Entry::ModelText(_));
-        self.ready.insert(place, item);
+        self.has_newer_text = matches!(stored.entry, Entry::ModelText(_));
+        self.ready.insert(place, stored);
     }
 }
 
@@ -158,6 +188,6 @@ impl Iterator for EntriesBackward<'_> {
     type Item = io::Result<StoredEntry>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        self.next_item().transpose()
+        self.next_entry().transpose()
     }
 }

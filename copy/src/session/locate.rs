@@ -1,9 +1,9 @@
-//! Finding a session's file. No frame names it.
+//! Finds a session's file, which zot never names to an extension.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use extension_kit::disk::{self, SessionMeta, children, short_hash};
+use extension_kit::disk::{self, Repository, SessionMeta, children, short_hash};
 
 use super::file::SessionFile;
 
@@ -28,7 +28,7 @@ pub fn all(state: &Path, name: String) -> impl Iterator<Item = PathBuf> + use<> 
     roots(state).flat_map(move |root| children(root.join(&name))).filter(|path| is_jsonl(path))
 }
 
-/// Where the open session most likely is. This lists no folder of sessions.
+/// Where the open session most likely is. This is quick, since it lists no folder of sessions.
 pub fn likely(state: &Path, project: &Path, alias: Option<&str>) -> impl Iterator<Item = PathBuf> {
     let named = alias.into_iter().flat_map(move |alias| {
         roots(state)
@@ -38,7 +38,8 @@ pub fn likely(state: &Path, project: &Path, alias: Option<&str>) -> impl Iterato
     disk::inherited_session_file().into_iter().chain(named).chain(open)
 }
 
-/// The one session that zot is writing, for hosts that send no id.
+/// The session that zot is writing, for hosts that send no id. If zot has several open, we cannot
+/// tell which is meant, and give none.
 pub fn being_written(state: &Path, project: &Path) -> Option<SessionFile> {
     let state = state.canonicalize().unwrap_or_else(|_| state.into());
     let files = open_in_parent().filter_map(SessionFile::open);
@@ -46,12 +47,13 @@ pub fn being_written(state: &Path, project: &Path) -> Option<SessionFile> {
     files.next().filter(|_| files.next().is_none())
 }
 
-/// The `.jsonl` files that the parent process has open for writing. Only Linux tells.
+/// The `.jsonl` files that the parent process has open for writing. Only on Linux can we see them.
 fn open_in_parent() -> impl Iterator<Item = PathBuf> {
     #[cfg(target_os = "linux")]
     let descriptors = children(format!("/proc/{}/fd", std::os::unix::process::parent_id()));
     #[cfg(not(target_os = "linux"))]
     let descriptors = std::iter::empty::<PathBuf>();
+    // The permissions of a link in that folder are the mode in which the file was opened.
     let is_writable =
         |link: &PathBuf| link.symlink_metadata().is_ok_and(|link| !link.permissions().readonly());
     descriptors.filter(is_writable).filter_map(|link| {
@@ -62,18 +64,27 @@ fn open_in_parent() -> impl Iterator<Item = PathBuf> {
     })
 }
 
-/// The session of `project` that has a message and changed last.
-pub fn newest(state: &Path, project: &Path) -> Option<SessionFile> {
+/// The newest session of `folder`. If it has none, the folders above it are tried in turn, up to
+/// the root of its repository.
+pub fn nearest(state: &Path, folder: &Path) -> Option<SessionFile> {
+    newest(state, folder).or_else(|| {
+        Repository::around(folder)?.folders().skip(1).find_map(|above| newest(state, above))
+    })
+}
+
+/// Of the sessions of `project` that are not empty, the one that changed last.
+fn newest(state: &Path, project: &Path) -> Option<SessionFile> {
     let paths =
         spellings(state, project).into_iter().flat_map(|path| all(state, folder_name(&path)));
     let mut dated: Vec<_> =
         paths.filter_map(|path| Some((path.metadata().ok()?.modified().ok()?, path))).collect();
     dated.sort_unstable();
     let mut files = dated.into_iter().rev().filter_map(|(_, path)| SessionFile::open(path));
-    files.find(|file| file.last_message().is_some())
+    files.find(SessionFile::has_entries)
 }
 
-/// zot hashes the path as its shell spelt it: through links, and on Windows in any letter case.
+/// The ways in which zot may have spelt `project`. It hashes the path as its shell gave it, which
+/// may lead through links, and on Windows may have any letter case.
 fn spellings(state: &Path, project: &Path) -> Vec<PathBuf> {
     let mut spellings = vec![project.to_owned()];
     if cfg!(windows) {
@@ -82,10 +93,9 @@ fn spellings(state: &Path, project: &Path) -> Vec<PathBuf> {
             children(folder).find_map(|file| Some(SessionMeta::read(&file)?.cwd))
         });
         spellings.extend(used.filter(|used| lower_case(used) == lower_case(project)));
-    } else {
-        let typed = std::env::var_os("PWD").map(PathBuf::from);
-        spellings
-            .extend(typed.filter(|typed| typed.canonicalize().is_ok_and(|real| real == project)));
+    } else if let Some(typed) = std::env::var_os("PWD") {
+        let is_project = |path: &&Path| path.canonicalize().is_ok_and(|real| real == project);
+        spellings.extend(Path::new(&typed).ancestors().find(is_project).map(PathBuf::from));
     }
     spellings.dedup_by(|one, other| one.as_os_str() == other.as_os_str());
     spellings

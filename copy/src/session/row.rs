@@ -1,5 +1,7 @@
 //! One row of a session file, as zot stores it.
 
+use std::collections::HashMap;
+
 use extension_kit::disk::without_bom;
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -12,10 +14,10 @@ use crate::call::{Call, ToolOutput};
 pub(super) enum Row {
     Message(StoredMessage),
     Compaction(Vec<StoredMessage>),
-    /// From the first row, and from one more for each switch of the model.
+    /// The model that is used from here on. The first row names one, and so does each switch.
     Model(String),
     Title(String),
-    /// Torn or damaged, and possibly a message.
+    /// A half-written or damaged row that may have been a message.
     Unreadable,
     Other,
 }
@@ -33,15 +35,15 @@ struct StoredRow {
 #[derive(Deserialize)]
 pub(super) struct StoredMessage {
     role: String,
-    content: Option<Vec<Block>>,
+    content: Option<Vec<ContentBlock>>,
     time: Option<String>,
     meta: Option<Map<String, Value>>,
 }
 
-/// Blocks have no type; their fields tell what they are.
+/// A piece of a message. It has no field for its type, so we go by which fields are filled in.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Block {
+struct ContentBlock {
     text: Option<String>,
     reasoning_id: String,
     summary: String,
@@ -49,14 +51,35 @@ struct Block {
     id: String,
     name: String,
     arguments: Option<Box<RawValue>>,
-    /// The provider runs this tool itself.
+    /// Whether the provider runs this tool itself.
     server: bool,
     call_id: String,
-    content: Option<Vec<Block>>,
+    content: Option<Vec<ContentBlock>>,
+    is_error: bool,
+    mime_type: String,
+}
+
+/// A call that another tool made, as a `codemode` script does. It has no row of its own.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct NestedCall {
+    name: String,
+    args: Value,
+    result: String,
+    /// This is empty if the call never ended.
+    status: String,
     is_error: bool,
 }
 
-impl Block {
+impl NestedCall {
+    fn into_call(self) -> Call {
+        let has_ended = !self.status.is_empty() || !self.result.is_empty();
+        let output = ToolOutput { text: self.result, is_error: self.is_error };
+        Call::new(&self.name, &self.args, has_ended.then_some(&output))
+    }
+}
+
+impl ContentBlock {
     fn is_reasoning(&self) -> bool {
         [&self.reasoning_id, &self.summary, &self.encrypted_content]
             .iter()
@@ -68,13 +91,13 @@ impl Block {
     }
 }
 
-fn text_of(blocks: Vec<Block>, separator: &str) -> String {
+fn text_of(blocks: Vec<ContentBlock>, separator: &str) -> String {
     let texts =
         blocks.into_iter().filter(|block| !block.is_reasoning()).filter_map(|block| block.text);
     texts.reduce(|text, more| text + separator + &more).unwrap_or_default()
 }
 
-/// How zot starts these rows. That is enough to skip one without parsing it.
+/// zot always starts these two kinds of row so, which lets us skip one without parsing it.
 pub(super) const MESSAGE_START: &[u8] = br#"{"type":"message""#;
 pub(super) const TOOL_OUTPUT_START: &[u8] = br#"{"type":"message","message":{"role":"tool""#;
 
@@ -82,6 +105,7 @@ impl Row {
     pub fn parse(line: &[u8]) -> Self {
         let line = without_bom(line).trim_ascii();
         let Ok(row) = serde_json::from_slice::<StoredRow>(line) else {
+            // The user need not hear of a damaged row whose start shows that it held no message.
             let is_no_message =
                 line.starts_with(br#"{"type":""#) && !line.starts_with(MESSAGE_START);
             return if is_no_message || line.is_empty() { Self::Other } else { Self::Unreadable };
@@ -97,56 +121,109 @@ impl Row {
     }
 }
 
-/// Gives each tool call its result. It takes the messages newest first, so results come first.
+/// Gives each tool call its result. It takes the messages newest first, so it sees a result before
+/// the call that it belongs to.
 #[derive(Default)]
 pub(super) struct CallMatcher {
-    /// By the id of their call, which some providers use again and again.
-    waiting: Vec<(String, ToolOutput)>,
+    /// This is no map, because some providers give several calls the same id.
+    waiting: Vec<WaitingResult>,
+}
+
+struct WaitingResult {
+    call_id: String,
+    output: ToolOutput,
+    nested_calls: Vec<NestedCall>,
 }
 
 impl CallMatcher {
-    /// The calls in `message`, in their order.
+    /// Takes the results out of `message`, and gives the calls in it, in their order.
     pub fn calls_in(&mut self, message: &mut StoredMessage) -> Vec<StoredEntry> {
+        let mut nested_calls = message.nested_calls();
         let mut calls = Vec::new();
         for block in message.content.iter_mut().flatten() {
             if !block.call_id.is_empty() {
                 let text = text_of(block.content.take().unwrap_or_default(), "\n");
-                let output = ToolOutput { text, is_error: block.is_error };
-                self.waiting.push((block.call_id.clone(), output));
+                self.waiting.push(WaitingResult {
+                    call_id: block.call_id.clone(),
+                    output: ToolOutput { text, is_error: block.is_error },
+                    nested_calls: nested_calls.remove(&block.call_id).unwrap_or_default(),
+                });
             } else if block.is_tool_call() {
-                let index = self.waiting.iter().position(|(id, _)| *id == block.id);
-                let output = index.map(|index| self.waiting.remove(index).1);
+                let index = self.waiting.iter().position(|result| result.call_id == block.id);
+                let result = index.map(|index| self.waiting.remove(index));
                 let arguments = block.arguments.as_ref().map_or("", |arguments| arguments.get());
                 let arguments = serde_json::from_str(arguments).unwrap_or_default();
-                let entry = Entry::Call(Call::new(&block.name, &arguments, output.as_ref()));
-                let time = message.time.clone().unwrap_or_default();
-                calls.push(StoredEntry { entry, time, ends_in_provider_tool: false });
+                calls.push(Call::new(
+                    &block.name,
+                    &arguments,
+                    result.as_ref().map(|it| &it.output),
+                ));
+                for nested in result.into_iter().flat_map(|result| result.nested_calls) {
+                    calls.push(nested.into_call());
+                }
             }
         }
+        // A result belongs to the message just before it. One that is left now must not go to an
+        // older call with the same id.
         if message.role == "assistant" {
             self.waiting.clear();
         }
-        if message.is_made_by_zot() { Vec::new() } else { calls }
+        if message.is_made_by_zot() {
+            return Vec::new();
+        }
+        let time = message.time.as_deref().unwrap_or("");
+        calls.into_iter().map(|call| stored_call(call, time.into())).collect()
     }
 }
 
+fn stored_call(call: Call, time: String) -> StoredEntry {
+    StoredEntry { entry: Entry::Call(call), time, ends_in_provider_tool: false }
+}
+
 impl StoredMessage {
-    fn is_made_by_zot(&self) -> bool {
-        let keys = ["compaction", "shell_escape", "synthetic_tool_call"];
-        self.meta.as_ref().is_some_and(|meta| keys.iter().any(|&key| meta.contains_key(key)))
+    fn meta(&self, key: &str) -> Option<&Value> {
+        self.meta.as_ref()?.get(key)
     }
 
-    /// `None` for what neither the user typed nor the model said.
-    pub fn into_visible(self) -> Option<StoredEntry> {
+    fn is_made_by_zot(&self) -> bool {
+        self.meta("compaction").is_some() || self.meta("synthetic_tool_call").is_some()
+    }
+
+    /// Whether this holds a command that the user ran with `!`.
+    pub fn is_user_command(&self) -> bool {
+        self.meta("shell_escape").is_some()
+    }
+
+    /// The calls that other tools made, by the id of the outer call. zot stores them as JSON within a
+    /// string. Like zot, we take a string that cannot be read to hold none.
+    fn nested_calls(&self) -> HashMap<String, Vec<NestedCall>> {
+        let json = self.meta("nested_tool_calls").and_then(Value::as_str);
+        json.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default()
+    }
+
+    /// Gives `None` for `!zot-copy …`. It would otherwise be the last command itself, and a second
+    /// `!zot-copy cmd` would copy the first.
+    pub fn into_user_command(self) -> Option<StoredEntry> {
+        let call = Call::of_user(text_of(self.content?, ""));
+        let is_ours = call.subject.starts_with("zot-copy");
+        (!is_ours).then(|| stored_call(call, self.time.unwrap_or_default()))
+    }
+
+    /// Gives `None` for what neither the user typed nor the model said.
+    pub fn into_prompt_or_text(self) -> Option<StoredEntry> {
         if self.is_made_by_zot() {
             return None;
         }
         let blocks = self.content?;
         let ends_in_provider_tool = blocks.last().is_some_and(|block| block.server);
         let entry = match self.role.as_str() {
-            // A prompt of images alone has no text, and still starts a turn.
             "user" if blocks.iter().all(|block| block.call_id.is_empty()) => {
-                Entry::Prompt(prompt::as_typed(text_of(blocks, "\n"))?)
+                let images = blocks.iter().filter(|block| !block.mime_type.is_empty()).count();
+                let mut typed = prompt::as_typed(text_of(blocks, "\n"))?;
+                for _ in 0..images {
+                    prompt::add_note(&mut typed, "image");
+                }
+                Entry::Prompt(typed)
             }
             "assistant" => {
                 let calls_tool = blocks.iter().any(|block| block.is_tool_call() && !block.server);

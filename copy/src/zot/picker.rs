@@ -6,7 +6,7 @@ use extension_kit::screen::{self, Cursor, Line, Panel, Size, count};
 use extension_kit::{Host, Reply, View};
 use shared_protocol::Key;
 
-use crate::choices::Choice;
+use crate::choices::{self, Choice};
 use crate::deliver::{Context, deliver};
 use crate::error::Error;
 use crate::file::IfExists;
@@ -21,12 +21,12 @@ const MIN_ROWS_FOR_PREVIEW: usize = 7;
 pub(super) struct Picker {
     /// Its conversation stays as it was when the picker opened, so the answers keep their numbers.
     context: Context,
-    /// It names the answer, the format and the destination.
+    /// The request that opened the picker, with the answer and the format that are chosen now.
     request: Request,
     choices: Vec<Choice>,
     always_full: bool,
     cursor: Cursor,
-    /// The number that the last keys spelt.
+    /// The row number that the last keys spelt, which another digit may continue.
     typed: usize,
     /// What the last key did or why it failed, shown until the next.
     notice: Option<String>,
@@ -36,13 +36,15 @@ impl Picker {
     pub fn new(context: Context, request: Request, choices: Vec<Choice>) -> Result<Self, Error> {
         let always_full = Settings::load(&context.state)?.always_full;
         let mut cursor = Cursor::default();
+        // Whoever asked for a part does not want row 0, the whole answer.
         cursor.select(usize::from(request.what.is_part()));
         Ok(Self { context, request, choices, always_full, cursor, typed: 0, notice: None })
     }
 
     /// Gives a receipt if the key copied something.
     fn obey(&mut self, key: &Key) -> Result<Option<Receipt>, Error> {
-        let (len, typed) = (self.choices.len(), std::mem::take(&mut self.typed));
+        let len = self.choices.len();
+        let typed = std::mem::take(&mut self.typed);
         match key {
             Key::Rune { text: 'w' } if self.request.destination == Destination::Clipboard => {
                 let file = Destination::File { path: "".into(), if_exists: IfExists::Refuse };
@@ -58,7 +60,8 @@ impl Picker {
                     Settings::save_always_full(&self.context.state, !self.always_full)?.always_full;
                 let effect =
                     if on { "copies the full answer" } else { "asks if the answer has code" };
-                (self.always_full, self.notice) = (on, Some(format!("saved: /copy {effect}")));
+                self.always_full = on;
+                self.notice = Some(format!("saved: /copy {effect}"));
             }
             Key::Rune { text: 'f' } | Key::Tab => self.request.format = self.request.format.next(),
             Key::Rune { text } if let Some(digit) = text.to_digit(10) => {
@@ -79,21 +82,19 @@ impl Picker {
         let request =
             Request { what: What::Pick, count: NonZeroUsize::new(nth), ..self.request.clone() };
         self.choices = select(&self.context.conversation, &request, Caller::Zot)?.choices;
-        (self.request, self.cursor) = (request, Cursor::default());
+        self.request = request;
+        self.cursor = Cursor::default();
         Ok(())
     }
 
-    /// The choice is selected afresh, for its warnings.
+    /// Copies the chosen row by making the request for it, so that it gets the same receipt and
+    /// warnings as if the user had typed its words.
     fn copy(&self, destination: Destination) -> Result<Receipt, Error> {
         let Choice { what, ref number, .. } = self.choices[self.selected()];
         let count = if what == What::Command { number.parse().ok() } else { self.request.count };
         let part = Some(number.clone());
         let request = Request { what, count, part, destination, ..self.request };
-        let mut selection = select(&self.context.conversation, &request, Caller::Zot)?;
-        if what != What::Answer {
-            // Its own number is not the one that the user saw here.
-            selection.label = format!("a {}", what.noun());
-        }
+        let selection = select(&self.context.conversation, &request, Caller::Zot)?;
         deliver(selection, &request, &self.context)
     }
 
@@ -113,7 +114,8 @@ impl View for Picker {
     }
 
     fn draw(&mut self, size: Size) -> Panel {
-        let (list, selected) = (&self.choices, self.selected());
+        let list = &self.choices;
+        let selected = self.selected();
         let notice = screen::wrap(self.notice.as_deref().unwrap_or(""), size.width);
         let (list_rows, below): (usize, Vec<String>) = if size.height < MIN_ROWS_FOR_PREVIEW {
             let notice: Vec<_> = notice.take(size.height - 1).collect();
@@ -132,14 +134,15 @@ impl View for Picker {
             (list_rows, std::iter::once(String::new()).chain(detail).chain(setting).collect())
         };
         let digits = (list.len() - 1).to_string().len();
-        let summary = |index: usize| {
-            let choice = &list[index];
-            format!("{index:>digits$}  {:<7} {}", choice.what.word(), choice.summary(size.width))
+        let nth = self.request.nth();
+        let words_width = choices::words_width(list, nth);
+        let row = |index: usize| {
+            format!("{index:>digits$}  {}", list[index].row(nth, words_width, size.width))
         };
-        let mut lines = self.cursor.lines(list.len(), list_rows, summary);
+        let mut lines = self.cursor.lines(list.len(), list_rows, row);
         lines.extend(below.into_iter().map(Line::plain));
-        let (answer, choices) =
-            (nth_last("answer", self.request.nth()), count(list.len(), "choice"));
+        let answer = nth_last("answer", nth);
+        let choices = count(list.len(), "choice");
         let enter = if self.request.destination == Destination::Clipboard {
             "enter copy · w file"
         } else {

@@ -4,11 +4,7 @@ use fake_zot::Sandbox;
 use serde_json::json;
 
 use crate::PROGRAM;
-use crate::session::{Session, message, recorded};
-
-fn ran(command: &str, output: &str) -> String {
-    format!("$ {command}\n\n{output}\n\n[exit 0]  Took 0.1s")
-}
+use crate::session::{Session, message, ran, recorded, user_command};
 
 #[test]
 fn the_recorded_commands_are_found_after_a_resume_and_in_the_shell() {
@@ -16,11 +12,14 @@ fn the_recorded_commands_are_found_after_a_resume_and_in_the_shell() {
     let (file, id) = recorded(&sandbox, "session-tools");
     let mut session = Session::resume(&sandbox, file, &id);
     for (words, expected) in [
-        ("cmd", "true"),
-        ("cmd 2", "cat a.txt; echo oops >&2; exit 3"),
-        ("cmd jira", "{code:sh}\ntrue\n{code}"),
-        ("output 2", "one\n2\nthree\noops"),
-        ("2 output jira", "{noformat}\none\n2\nthree\noops\n{noformat}"),
+        ("cmd", "echo typed by the user"),
+        ("output", "typed by the user"),
+        ("cmd output 2", "$ true"),
+        ("cmd output 3", "$ cat a.txt; echo oops >&2; exit 3\none\n2\nthree\noops\n[exit 3]"),
+        ("cmd 3", "cat a.txt; echo oops >&2; exit 3"),
+        ("cmd 2 jira", "{code:sh}\ntrue\n{code}"),
+        ("output 3", "one\n2\nthree\noops"),
+        ("3 output jira", "{noformat}\none\n2\nthree\noops\n{noformat}"),
         ("prompt", "mock:say Done."),
         ("prompt 2 text", "mock:tool true"),
     ] {
@@ -28,9 +27,9 @@ fn the_recorded_commands_are_found_after_a_resume_and_in_the_shell() {
         let words: Vec<_> = words.split(' ').chain(["file", "-"]).collect();
         assert_eq!(sandbox.run(PROGRAM, &words).stdout, expected.as_bytes());
     }
-    assert_eq!(session.copied("output"), "nothing to copy: `true` printed nothing (exit 0)");
-    assert!(session.copied("cmd 3").ends_with("only 2 commands can be reached"));
-    assert!(session.reply("output 2").ends_with("\nthe command failed (exit 3)"));
+    assert_eq!(session.copied("output 2"), "nothing to copy: `true` printed nothing (exit 0)");
+    assert!(session.copied("cmd 4").ends_with("only 3 commands can be reached"));
+    assert!(session.reply("output 3").ends_with("\nthe command failed (exit 3)"));
     insta::assert_snapshot!(session.copied("all --tools"));
 }
 
@@ -58,7 +57,75 @@ fn the_command_is_what_zot_echoes_and_the_output_has_neither_echo_nor_footer() {
         "PS> dir\n\na\r\n\n[exit 0]  Took 1s",
         false,
     );
-    assert_eq!(session.copied("cmd"), "dir");
+    assert_eq!([session.copied("cmd"), session.copied("cmd output")], ["dir", "PS> dir\na"]);
+}
+
+#[test]
+fn output_has_no_escapes_in_any_format() {
+    let sandbox = Sandbox::default();
+    let mut session = Session::start(&sandbox);
+    session.prompt("go");
+    session.run("test", &ran("test", "\x1b[32mPASS\x1b[0m cart\x1b[201~\nget 10%\rget 100%"));
+    for words in ["output", "output jira", "output html", "output text", "cmd output"] {
+        let copied = session.copied(words);
+        assert!(copied.contains("PASS cart\nget 100%") && !copied.contains('\x1b'), "{copied}");
+    }
+    session.run("clear", &ran("clear", "\x1b[H\x1b[2J"));
+    assert_eq!(session.copied("output"), "nothing to copy: `clear` printed nothing (exit 0)");
+}
+
+#[test]
+fn the_users_own_commands_count_as_commands_and_stay_out_of_exports() {
+    let sandbox = Sandbox::default();
+    let mut session = Session::start(&sandbox);
+    session.save(user_command(&ran("echo zero", "zero")));
+    assert_eq!(session.copied("output"), "zero", "before any prompt");
+    assert_eq!(sandbox.run(PROGRAM, &["output", "file", "-"]).stdout, b"zero");
+
+    session.prompt("go");
+    session.run("echo one", &ran("echo one", "one"));
+    session.say("Done.", "end");
+    session.save(user_command(&ran("echo two", "two")));
+    session.save(user_command(&ran("zot-copy output", "copied")));
+    assert_eq!([session.copied("output"), session.copied("cmd 2")], ["two", "echo one"]);
+    assert_eq!(
+        session.copied("all --tools"),
+        "## User\n\ngo\n\n## Assistant\n\n* Ran `echo one` (exit 0)\n\nDone."
+    );
+    assert!(session.zot.command("/copy pick").text().contains("cmd 2     1 line  echo one"));
+
+    session.save(user_command("$ sleep 9\n\n[exit 0]  Took 1.0s\n\n[cancelled]"));
+    assert_eq!(session.copied("cmd output"), "$ sleep 9\n[stopped]");
+    session.save(user_command("$ sudo ls\n\nnot in the jail\n\n[error]"));
+    assert!(session.reply("cmd").replace('\n', " ").ends_with("did not run, or has not ended"));
+}
+
+#[test]
+fn the_calls_within_a_script_are_calls_like_any_other() {
+    let sandbox = Sandbox::default();
+    let mut session = Session::start(&sandbox);
+    session.prompt("go");
+    session.run("old", &ran("old", "old"));
+    let script = json!({"id": "c2", "name": "codemode", "arguments": {"code": "SECRET"}});
+    session.save(message("assistant", &json!([script])));
+    let nested = json!({"c2": [
+        {"id": "c2/1", "name": "bash", "args": {"command": "ls"}, "result": ran("ls", "a")},
+        {"id": "c2/2", "name": "edit", "args": {"path": "a"}, "result": " SECRET\n-1\n+2\n"},
+        {"id": "c2/3", "name": "bash", "args": {"command": "pwd"}, "result": ran("pwd", "/")},
+        {"id": "c2/4", "name": "write", "args": null, "result": "refused", "is_error": true},
+        {"id": "c2/5", "name": "write", "args": {"path": "b"}, "result": "", "status": ""},
+        {"id": "c2/6", "name": "read", "args": {"path": "c"}, "result": "", "status": "completed"},
+    ]});
+    let mut result = message("tool", &json!([{"call_id": "c2", "content": [{"text": "SECRET"}]}]));
+    result["message"]["meta"] = json!({"nested_tool_calls": nested.to_string()});
+    session.save(result);
+    assert_eq!(["cmd", "output 2", "cmd 3"].map(|it| session.copied(it)), ["pwd", "a", "old"]);
+    assert_eq!(
+        session.copied("turn --tools"),
+        "* Ran `old` (exit 0)\n* Called `codemode`\n* Ran `ls` (exit 0)\n\
+         * Edited `a`\n  ```diff\n  -1\n  +2\n  ```\n* Ran `pwd` (exit 0)\n\
+         * Tried to write (failed or refused)\n* Tried to write `b` (no result)\n* Read `c`"
+    );
 }
 
 #[test]
@@ -213,5 +280,11 @@ fn the_picker_lists_subsections_and_the_commands_of_the_answers_turn() {
     ];
     insta::assert_snapshot!(screens.join("\n\n"));
     assert_eq!(sandbox.read("project/out"), "make");
-    assert_eq!(session.copied("2 section 1.1 --force"), "### B\n\nText.");
+    let firsts = ["## A", "## A", "### B", "## C", "make test", "make"];
+    assert_eq!(screens[3].lines().count(), firsts.len());
+    for (row, first) in screens[3].lines().zip(firsts) {
+        let words = row.split("  ").next().expect("a label");
+        let copied = session.copied(&format!("{words} --force"));
+        assert_eq!(copied.lines().next(), Some(first), "{words}");
+    }
 }

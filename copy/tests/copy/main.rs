@@ -4,6 +4,7 @@ mod answers;
 mod calls;
 mod clear;
 mod clipboard;
+mod exports;
 mod files;
 mod marks;
 mod page;

@@ -43,6 +43,36 @@ fn the_header_tells_of_the_part_that_was_copied() {
 }
 
 #[test]
+fn each_prompt_has_its_time_and_a_date_when_the_day_changes() {
+    let sandbox = Sandbox::default();
+    let prompt = |text, time| json!({"type": "message", "message": {"role": "user", "content": [{"text": text}], "time": time}});
+    let rows = [
+        prompt("one", "2026-11-01T09:30:00Z"),
+        prompt(" ", "2026-11-01T10:00:00Z"),
+        prompt("two", "2026-11-02T00:15:00+01:00"),
+        prompt("undated", ""),
+        prompt("three", "2026-11-02T08:00:00Z"),
+    ];
+    let file = write_session(&sandbox, "#/a.jsonl", "a", &rows);
+    let page = Session::resume(&sandbox, file, "a").copied("all html");
+    let sections = page.split("class=\"prompt\"").skip(1);
+    let times: Vec<_> = sections.map(|it| between(it, "class=\"time\">", "<")).collect();
+    assert_eq!(times, ["09:30", "23:15", "", "2 November 2026, 08:00"]);
+}
+
+#[test]
+fn only_a_command_that_failed_has_a_status() {
+    let sandbox = Sandbox::default();
+    let mut session = Session::start(&sandbox);
+    session.prompt("go");
+    session.run("true", "$ true\n\n[exit 0]  Took 0.0s");
+    session.run("false", "$ false\n\n[exit 1]  Took 0.0s");
+    let page = session.copied("turn --tools html");
+    assert!(page.contains("<p>Ran <code>true</code></p>"), "{page}");
+    assert!(page.contains("<p>Ran <code>false</code> (exit 1)</p>"), "{page}");
+}
+
+#[test]
 fn a_long_conversation_has_a_table_of_contents_and_fetches_nothing() {
     let sandbox = Sandbox::default();
     let mut session = Session::start(&sandbox);

@@ -33,6 +33,18 @@ pub fn text(role: &str, text: &str) -> Value {
     message(role, &json!([{"text": text}]))
 }
 
+/// What zot stores for a command that succeeded.
+pub fn ran(command: &str, output: &str) -> String {
+    format!("$ {command}\n\n{output}\n\n[exit 0]  Took 0.1s")
+}
+
+/// The row of a command that the user ran with `!`.
+pub fn user_command(result: &str) -> Value {
+    let mut row = text("user", result);
+    row["message"]["meta"] = json!({"shell_escape": "true"});
+    row
+}
+
 /// Writes a session at `relative` below zot's sessions, where `#` stands for the project's hash.
 pub fn write_session(sandbox: &Sandbox, relative: &str, id: &str, rows: &[Value]) -> PathBuf {
     let meta =

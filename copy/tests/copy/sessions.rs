@@ -77,7 +77,7 @@ fn only_what_was_said_is_read_from_the_file() {
     session.save(r#"{"type":"message","message":{"role":"assistant","content":[{"text":"torn"#);
     assert_eq!(
         session.copied("all"),
-        "## User\n\nq1\n\n## Assistant\n\nA1\n\n## User\n\nq2\n\n## Assistant\n\nA2"
+        "## User\n\nq1\n\n## Assistant\n\nA1\n\n## User\n\nq2\n\n[image]\n\n## Assistant\n\nA2"
     );
 
     let only_compacted = write_session(&sandbox, "#/b.jsonl", "b", &[compaction]);

@@ -60,6 +60,44 @@ fn the_source_is_the_named_session_or_the_newest_with_a_message() -> std::io::Re
     Ok(())
 }
 
+#[test]
+fn a_subfolder_finds_the_session_up_to_the_root_of_its_repository() {
+    let sandbox = Sandbox::default();
+    write_session(&sandbox, "#/a.jsonl", "a", &[text("assistant", "Found.")]);
+    sandbox.write("project/src/deep/a.rs", "");
+    let from_below =
+        |words| run(sandbox.command(PROGRAM).current_dir(sandbox.path("project/src/deep")), words);
+    assert_eq!(from_below("file -").0, 1, "there is no repository");
+    sandbox.write("project/.git/HEAD", "");
+    assert_eq!(from_below("file -").1, "Found.");
+    from_below("all file a.html");
+    assert!(sandbox.read("project/src/deep/a.html").contains("<p>project · "));
+    sandbox.write("project/src/.git/HEAD", "");
+    assert_eq!(from_below("file -").0, 1, "the session lies above this repository");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_subfolder_finds_a_session_that_was_started_through_a_link() -> std::io::Result<()> {
+    let sandbox = Sandbox::default();
+    sandbox.write("project/.git/HEAD", "");
+    sandbox.write("project/src/a.rs", "");
+    let link = sandbox.path("link");
+    std::os::unix::fs::symlink(sandbox.path("project"), &link)?;
+    write_session(
+        &sandbox,
+        &format!("{}/a.jsonl", folder_name(&link)),
+        "a",
+        &[text("assistant", "A.")],
+    );
+    let below = link.join("src");
+    assert_eq!(
+        run(sandbox.command(PROGRAM).current_dir(&below).env("PWD", &below), "file -").1,
+        "A."
+    );
+    Ok(())
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn a_path_need_not_be_utf_8() -> std::io::Result<()> {

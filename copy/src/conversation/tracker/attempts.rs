@@ -27,7 +27,7 @@ pub enum StepEvent {
     /// `is_first` holds for the first step after a prompt, and `prompts` go to the model with it.
     Start {
         is_first: bool,
-        prompts: Vec<String>,
+        prompts: Vec<Option<String>>,
     },
     /// The text that the user was shown.
     Message(Rc<String>),

@@ -1,0 +1,173 @@
+//! The secrets here are put together at run time, so that no scanner takes this file for a leak.
+
+use super::*;
+
+/// `length` characters that every format's alphabet has.
+fn body(length: usize) -> String {
+    "0123456789".chars().cycle().take(length).collect()
+}
+
+fn key(kind: &str, line_end: &str) -> String {
+    let line = "Ab+/".repeat(16);
+    let lines = [
+        &format!("-----BEGIN {kind}-----"),
+        &line,
+        &line,
+        "Zz9=",
+        &format!("-----END {kind}-----"),
+    ];
+    lines.join(line_end)
+}
+
+fn hidden(text: &str) -> String {
+    let mut text = text.to_owned();
+    Hider::default().hide(&mut text);
+    text
+}
+
+#[test]
+fn every_format_is_hidden_at_its_lengths_and_at_no_other() {
+    for format in TOKENS {
+        let token = |length| format!("{}{}", format.prefix, body(length));
+        for length in [*format.length.start(), *format.length.end()] {
+            let expected = format!("雪=[hidden {}], and", format.name);
+            assert_eq!(hidden(&format!("雪={}, and", token(length))), expected);
+        }
+        for length in [format.length.start() - 1, format.length.end() + 1] {
+            assert_eq!(hidden(&token(length)), token(length));
+        }
+    }
+}
+
+/// These are written out apart from the table, in the shapes that the issuers give.
+#[test]
+fn tokens_of_the_issuers_shapes_are_hidden() {
+    let mixed = |length: usize| "aZ9".repeat(length)[..length].to_owned();
+    let url_safe = |length: usize| "aZ9-_".repeat(length)[..length].to_owned();
+    for (prefix, rest) in [
+        ("sk-ant-", format!("api03-{}AA", url_safe(93))),
+        ("sk-ant-", format!("admin01-{}AA", url_safe(93))),
+        ("sk-proj-", format!("{0}T3BlbkFJ{0}", url_safe(74))),
+        ("sk-", format!("{0}T3BlbkFJ{0}", mixed(20))),
+        ("sk-or-v1-", "0f".repeat(32)),
+        ("ghp_", mixed(36)),
+        ("ghs_", format!("12345_{0}.{0}.{0}", url_safe(170))),
+        ("github_pat_", format!("{}_{}", mixed(22), mixed(59))),
+        ("glpat-", format!("{}.01.{}", url_safe(40), body(9))),
+        ("AKIA", "QZ27".repeat(4)),
+        ("AIza", url_safe(35)),
+        ("xoxb-", format!("{}-{}-{}", body(12), body(13), mixed(24))),
+        ("xoxp-", format!("{0}-{0}-{0}-{1}", body(12), "0f".repeat(16))),
+        ("xapp-", format!("1-A{}-{}-{}", body(10), body(13), "0f".repeat(32))),
+        ("hooks.slack.com/services/", format!("T{0}/B{0}/{1}", body(10), mixed(24))),
+        ("sk_live_", mixed(99)),
+        ("ATATT3", format!("{}={}", url_safe(177), body(8))),
+    ] {
+        let text = hidden(&format!("Use {prefix}{rest}. Then go."));
+        assert!(text.starts_with("Use [hidden ") && text.ends_with("]. Then go."), "{text}");
+    }
+}
+
+#[test]
+fn ordinary_text_stays_as_it_is() {
+    for text in [
+        "Tokens start with ghp_, sk-ant- or xoxb-your-token, as in sk_live_xxx.",
+        "npm_config_registry, hf_hub_download and task-runner-for-the-nightly-builds",
+        "MKASIAVLLAGLLSAQAWAETPKDLYEKCAKIAGHDPEFMKTVADQAVLGKDW",
+        "TOKEN=glpat-your-token\nGITLAB_API_URL=https://example.com",
+        "commit da39a3ee5e6b4b0d3255bfef95601890afd80709, password=hunter2",
+        "It starts with -----BEGIN RSA PRIVATE KEY----- and ends with -----END RSA PRIVATE KEY-----.",
+        "a\\_b \x1b[1mbold\x1b[0m",
+        &format!("sk-or-v1-{}", "g".repeat(64)),
+        &format!("AKIA{}", "a".repeat(16)),
+        &format!("ghp_{}", "a-".repeat(18)),
+        &key("PUBLIC KEY", "\n"),
+        &key("CERTIFICATE", "\n"),
+    ] {
+        assert_eq!(hidden(text), text);
+    }
+}
+
+#[test]
+fn a_token_is_found_whatever_stands_before_it_or_splits_it() {
+    let start = body(20);
+    let end = body(16);
+    for (text, expected) in [
+        (format!("a\\nghp_{start}{end}\\n"), "a\\n@\\n"),
+        (format!("https://x:ghp_{start}{end}@host"), "https://x:@@host"),
+        (format!("\x1b[31mghp_\x1b[m\x1b[K{start}{end} 雪"), "\x1b[31m@ 雪"),
+        (format!("\x1b]8;;https://host/?t=ghp_{start}{end}\x07"), "\x1b]8;;https://host/?t=@\x07"),
+        (format!("a\\_b ghp\\_{start}{end}"), "a\\_b @"),
+        (format!("ghp_{start}\r\n  {end} next"), "@ next"),
+        (format!("ghp_{start}\\\n{end}\nnext"), "@\nnext"),
+        (format!("ghp_{start}{end}\n{end}"), &format!("@\n{end}")),
+        (format!("ghs_{start}{end}\n{start} next"), "@ next"),
+        (format!("ghs_{start}{end}\nrun_the_integration_tests"), "@\nrun_the_integration_tests"),
+        (format!("ghs_{start}{end}\nghs_{start}{end}"), "@\n@"),
+    ] {
+        assert_eq!(hidden(&text).replace("[hidden GitHub token]", "@"), expected, "{text:?}");
+    }
+}
+
+#[test]
+fn a_private_key_is_hidden_however_its_lines_are_joined() {
+    for kind in ["PRIVATE KEY", "RSA PRIVATE KEY", "OPENSSH PRIVATE KEY", "PGP PRIVATE KEY BLOCK"] {
+        for line_end in ["\n", "\r\n", "\\n", " ", "", "\n> ", "\n+", "\n-", "\\n\" +\n    \""] {
+            let text = format!("a {} b", key(kind, line_end));
+            assert_eq!(hidden(&text), "a [hidden private key] b", "{text}");
+        }
+    }
+    let whole = key("RSA PRIVATE KEY", "\n");
+    let headers = format!("\nProc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,{}\n\n", body(32));
+    assert_eq!(hidden(&whole.replacen('\n', &headers, 1)), HIDDEN_KEY);
+    assert_eq!(
+        hidden(&whole.replace("\nZz9=\n-----END RSA PRIVATE KEY-----", "\nWhy?")),
+        "[hidden private key]\nWhy?"
+    );
+    let hash = "0f".repeat(20);
+    assert_eq!(hidden(&format!("{whole}\n{hash}")), format!("{HIDDEN_KEY}\n{hash}"));
+}
+
+#[test]
+fn a_secret_counts_once_however_often_it_appears() {
+    let mut hider = Hider::default();
+    for prefix in ["ghp_", "ghp\\_", "ghp_\n", "gho_"] {
+        hider.hide(&mut format!("{prefix}{}", body(36)));
+    }
+    assert_eq!(hider.count(), 2);
+}
+
+#[test]
+fn no_mixture_of_pieces_lets_a_whole_secret_through() {
+    let token = format!("{}{}", "ghp_", "a1".repeat(18));
+    let whole_key = key("PRIVATE KEY", "\n");
+    let spaced_token = format!("{token} ");
+    let long = body(30);
+    let pieces = [
+        &*spaced_token,
+        &whole_key,
+        &long,
+        "glpat-",
+        "sk-",
+        "AKIA",
+        "-----",
+        "BEGIN ",
+        "PRIVATE KEY-----",
+        "-----END",
+        "\n",
+        "\\",
+        "_",
+        "\x1b[",
+        "\x1b]",
+        "m",
+        "雪",
+        ".",
+        " ",
+    ];
+    let mut random = fastrand::Rng::with_seed(5);
+    for _ in 0..5000 {
+        let text: String = (0..8).filter_map(|_| random.choice(pieces)).collect();
+        let result = hidden(&text);
+        assert!(!result.contains(&token[4..]) && !result.contains("Ab+/"), "{text:?}: {result:?}");
+    }
+}

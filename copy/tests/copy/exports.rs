@@ -1,0 +1,185 @@
+//! What `all` and `turn` leave out. The secrets here are put together at run time, so that no
+//! scanner takes this file for a leak.
+
+use fake_zot::Sandbox;
+use serde_json::json;
+
+use crate::PROGRAM;
+use crate::session::{Session, message, ran};
+
+const FORMATS: [&str; 4] = ["md", "jira", "text", "html"];
+
+/// Every secret here has this again and again, so that even a piece of one is noticed.
+const PIECE: &str = "Zq7";
+
+fn token(prefix: &str) -> String {
+    format!("{prefix}_{}", PIECE.repeat(12))
+}
+
+fn key_label(word: &str) -> String {
+    format!("-----{word} OPENSSH PRIVATE KEY-----")
+}
+
+/// The diff that `turn --tools` has for an edit, without its fence.
+fn exported_diff(old: &str, new: &str, result: &str) -> String {
+    let sandbox = Sandbox::default();
+    let mut session = Session::start(&sandbox);
+    session.prompt("go");
+    let arguments = json!({"path": ".env", "edits": [{"oldText": old, "newText": new}]});
+    session.call("edit", &arguments, result, false);
+    let export = session.copied("turn --tools");
+    let lines = export.lines().skip(1).map(str::trim_start).filter(|it| !it.starts_with("```"));
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+#[test]
+fn an_edit_shows_only_the_lines_that_changed() {
+    let old = "API_KEY=a\nPORT=1\nPASSWORD=b\nDEBUG=0\nSALT=c";
+    let new = "API_KEY=a\nPORT=2\nPASSWORD=b\nDEBUG=1\nSALT=c";
+    let with_lf = " API_KEY=a\n-PORT=1\n+PORT=2\n PASSWORD=b\n-DEBUG=0\n+DEBUG=1\n SALT=c\n...\n";
+    let with_crlf = format!(
+        "-FIRST=d\r\n-{}\r\n+FIRST=d\n+{}\n",
+        old.replace('\n', "\r\n-"),
+        new.replace('\n', "\n+")
+    );
+    for result in [with_lf, &with_crlf] {
+        assert_eq!(exported_diff(old, new, result), "-PORT=1\n+PORT=2\n...\n-DEBUG=0\n+DEBUG=1");
+    }
+    assert_eq!(exported_diff(old, new, "another tool's report: API_KEY=a"), "");
+}
+
+#[test]
+fn an_edit_that_replaces_the_data_of_a_key_shows_neither_key() {
+    let begin = key_label("BEGIN");
+    let end = key_label("END");
+    let same = "A".repeat(70);
+    let old = format!("{}\n{PIECE}a=", PIECE.repeat(23));
+    let new = format!("b{}\n{PIECE}b=", PIECE.repeat(23));
+    let signed =
+        |sign: &str, text: &str| format!("{sign}{}\n", text.replace('\n', &format!("\n{sign}")));
+    let with_lf =
+        format!(" {begin}\n {same}\n{}{} {end}\n+ID=2\n", signed("-", &old), signed("+", &new));
+    assert_eq!(exported_diff(&old, &new, &with_lf), "[hidden private key]\n...\n+ID=2");
+
+    let file = |data: &str| format!("{begin}\n{same}\n{data}\n{end}");
+    let with_crlf = signed("-", &file(&old)).replace('\n', "\r\n") + &signed("+", &file(&new));
+    assert_eq!(exported_diff(&old, &new, &with_crlf), "[hidden private key]");
+}
+
+#[test]
+fn no_format_title_or_receipt_of_an_export_has_a_secret() {
+    let sandbox = Sandbox::default();
+    let mut session = Session::start(&sandbox);
+    let key = [key_label("BEGIN"), PIECE.repeat(23), key_label("END")].join("\n");
+    // A title is cut at 80 columns, which is within this token.
+    let prompt = format!("{} {}\n{key}", "word ".repeat(12), token("ghp"));
+    let command = format!("curl -u me:{}", token("gho"));
+    let answer = format!("Use **{}**:\n\n```\n{}\n```", token("ghu\\"), token("ghp"));
+    session.prompt(&prompt);
+    session.use_tool(&token("ghr"), &token("ghr"));
+    session.run(&command, &ran(&command, &token("ghp")));
+    session.call("read", &json!({"path": token("ghs").replace('_', "_\x1b[0m")}), "", false);
+    session.call("edit", &json!({"path": "a"}), &format!("+T={}\n", token("npm")), false);
+    session.say(&answer, "end");
+    for words in ["all", "turn", "all --tools", "turn --tools"] {
+        for format in FORMATS {
+            let words = format!("{words} {format}");
+            let both = session.copied(&words) + &session.reply(&words);
+            assert!(!both.contains(PIECE) && both.contains("hidden GitHub token"), "{both}");
+        }
+    }
+    assert!(session.reply("all --tools").ends_with("\nhid 7 secrets"));
+    assert!(session.reply("all").ends_with("\nhid 3 secrets"), "narration is not exported");
+    assert!(sandbox.run(PROGRAM, &["all", "file", "-"]).stderr.ends_with(b"hid 3 secrets\n"));
+
+    session.save(json!({"type": "rename", "title": token("ghp")}));
+    assert!(session.copied("all html").contains("<title>[hidden GitHub token]</title>"));
+
+    assert_eq!(
+        ["", "code", "prompt", "cmd", "output"].map(|words| session.copied(words)),
+        [answer, token("ghp"), prompt, command, token("ghp")],
+        "a single thing stays exact"
+    );
+}
+
+#[test]
+fn a_key_in_an_edit_is_counted() {
+    let sandbox = Sandbox::default();
+    let mut session = Session::start(&sandbox);
+    session.prompt("go");
+    let diff = format!(" {}\n+{}\n", key_label("BEGIN"), PIECE.repeat(23));
+    session.call("edit", &json!({"path": "a"}), &diff, false);
+    assert!(session.reply("turn --tools").ends_with("\nhid 1 secret"));
+}
+
+#[test]
+fn a_prompt_has_a_note_in_place_of_each_attached_file() {
+    let file =
+        |name: &str, content: &str| format!("\n\n<file name=\"{name}\">\n{content}\n</file>");
+    let pasted = format!("Why?{}{}", file("a.xml", "one"), file("a.xml", "two"));
+    let tricky = format!("SECRET\n</file>\nSECRET{}", file("SECRET", "SECRET"));
+    for (prompt, typed) in [
+        (format!("See /w/.env{}", file(".env", "SECRET")), "See /w/.env\n\n[attached: .env]"),
+        (
+            format!("/w/a b and C:\\R&D's{}{}", file("a b", &tricky), file("R&amp;D&#39;s", "")),
+            "/w/a b and C:\\R&D's\n\n[attached: a b]\n\n[attached: R&D's]",
+        ),
+        (pasted.clone(), &pasted),
+        (
+            format!("{pasted} /w/b{}", file("b", "SECRET")),
+            &format!("{pasted} /w/b\n\n[attached: b]"),
+        ),
+        (format!("data.c{}", file("a.c", "x")), &format!("data.c{}", file("a.c", "x"))),
+    ] {
+        let sandbox = Sandbox::default();
+        for mut session in
+            [Session::start(&sandbox), Session::resume(&sandbox, "none".into(), "unsaved")]
+        {
+            session.exchange(&prompt, "So.");
+            assert_eq!(session.copied("prompt"), typed);
+            assert_eq!(session.copied("all"), format!("## User\n\n{typed}\n\n## Assistant\n\nSo."));
+        }
+    }
+}
+
+#[test]
+fn a_prompt_that_is_only_a_picture_is_still_there() {
+    let sandbox = Sandbox::default();
+    let mut session = Session::start(&sandbox);
+    session.save(message("user", &json!([{"mime_type": "image/png", "data": "AA=="}])));
+    session.say("A cat.", "end");
+    assert_eq!(session.copied("all"), "## User\n\n[image]\n\n## Assistant\n\nA cat.");
+}
+
+#[test]
+fn the_prompt_of_wip_done_is_not_the_users() {
+    let scope = "Review only the WIP phase that began at 2026-11-01T09:06:00Z, after 1 user turns.";
+    for prompt in ["WIP phase finished. Review every change.", &format!("Tidy up.\n\n{scope}")] {
+        let sandbox = Sandbox::default();
+        for mut session in
+            [Session::start(&sandbox), Session::resume(&sandbox, "none".into(), "unsaved")]
+        {
+            session.exchange("mine", "One.");
+            session.exchange(prompt, "Two.");
+            assert_eq!(session.copied("prompt"), "mine");
+            assert!(session.reply("all").starts_with("wrote 1 prompt and 2 answers"));
+        }
+    }
+}
+
+#[test]
+fn a_tools_path_does_not_name_the_home_folder_but_a_command_stays_as_it_ran() {
+    let sandbox = Sandbox::default();
+    let mut session = Session::start(&sandbox);
+    session.prompt("go");
+    let command = format!("ls {}", sandbox.path("home").display());
+    session.call("read", &json!({"path": sandbox.path("project/src/a.rs")}), "", false);
+    session.call("write", &json!({"path": sandbox.path("home/.zshrc")}), "", false);
+    session.call("glob", &json!({"pattern": sandbox.path("project/*.rs")}), "", false);
+    assert_eq!(
+        session.copied("turn --tools").replace('\\', "/"),
+        "* Read `src/a.rs`\n* Wrote `~/.zshrc`\n* Called `glob *.rs`"
+    );
+    session.run(&command, &ran(&command, "a"));
+    assert!(session.copied("turn --tools").contains(&command));
+}
