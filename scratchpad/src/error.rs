@@ -38,6 +38,11 @@ pub enum Error {
     CannotShare(String),
     #[error("nothing was changed: {0}")]
     NoHistory(String),
+    #[error("nothing was changed: git cannot be run to tell whether {} came with the repository", .0.display())]
+    Unchecked(PathBuf),
+    /// Holds the whole message, from when the notes file was opened.
+    #[error("{0}")]
+    Unreadable(String),
     #[error(transparent)]
     File(#[from] FileError),
 }

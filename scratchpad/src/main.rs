@@ -8,6 +8,7 @@ mod for_model;
 mod notes;
 mod run;
 mod search;
+mod settings;
 mod store;
 mod ui;
 

@@ -5,8 +5,10 @@ mod entry;
 mod notebook;
 pub mod restore;
 mod row;
+mod selection;
 
-pub use self::change::{Change, Changed, Selection, Step, StepKind, parse_number};
+pub use self::change::{Change, Changed, Outcome, Renumbered, Step, StepKind};
 pub use self::entry::{Entry, Group, Name, Scope};
-pub use self::notebook::{Bytes, Notebook};
-pub use self::row::{Author, MAX_NUMBER, MAX_TEXT_BYTES, Note, NoteText, Number, Row};
+pub use self::notebook::Notebook;
+pub use self::row::{Author, Identity, MAX_NUMBER, MAX_TEXT_BYTES, Note, NoteText, Number, Row};
+pub use self::selection::{Selection, parse_number};

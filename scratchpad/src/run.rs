@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::error::Error;
 use crate::notes::{Change, Changed, Entry, Name, Scope};
-use crate::store::{Actor, Notice, Project, Store};
+use crate::store::{Actor, Audience, IfUnused, Notice, Project};
 
 /// Who asks, for which notes, and what they have yet to be told.
 pub struct Caller {
@@ -16,13 +16,12 @@ pub struct Caller {
     /// zot's state folder.
     pub state_dir: PathBuf,
     pub prompt: PromptSupport,
-    /// Whether the user is sure to see the notices. They are told of a loss only once.
-    pub tells_user: bool,
-    /// A request that fails has them too: "no such note" is often explained by a loss.
+    pub audience: Audience,
+    /// A request that fails has notices too: "no such note" is often explained by a loss.
     pub notices: Vec<Notice>,
 }
 
-/// What this zot has shown of how pinned notes reach the model.
+/// Whether this zot lets extensions add to the system prompt, as far as it has shown.
 #[derive(Clone, Copy, PartialEq)]
 pub enum PromptSupport {
     Unknown,
@@ -33,30 +32,59 @@ pub enum PromptSupport {
 
 impl Caller {
     pub fn new(actor: Actor, scope: Scope, folder: Option<PathBuf>, state_dir: PathBuf) -> Self {
-        let prompt = PromptSupport::Asks;
-        Self { actor, scope, folder, state_dir, prompt, tells_user: true, notices: Vec::new() }
+        Self {
+            actor,
+            scope,
+            folder,
+            state_dir,
+            prompt: PromptSupport::Asks,
+            audience: Audience::User,
+            notices: Vec::new(),
+        }
     }
 
-    /// Holds the store for the length of `work`. Unless it `creates`, nothing is made where no note
-    /// was ever kept.
-    pub fn run<T>(
+    /// The same caller, without notices, for the notes of `scope`.
+    pub fn in_scope(&self, scope: Scope) -> Self {
+        Self {
+            scope,
+            folder: self.folder.clone(),
+            state_dir: self.state_dir.clone(),
+            notices: Vec::new(),
+            ..*self
+        }
+    }
+
+    /// As [`Self::in_scope`], for a request whose notices the user may never see.
+    pub fn unseen(&self, scope: Scope) -> Self {
+        Self { audience: Audience::Other, ..self.in_scope(scope) }
+    }
+
+    /// Holds the notes, and their lock, for the length of `work`.
+    pub fn open<T>(
         &mut self,
-        creates: bool,
-        work: impl FnOnce(&Project, &mut Store) -> Result<T, Error>,
+        if_unused: IfUnused,
+        work: impl FnOnce(&mut Project) -> Result<T, Error>,
     ) -> Result<T, Error> {
         let folder = self.folder.as_deref().unwrap_or(Path::new(""));
-        let project = match self.scope {
-            Scope::Global => Project::global(&self.state_dir),
-            Scope::Project => Project::around(folder, &self.state_dir)?,
+        let mut project = match self.scope {
+            Scope::Global => Project::global(&self.state_dir, if_unused)?,
+            Scope::Project => Project::around(folder, &self.state_dir, if_unused)?,
         };
-        let mut store = project.open(creates)?;
-        let result = work(&project, &mut store);
-        self.notices.extend(store.into_notices(self.tells_user));
+        let result = work(&mut project);
+        self.notices.extend(project.close(self.audience));
         result
     }
 
+    /// As [`Self::open`], for `work` that adds no note.
+    pub fn run<T>(
+        &mut self,
+        work: impl FnOnce(&mut Project) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        self.open(IfUnused::LeaveAlone, work)
+    }
+
     pub fn entries(&mut self) -> Result<Vec<Entry>, Error> {
-        self.run(false, Project::entries)
+        self.run(Project::entries)
     }
 
     pub fn entry(&mut self, name: Name) -> Result<Entry, Error> {
@@ -68,44 +96,40 @@ impl Caller {
 
     pub fn apply(&mut self, change: &Change) -> Result<Changed, Error> {
         let actor = self.actor;
-        self.run(false, |_, store| store.apply(change, actor))
+        self.run(|project| project.apply(change, actor))
     }
 
-    pub fn undo(&mut self) -> Result<Changed, Error> {
-        let actor = self.actor;
-        let (mut changed, maker) = self.run(false, |project, store| project.undo(store, actor))?;
-        changed.summary += match maker {
-            _ if maker == actor => "",
-            Actor::Shell => " (a change made in the shell)",
-            Actor::Window(_) => " (a change made in another window or an earlier zot)",
-        };
-        Ok(changed)
-    }
-
-    /// The same caller, for a request whose notices the user may never see.
-    pub fn unseen(&self, scope: Scope) -> Self {
-        let (folder, state_dir) = (self.folder.clone(), self.state_dir.clone());
-        Self { tells_user: false, ..Self::new(self.actor, scope, folder, state_dir) }
-    }
-
-    /// The team's notes, the global ones, and the project's: the later, the nearer to the user.
-    /// Trouble with the global notes must not cost the model the others.
-    pub fn entries_for_model(&mut self) -> Result<Vec<Entry>, Error> {
+    /// The team's notes, then the global ones, then the project's. Lists begin at the end, and the
+    /// ranker prefers the later of two equal matches, so this order puts the project's first.
+    pub fn entries_with_global(&mut self) -> Result<Vec<Entry>, Error> {
+        if self.scope == Scope::Global {
+            return self.entries();
+        }
         let mut entries = if self.folder.is_some() { self.entries()? } else { Vec::new() };
+        // Trouble with the global notes must not hide the others.
+        match self.unseen(Scope::Global).entries() {
+            Ok(global) => {
+                let after_team = entries.partition_point(|entry| entry.number().is_none());
+                entries.splice(after_team..after_team, global);
+            }
+            Err(error) => self.notices.push(Notice::left_out(GLOBAL_NOTES, &error)),
+        }
+        Ok(entries)
+    }
+
+    /// Rewrites the notices for the model. A file that came with the repository can have any name,
+    /// such as an instruction, so no notice may quote one.
+    pub fn hide_foreign_names(&mut self) {
+        self.notices.retain(|notice| !matches!(notice, Notice::StillShared(_)));
         for notice in &mut self.notices {
-            // A cause can name a file that came with the repository, and that name can say anything.
-            if let Notice::LeftOut(_, cause) = notice {
+            if let Notice::LeftOut { what, cause } = notice
+                && *what != GLOBAL_NOTES
+            {
                 *cause = "/notes tells the user why".into();
             }
         }
         self.notices.dedup();
-        match self.unseen(Scope::Global).entries() {
-            Ok(global) => {
-                let team = entries.partition_point(|entry| entry.number().is_none());
-                entries.splice(team..team, global);
-            }
-            Err(error) => self.notices.push(Notice::LeftOut("the global notes", error.to_string())),
-        }
-        Ok(entries)
     }
 }
+
+const GLOBAL_NOTES: &str = "the global notes";

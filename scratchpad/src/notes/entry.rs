@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::fmt;
 use std::rc::Rc;
 
-use super::change::parse_number;
 use super::row::{Author, Number, Row};
+use super::selection::parse_number;
 
 /// Whose notes a request is for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -15,10 +15,20 @@ pub enum Scope {
     Global,
 }
 
+impl Scope {
+    /// What stands before the number of such a note.
+    pub fn prefix(self) -> &'static str {
+        match self {
+            Self::Project => "",
+            Self::Global => "global ",
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Name {
     Number(Number),
-    /// A team note goes by the name of its file.
+    /// A team note goes by the name of its file, such as `auth/tokens`.
     Team(Rc<str>),
 }
 
@@ -73,6 +83,12 @@ impl Entry {
         }
     }
 
+    /// `#7`, `global #7`, or a team note's name. The global notes count from 1 as the project's do,
+    /// so a bare number would invite a change to the wrong note.
+    pub fn label(&self) -> String {
+        format!("{}{}", self.scope.prefix(), self.name)
+    }
+
     /// What marks the note in every list, for the user and for the model.
     pub fn marks(&self) -> &'static str {
         match (self.group(), self.row.by) {
@@ -89,7 +105,10 @@ impl Entry {
     /// The text as it follows the marks in a list: in quotes, if it could pass for a further mark.
     pub fn listed_text(&self) -> Cow<'_, str> {
         let text = self.row.text.as_str();
-        let start = text.trim_start_matches(|c: char| c != '[' && !c.is_alphanumeric());
+        let is_filler = |c: char| c != '[' && !c.is_alphanumeric();
+        // The empty box of a task, as in `- [ ] ask Priya`, looks like no mark.
+        let start = text.trim_start_matches(is_filler);
+        let start = start.strip_prefix("[ ]").unwrap_or(start).trim_start_matches(is_filler);
         if start.starts_with('[') { format!("\"{text}\"").into() } else { text.into() }
     }
 }

@@ -3,13 +3,9 @@
 use std::collections::{HashMap, HashSet};
 
 use extension_kit::disk::without_bom;
-use hipstr::LocalHipByt;
 
-use super::row::{Note, Number, Substr};
+use super::row::{Identity, Note, Number};
 use crate::error::Error;
-
-/// A file's content, which its notes share.
-pub type Bytes = LocalHipByt<'static>;
 
 #[derive(Clone, Default)]
 pub struct Notebook {
@@ -26,7 +22,7 @@ pub struct Stray {
     /// Where an editor shows it.
     pub line_number: usize,
     pub bytes: Vec<u8>,
-    /// The number of the note above it, or 0.
+    /// The number of the note above it, or 0 at the top. A rewrite keeps the line in that place.
     after: Number,
 }
 
@@ -38,28 +34,26 @@ impl Notebook {
 
     /// Numbers up to `retired` may have belonged to removed notes, so a row that another program
     /// has appended without a number gets a higher one.
-    pub fn parse(bytes: impl Into<Bytes>, retired: Number) -> Self {
-        let bytes = &bytes.into();
-        let mut notes = Vec::with_capacity(memchr::memchr_iter(b'\n', bytes).count() + 1);
+    pub fn parse(bytes: &[u8], retired: Number) -> Self {
+        let mut notes = Vec::new();
         let mut strays = Vec::new();
+        let mut notes_above_stray = Vec::new();
         let mut start = 0;
         for (index, end) in memchr::memchr_iter(b'\n', bytes).chain([bytes.len()]).enumerate() {
             // Any line may start with a BOM, where files were joined.
             let line = without_bom(&bytes[start..end]);
             start = end + 1;
-            let text = Substr::from_utf8(bytes.slice_ref(line.trim_ascii())).ok();
-            if let Some(note) = text.and_then(Note::parse) {
+            if let Some(note) = str::from_utf8(line.trim_ascii()).ok().and_then(Note::parse) {
                 notes.push(note);
             } else if !line.trim_ascii().is_empty() {
-                strays.push((index + 1, line.to_vec(), notes.len()));
+                strays.push(Stray { line_number: index + 1, bytes: line.to_vec(), after: 0 });
+                notes_above_stray.push(notes.len());
             }
         }
         assign_numbers(&mut notes, retired);
-        let strays = strays.into_iter().map(|(line_number, bytes, notes_above)| {
-            let after = notes[..notes_above].last().map_or(0, |note| note.number);
-            Stray { line_number, bytes, after }
-        });
-        let strays = strays.collect();
+        for (stray, notes_above) in strays.iter_mut().zip(notes_above_stray) {
+            stray.after = notes[..notes_above].last().map_or(0, |note| note.number);
+        }
         notes.retain(|note| note.number != REPEAT);
         Self { strays, ..Self::of(notes) }
     }
@@ -84,19 +78,37 @@ impl Notebook {
         self.notes.is_empty() && self.strays.is_empty()
     }
 
+    pub fn note(&self, number: Number) -> Result<&Note, Error> {
+        self.notes.iter().find(|note| note.number == number).ok_or(Error::NoSuchNote(number))
+    }
+
     pub fn note_mut(&mut self, number: Number) -> Result<&mut Note, Error> {
         self.notes.iter_mut().find(|note| note.number == number).ok_or(Error::NoSuchNote(number))
     }
 
-    pub fn identities(&self) -> HashSet<(Option<&str>, &str)> {
+    pub fn identities(&self) -> HashSet<Identity<'_>> {
         self.notes.iter().map(|note| note.row().identity()).collect()
     }
 
-    /// Drops the notes that `other` has too.
+    /// Drops the notes and the stray lines that `other` has too.
     pub fn subtract(&mut self, other: &Self) {
         if !self.notes.is_empty() {
             let known = other.identities();
             self.notes.retain(|note| !known.contains(&note.row().identity()));
+        }
+        self.drop_strays_of(other);
+    }
+
+    pub fn drop_strays_of(&mut self, other: &Self) {
+        self.strays.retain(|stray| other.strays.iter().all(|known| known.bytes != stray.bytes));
+    }
+
+    /// Gives each note whose number is `taken` or lower a new one, which is higher than all.
+    pub fn number_above(&mut self, taken: Number) {
+        self.last_number = self.notes.iter().map(|note| note.number).fold(taken, Number::max);
+        for note in self.notes.iter_mut().filter(|note| note.number <= taken) {
+            self.last_number += 1;
+            note.number = self.last_number;
         }
     }
 
@@ -117,13 +129,17 @@ fn assign_numbers(notes: &mut [Note], retired: Number) {
     if all_have_one && notes.is_sorted_by(|a, b| a.number < b.number) {
         return;
     }
+    // For each written number, the index of the first note that has it.
     let mut owners = HashMap::new();
     for (index, note) in notes.iter().enumerate() {
         if let Some(number) = note.written_number {
             owners.entry(number).or_insert(index);
         }
     }
-    let (mut highest, mut floor) = (0, 0);
+    let mut highest = 0;
+    // Rows above the first numbered one are the original's, and count by their position. Only those
+    // below it were appended after scratchpad had given out numbers, and must skip the retired ones.
+    let mut floor = 0;
     for index in 0..notes.len() {
         match notes[index].written_number.map(|number| owners[&number]) {
             Some(owner) if owner == index => floor = retired,

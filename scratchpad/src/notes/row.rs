@@ -4,7 +4,6 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::LazyLock;
 
-use hipstr::LocalHipStr;
 use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
@@ -16,8 +15,6 @@ use serde_json::value::RawValue;
 use crate::error::Error;
 
 pub type Number = u64;
-/// A piece of a file's text, which shares the memory of the whole.
-pub type Substr = LocalHipStr<'static>;
 
 /// Leaves room to count on from any number that a file holds, in JavaScript too.
 pub const MAX_NUMBER: Number = (1 << 53) - 1;
@@ -49,21 +46,27 @@ pub enum Author {
     Model,
 }
 
-/// What a note says. Its strings share the memory of its line, unless the line has a JSON escape.
+/// What a note says.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Row {
-    /// Any text that the line holds there. Show [`Self::time`] instead.
-    pub at: Option<Substr>,
-    pub text: Substr,
+    /// When the note was made, as its line spells it. That can be any text, so show [`Self::time`].
+    pub at: Option<String>,
+    pub text: String,
     pub pinned: bool,
     pub done: bool,
     pub by: Author,
 }
 
+/// Rows with the same time and text are one note, whatever their numbers and marks.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Identity<'a> {
+    at: Option<&'a str>,
+    text: &'a str,
+}
+
 impl Row {
-    /// Rows with the same time and text are one note, whatever its number and marks.
-    pub fn identity(&self) -> (Option<&str>, &str) {
-        (self.at.as_deref(), &self.text)
+    pub fn identity(&self) -> Identity<'_> {
+        Identity { at: self.at.as_deref(), text: &self.text }
     }
 
     pub fn time(&self) -> Option<Timestamp> {
@@ -81,36 +84,39 @@ impl Row {
     }
 }
 
-/// A row with its number and its line, which also holds the fields that we do not know.
+/// A row with its number. It also keeps its line, so that fields which we do not know survive a rewrite.
 #[derive(Clone, Debug)]
 pub struct Note {
     pub number: Number,
     /// The number in the line, which may be missing or belong to an earlier note.
     pub written_number: Option<Number>,
     row: Row,
-    line: Substr,
+    line: String,
 }
 
 impl Note {
     pub fn new(number: Number, text: &NoteText, by: Author) -> Self {
         let at = format!("{:.3}", Timestamp::now());
-        let line = format!(r#"{{"at":"{at}","text":"","number":{number}}}"#).into();
-        let row = Row { at: Some(at.into()), ..Row::default() };
+        let line = format!(r#"{{"at":"{at}","text":"","number":{number}}}"#);
+        let row = Row { at: Some(at), ..Row::default() };
         let mut note = Self { number, written_number: Some(number), row, line };
         note.set_text(text.as_str(), by);
         note
     }
 
     /// `None` if the line is not a note. An optional field of another type counts as absent, and
-    /// the last of two equal keys wins, as in JavaScript. Without a number in the line, it has 0.
-    pub fn parse(line: Substr) -> Option<Self> {
+    /// the last of two equal keys wins, as in JavaScript. A note whose line has no number gets 0,
+    /// until its `Notebook` gives it one.
+    pub fn parse(line: &str) -> Option<Self> {
         let has_escape = memchr::memchr(b'\\', line.as_bytes()).is_some();
         let string = |json: &str| match json.strip_prefix('"')?.strip_suffix('"')? {
-            plain if !has_escape => Some(line.slice_ref(plain)),
-            _ => serde_json::from_str::<String>(json).ok().map(Substr::from),
+            plain if !has_escape => Some(plain.to_owned()),
+            _ => serde_json::from_str::<String>(json).ok(),
         };
-        let (mut row, mut text, mut number) = (Row::default(), None, None);
-        for_each_field(&line, |key, json| match key {
+        let mut row = Row::default();
+        let mut text = None;
+        let mut number = None;
+        for_each_field(line, |key, json| match key {
             "text" => text = string(json),
             "at" => row.at = string(json),
             // Other tools may have made `"5"` or `5.0` of it.
@@ -123,7 +129,7 @@ impl Note {
         .ok()?;
         row.text = text?;
         let written_number = number.filter(|number| (1..=MAX_NUMBER).contains(number));
-        Some(Self { number: written_number.unwrap_or(0), written_number, row, line })
+        Some(Self { number: written_number.unwrap_or(0), written_number, row, line: line.into() })
     }
 
     pub fn row(&self) -> &Row {
@@ -137,7 +143,8 @@ impl Note {
     pub fn set_text(&mut self, text: &str, by: Author) {
         self.line = with_field(&self.line, "text", Some(text.into()));
         self.line = with_field(&self.line, "by", (by == Author::Model).then(|| "model".into()));
-        (self.row.text, self.row.by) = (text.into(), by);
+        self.row.text = text.into();
+        self.row.by = by;
     }
 
     pub fn set_pinned(&mut self, pinned: bool) {
@@ -162,7 +169,7 @@ impl Note {
 }
 
 /// A note's line with `key` set, or removed for `None`. All other values keep their exact bytes.
-fn with_field(line: &str, key: &str, mut value: Option<Value>) -> Substr {
+fn with_field(line: &str, key: &str, mut value: Option<Value>) -> String {
     let mut object = Vec::with_capacity(line.len() + 32);
     let mut push = |name: &str, json: &str| {
         object.push(if object.is_empty() { b'{' } else { b',' });
@@ -182,7 +189,7 @@ fn with_field(line: &str, key: &str, mut value: Option<Value>) -> Substr {
         push(key, &value.to_string());
     }
     object.push(b'}');
-    String::from_utf8(object).expect("every part is a string").into()
+    String::from_utf8(object).expect("every part is a string")
 }
 
 /// Calls `visit` with each key of a JSON object and the JSON text of its value.
@@ -219,10 +226,10 @@ mod tests {
     #[test]
     fn only_a_string_text_makes_a_note() {
         for line in [r#"{"te"#, r#"{"text":5}"#, "{}", r#"["text"]"#, r#"{"text":"a"} x"#] {
-            assert!(Note::parse(line.into()).is_none(), "{line}");
+            assert!(Note::parse(line).is_none(), "{line}");
         }
         let odd = r#" {"text":"old","at":7,"number":-1,"pinned":"no","by":[],"text":"a\nb"} "#;
-        let row = Note::parse(odd.into()).map(Note::into_row);
+        let row = Note::parse(odd).map(Note::into_row);
         assert_eq!(row, Some(Row { text: "a\nb".into(), ..Row::default() }));
     }
 
@@ -230,7 +237,7 @@ mod tests {
     fn a_number_survives_other_tools_spelling() {
         for spelling in ["50", "50.0", "\"50\""] {
             let line = format!(r#"{{"at":"","text":"a","number":{spelling}}}"#);
-            assert_eq!(Note::parse(line.into()).map(|note| note.number), Some(50));
+            assert_eq!(Note::parse(&line).map(|note| note.number), Some(50));
         }
     }
 

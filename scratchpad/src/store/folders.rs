@@ -1,19 +1,22 @@
-//! The folders and files that are scratchpad's own.
+//! Plumbing for files and folders, with errors that name the path.
 
 use std::fs::{self, DirEntry, File};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use extension_kit::disk::{self, Access, Draft, FileError, Lock, Replaced, is_absent};
 
-/// Readies a private folder that git ignores, and keeps other processes out of it.
+pub const DOT_ZOT: &str = ".zot";
+pub const FILE_NAME: &str = "scratchpad-notes.jsonl";
+
+/// Locks one of scratchpad's own folders. It is created if need be, private and ignored by git.
 pub fn lock(folder: &Path) -> Result<Lock, FileError> {
     let lock_file = folder.join("lock");
     remove_link(folder)?;
     create_private(folder)?;
     remove_link(&lock_file)?;
     let lock = Lock::acquire(&lock_file).map_err(|cause| FileError::new("write", folder, cause))?;
-    // Drafts are what killed writers left behind.
+    // We hold the lock, so any draft here was left by a writer that was killed.
     for entry in list(folder)? {
         if entry.file_type().is_ok_and(|kind| kind.is_symlink()) {
             remove_link(&entry.path())?;
@@ -37,7 +40,7 @@ fn remove_link(path: &Path) -> Result<(), FileError> {
     remove_file(path).or_else(|error| fs::remove_dir(path).map_err(|_| error))
 }
 
-/// Creates the folders above too.
+/// Creates the folder and those above it, so that they survive a power cut.
 pub fn create(path: &Path) -> Result<(), FileError> {
     let missing: Vec<_> = path.ancestors().take_while(|folder| !folder.is_dir()).collect();
     let Some(&first) = missing.last() else { return Ok(()) };
@@ -50,7 +53,8 @@ pub fn create(path: &Path) -> Result<(), FileError> {
     created.map_err(|cause| FileError::new("create the folder", first, cause))
 }
 
-/// Lets nobody into the folder who may not write to it.
+/// Creates the folder, and closes it to other users. A group that may write to it keeps its access,
+/// since several users then share the project.
 pub fn create_private(path: &Path) -> Result<(), FileError> {
     create(path)?;
     #[cfg(unix)]
@@ -59,14 +63,15 @@ pub fn create_private(path: &Path) -> Result<(), FileError> {
         let mode = metadata.permissions().mode();
         let outsiders = if mode & 0o020 == 0 { 0o077 } else { 0o007 };
         if mode & outsiders != 0 {
-            // Only its owner may, and some file systems have no modes.
+            // Only the folder's owner may change its mode, and some file systems have none.
+            // Neither is a reason to refuse a note.
             let _ = fs::set_permissions(path, fs::Permissions::from_mode(mode & !outsiders));
         }
     }
     Ok(())
 }
 
-/// True also for a path that cannot be examined: to pass over it would hide its notes.
+/// False only if the path is surely absent. To pass over one that cannot be examined would hide its notes.
 pub fn may_exist(path: &Path) -> bool {
     !fs::symlink_metadata(path).is_err_and(|cause| is_absent(&cause))
 }
@@ -79,7 +84,7 @@ pub fn list(folder: &Path) -> Result<Vec<DirEntry>, FileError> {
     }
 }
 
-/// For rows that may be nowhere else.
+/// Replaces a file, and fails unless it is synced. This is for rows that may be nowhere else.
 pub fn write_synced(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
     match disk::replace(path, bytes, Access::Usual) {
         Ok(Replaced::Synced) => Ok(()),
@@ -113,4 +118,19 @@ pub fn relative(path: &Path, base: &Path) -> String {
         }
         _ => path.to_string_lossy().into(),
     }
+}
+
+/// Whether `path` or its folder is a link.
+pub fn is_behind_link(path: &Path) -> bool {
+    path.is_symlink() || path.parent().is_some_and(Path::is_symlink)
+}
+
+/// `path` with all links resolved, even if its end does not exist yet.
+pub fn real_path(path: &Path) -> PathBuf {
+    let path = disk::follow_links(path);
+    let real = path.ancestors().find_map(|above| {
+        let below = path.strip_prefix(above).ok()?;
+        Some(dunce::canonicalize(above).ok()?.components().chain(below.components()).collect())
+    });
+    real.unwrap_or(path)
 }

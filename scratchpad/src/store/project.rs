@@ -1,282 +1,347 @@
-//! The notes that belong to a folder: which file holds the user's, and the team's beside them.
+//! The notes that belong to the current folder, opened for one request: the user's own, and the
+//! team's beside them.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use extension_kit::disk::{FileError, Repository};
 
-use super::git::{self, Tracked};
-use super::history::History;
-use super::location::{self, DOT_ZOT, Location, notes_in};
-use super::own::Store;
-use super::steps::Actor;
-use super::team::{self, Team};
-use super::{Notice, folders, upgrade};
+use super::folders::{self, FILE_NAME};
+use super::import::work_trees::{self, Source};
+use super::location::{self, Location, notes_in};
+use super::notice::{Audience, Notice};
+use super::opening::{self, IfUnused};
+use super::own::{Actor, Store};
+use super::team::{self, TeamFolder, TeamNote, TeamNotes};
 use crate::error::Error;
-use crate::notes::{Change, Changed, Entry, Name, Note, Scope, Selection, StepKind};
+use crate::notes::{
+    Author, Change, Changed, Entry, Name, NoteText, Notebook, Number, Outcome, Scope,
+};
 
 pub struct Project {
-    pub(super) kind: Kind,
-    /// The current folder.
+    scope: Scope,
+    /// The current folder, from which messages name files. It is empty for the global notes.
     start: PathBuf,
     /// scratchpad's folder within zot's state folder.
     pub(super) home: PathBuf,
+    pub(super) repository: Option<Repository>,
+    pub(super) own: Store,
+    pub(super) team_folder: Option<TeamFolder>,
+    /// The notes files from here up to the root that are not the user's, and so count as the team's.
+    foreign_files: Vec<PathBuf>,
+    pub(super) notices: Vec<Notice>,
+    /// Why the notes of a worktree could not join the user's.
+    pub(super) join_failure: Option<Error>,
 }
 
-pub(super) enum Kind {
-    Global,
-    /// A folder outside any repository.
-    Folder,
-    Repository(Repository),
-    /// The root of a work tree whose git folder is gone.
-    CutOff(PathBuf),
+/// The notes that all work trees of a repository share.
+pub(super) struct MainNotes {
+    pub store: Store,
+    /// Which notes have just joined them from a worktree.
+    pub notices: Vec<Notice>,
+    /// Why the notes of a worktree could not join them.
+    pub join_failure: Option<Error>,
 }
 
 impl Project {
-    pub fn global(state_dir: &Path) -> Self {
-        let home = location::real_path(&state_dir.join("scratchpad"));
-        Self { kind: Kind::Global, start: PathBuf::new(), home }
+    /// The user's notes for every project.
+    pub fn global(state_dir: &Path, if_unused: IfUnused) -> Result<Self, Error> {
+        let home = folders::real_path(&state_dir.join("scratchpad"));
+        if if_unused == IfUnused::Create {
+            folders::create_private(&home)?;
+        }
+        let file = folders::real_path(&home.join("global-notes.jsonl"));
+        let own = opening::open(Location::within(file, None), &home, if_unused);
+        Ok(Self { scope: Scope::Global, ..Self::new(own, PathBuf::new(), home) })
     }
 
-    pub fn around(folder: &Path, state_dir: &Path) -> Result<Self, Error> {
+    pub fn around(folder: &Path, state_dir: &Path, if_unused: IfUnused) -> Result<Self, Error> {
         let start = dunce::canonicalize(folder)
             .map_err(|cause| FileError::new("open the project", folder, cause))?;
-        let kind = match Repository::around(&start) {
-            Some(repository) => Kind::Repository(repository),
-            None => Repository::cut_off_work_tree(&start).map_or(Kind::Folder, Kind::CutOff),
-        };
-        Ok(Self { kind, start, home: state_dir.join("scratchpad") })
-    }
-
-    /// The user's own notes. Unless it `creates`, nothing is made where no note was ever kept.
-    pub fn open(&self, creates: bool) -> Result<Store, Error> {
-        match &self.kind {
-            Kind::Global => {
-                if creates {
-                    folders::create_private(&self.home)?;
-                }
-                let file = location::real_path(&self.home.join("global-notes.jsonl"));
-                Ok(self.open_at(Location::within(file, None), creates))
-            }
-            Kind::Folder => Ok(self.open_at(Location::of_folder(&self.start, None)?, creates)),
-            Kind::Repository(repository) => self.open_in(repository, creates),
-            Kind::CutOff(work_tree) => self.open_cut_off(work_tree, creates),
+        let home = state_dir.join("scratchpad");
+        if let Some(repository) = Repository::around(&start) {
+            Self::in_repository(repository, home, if_unused)
+        } else if let Some(work_tree) = Repository::cut_off_work_tree(&start) {
+            Self::in_cut_off_work_tree(work_tree, start, home, if_unused)
+        } else {
+            Self::in_plain_folder(start, home, if_unused)
         }
     }
 
-    pub(super) fn open_at(&self, location: Location, creates: bool) -> Store {
-        Store::open(location, &self.home, &self.start, creates)
+    fn new(own: Store, start: PathBuf, home: PathBuf) -> Self {
+        Self {
+            scope: Scope::Project,
+            start,
+            home,
+            repository: None,
+            own,
+            team_folder: None,
+            foreign_files: Vec::new(),
+            notices: Vec::new(),
+            join_failure: None,
+        }
     }
 
-    /// The nearest notes up to the root of the work tree, or else those that all work trees share.
-    fn open_in(&self, repository: &Repository, creates: bool) -> Result<Store, Error> {
-        let mut team_files = Vec::new();
+    fn in_plain_folder(start: PathBuf, home: PathBuf, if_unused: IfUnused) -> Result<Self, Error> {
+        let own = opening::open(Location::of_folder(&start, None)?, &home, if_unused);
+        Ok(Self { team_folder: Some(TeamFolder::of(&start)), ..Self::new(own, start, home) })
+    }
+
+    /// The user's notes are the nearest ones on the way up to the root, or else the main ones.
+    fn in_repository(
+        repository: Repository,
+        home: PathBuf,
+        if_unused: IfUnused,
+    ) -> Result<Self, Error> {
+        let mut foreign_files = Vec::new();
+        let mut unchecked_file = None;
+        let mut nearest = None;
         for folder in repository.folders().take_while(|folder| *folder != repository.main) {
-            let mut store = self.open_at(Location::of_folder(folder, Some(repository))?, false);
-            if store.has_moved() {
-                team_files.push(store.location.file.clone());
+            if work_trees::joins_main(&repository, folder) {
+                // A file that is still there once the main notes are open is not the user's.
+                foreign_files.push(notes_in(folder));
+                continue;
             }
-            // A tracked file is in every work tree, and must not give each its own notes.
+            let location = Location::of_folder(folder, Some(&repository))?;
+            let store = opening::open(location, &home, IfUnused::LeaveAlone);
+            foreign_files.extend(foreign_file_of(&store));
+            unchecked_file = unchecked_file.or(store.unchecked_file().map(Path::to_owned));
             if store.is_in_use() {
-                store.team_files = team_files;
-                return Ok(store);
+                nearest = Some(store);
+                break;
             }
         }
-        let mut store = self.open_main(repository, creates)?;
-        if store.has_moved() && repository.main == repository.work_tree {
-            team_files.push(store.location.file.clone());
-        }
-        store.team_files = team_files;
-        Ok(store)
-    }
-
-    /// The notes that all work trees share. Those that wait in a repaired worktree join them.
-    pub(super) fn open_main(&self, repository: &Repository, creates: bool) -> Result<Store, Error> {
-        let waiting = cut_off_notes(repository);
-        let mut store = self.open_at(main_location(repository)?, creates || !waiting.is_empty());
-        for history in waiting {
-            if let Err(error) = join(&mut store, &history) {
-                store.notices.push(Notice::LeftOut("a worktree's notes", error.to_string()));
-            }
-        }
-        Ok(store)
-    }
-
-    /// New notes wait in a folder of their own, unless format 2 has kept the user's in a file here.
-    fn open_cut_off(&self, work_tree: &Path, creates: bool) -> Result<Store, Error> {
-        let name = location::cut_off_name(work_tree);
-        let folders = self.start.ancestors().take_while(|it| it.starts_with(work_tree));
-        let mut files: Vec<_> = folders.map(notes_in).collect();
-        let written = files.iter().map(|file| Location::within(file.clone(), None)).find(|it| {
-            (it.history.has(&name) || !upgrade::backups_at(&self.home, &it.file).is_empty())
-                && git::has_rule_beside(&it.file)
-                && !location::is_behind_link(&it.file)
-        });
-        let mut store;
-        if let Some(location) = written {
-            store = self.open_at(location, creates);
-            // Opening has taken the backup away. If this mark fails, the file is read as the team's.
-            let _ = store.history().write(&name, b"");
+        let mut notices = Vec::new();
+        let mut join_failure = None;
+        let mut own = if let Some(store) = nearest {
+            store
         } else {
-            let folder = work_tree.join(DOT_ZOT).join(name);
-            if location::is_behind_link(&folder) {
-                return Err(Error::ForeignLink { link: folder, reason: location::UNCHECKED });
+            // No note will be added while a file on the way is unchecked.
+            let if_unused = if unchecked_file.is_some() { IfUnused::LeaveAlone } else { if_unused };
+            let main = open_main(&repository, &home, if_unused)?;
+            // From a linked worktree, the main checkout's file belongs to another branch.
+            if repository.main == repository.work_tree {
+                foreign_files.extend(foreign_file_of(&main.store));
             }
-            store = self.open_at(Location::inside(History { folder }), creates);
-            // After a copy of the work tree, the user's earlier notes are among these.
-            files.extend(location::cut_off_histories(work_tree).map(|it| it.notes_file()));
-            store.team_files = files;
+            notices = main.notices;
+            join_failure = main.join_failure;
+            main.store
+        };
+        if let Some(file) = unchecked_file {
+            own.refuse_changes(file);
         }
-        store.notices.push(Notice::CutOff(work_tree.into()));
-        Ok(store)
+        Ok(Self {
+            team_folder: Some(TeamFolder::of(&repository.work_tree)),
+            foreign_files,
+            notices,
+            join_failure,
+            repository: Some(repository.clone()),
+            ..Self::new(own, repository.start, home)
+        })
     }
 
-    fn team(&self) -> Option<Team> {
-        match &self.kind {
-            Kind::Global => None,
-            Kind::Folder => Some(Team::of(&self.start)),
-            Kind::Repository(Repository { work_tree, .. }) | Kind::CutOff(work_tree) => {
-                Some(Team::of(work_tree))
-            }
-        }
+    fn in_cut_off_work_tree(
+        work_tree: PathBuf,
+        start: PathBuf,
+        home: PathBuf,
+        if_unused: IfUnused,
+    ) -> Result<Self, Error> {
+        let shelter = work_trees::shelter(&work_tree, &start, &home)?;
+        let own = opening::open(shelter.location, &home, if_unused);
+        Ok(Self {
+            team_folder: Some(TeamFolder::of(&work_tree)),
+            foreign_files: shelter.foreign_files,
+            notices: vec![Notice::CutOff(work_tree)],
+            ..Self::new(own, start, home)
+        })
     }
 
-    /// The team's notes, and then the user's own from the oldest.
-    pub fn entries(&self, store: &mut Store) -> Result<Vec<Entry>, Error> {
-        let notebook = store.read()?;
-        store.report_strays(&notebook);
-        let mut entries = Vec::new();
-        for file in &store.team_files {
-            let rows = team::read_tracked(file, &notebook).unwrap_or_else(|error| {
-                store.notices.push(Notice::LeftOut("team notes", error.to_string()));
-                Vec::new()
+    pub fn scope(&self) -> Scope {
+        self.scope
+    }
+
+    pub fn own_notes(&self) -> Result<&Notebook, Error> {
+        self.own.notebook()
+    }
+
+    /// The team's notes, and then the user's own from the oldest. A team note is left out while one
+    /// of the user's has its text, so that a note which they have shared is listed once.
+    pub fn entries(&mut self) -> Result<Vec<Entry>, Error> {
+        self.report_oddities()?;
+        let team = self.team_notes();
+        for failure in &team.failures {
+            self.notices.push(Notice::left_out("team notes", failure));
+        }
+        let own_notes = &self.own.notebook()?.notes;
+        let mut entries = Vec::with_capacity(team.notes.len() + own_notes.len());
+        if !team.notes.is_empty() {
+            let own_texts: HashSet<_> =
+                own_notes.iter().map(|note| team::plain(&note.row().text)).collect();
+            for TeamNote { name, row, file } in team.notes {
+                if !own_texts.contains(&team::plain(&row.text)) {
+                    let file = self.name_of(&file).into();
+                    entries.push(Entry {
+                        name: Name::Team(name.into()),
+                        scope: self.scope,
+                        row,
+                        file,
+                    });
+                }
+            }
+        }
+        let file = Rc::<str>::from(self.name_of(self.own.file()));
+        entries.extend(own_notes.iter().map(|note| Entry {
+            name: Name::Number(note.number),
+            scope: self.scope,
+            row: note.row().clone(),
+            file: file.clone(),
+        }));
+        Ok(entries)
+    }
+
+    pub fn add(&mut self, text: &NoteText, by: Author) -> Result<Number, Error> {
+        let number = self.own.add(text, by)?;
+        if number == 1 {
+            self.report_folder();
+        }
+        Ok(number)
+    }
+
+    pub fn apply(&mut self, change: &Change, actor: Actor) -> Result<Changed, Error> {
+        let changed = self.own.apply(change, actor)?;
+        self.report_strays()?;
+        if changed.is_undoable {
+            match changed.outcome {
+                Outcome::Edited | Outcome::Removed => self.report_team_copies(&changed),
+                Outcome::Cleared { .. } => {
+                    self.report_folder();
+                    self.report_team_copies(&changed);
+                }
+                _ => {}
+            }
+        }
+        Ok(changed)
+    }
+
+    /// Releases the locks, and gives what the request has to report.
+    pub fn close(mut self, audience: Audience) -> Vec<Notice> {
+        let history = self.own.history();
+        let untold_losses = history.untold_losses();
+        if untold_losses > 0 {
+            self.notices.retain(|notice| !matches!(notice, Notice::Lost(_)));
+            self.notices.insert(0, Notice::Lost(untold_losses));
+        }
+        let untold_move = history.untold_move();
+        if let Some(cause) = untold_move {
+            self.notices
+                .push(Notice::Moved { file: self.name_of(&self.own.location().file), cause });
+        }
+        if let Some(failure) = &self.join_failure {
+            self.notices.push(Notice::left_out("a worktree's notes", failure));
+        }
+        self.notices.extend(self.own.copy_failure().map(|it| Notice::NoSafetyCopy(it.into())));
+        self.notices.extend(self.own.sync_failure().map(|it| Notice::NotSynced(it.into())));
+        let had_news = untold_losses > 0 || untold_move.is_some();
+        if had_news && audience == Audience::User && self.own.is_locked() {
+            history.mark_losses_told();
+            history.mark_move_told();
+        }
+        self.notices
+    }
+
+    /// How messages name `file`.
+    pub(super) fn name_of(&self, file: &Path) -> String {
+        folders::relative(file, &self.start)
+    }
+
+    fn team_notes(&self) -> TeamNotes {
+        let mut team = TeamNotes::default();
+        team.read_foreign_files(&self.foreign_files);
+        if let Some(folder) = &self.team_folder {
+            team.read_folder(folder);
+        }
+        team
+    }
+
+    /// Reports what someone who looks at the list could not otherwise explain.
+    fn report_oddities(&mut self) -> Result<(), Error> {
+        if let Some(file) = self.own.unchecked_file() {
+            self.notices.push(Notice::Unchecked(self.name_of(file)));
+        }
+        self.report_strays()?;
+        for note in &self.own.notebook()?.notes {
+            if let Some(written) = note.written_number.filter(|&written| written != note.number) {
+                self.notices.push(Notice::Renumbered { from: written, to: note.number });
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn report_strays(&mut self) -> Result<(), Error> {
+        let strays = &self.own.notebook()?.strays;
+        if let Some(first) = strays.first() {
+            let file = self.name_of(self.own.file());
+            let line = first.line_number;
+            self.notices.push(match strays.len() {
+                1 => Notice::Stray { file, line },
+                count => Notice::Strays { file, line, count },
             });
-            for row in rows {
-                let name = format!("shared-{}", entries.len() + 1);
-                entries.push(team::entry(name, row, file, &self.start));
+        }
+        Ok(())
+    }
+
+    /// Names the folder of the notes, if that is not the current one.
+    fn report_folder(&mut self) {
+        let file = &self.own.location().file;
+        let owner = location::owner_of(file);
+        if owner != self.start && file.ends_with(FILE_NAME) {
+            self.notices.push(Notice::Elsewhere(owner.into()));
+        }
+    }
+
+    /// Names the team's files that still hold a text which the user has just removed or replaced.
+    fn report_team_copies(&mut self, changed: &Changed) {
+        let old_texts: HashSet<_> =
+            changed.notes.iter().map(|note| team::plain(&note.row().text)).collect();
+        let mut files = Vec::new();
+        for note in self.team_notes().notes.iter().rev() {
+            if old_texts.contains(&team::plain(&note.row.text)) {
+                files.push(self.name_of(&note.file));
             }
         }
-        if let Some(team) = self.team() {
-            entries.extend(team.read(&self.start, &mut store.notices));
+        // A foreign notes file can hold several of the texts.
+        files.dedup();
+        if !files.is_empty() {
+            self.notices.push(Notice::StillShared(files));
         }
-        let mut numbers =
-            notebook.notes.iter().filter_map(|it| Some((it.written_number?, it.number)));
-        if let Some((from, to)) = numbers.find(|(written, number)| written != number) {
-            store.notices.push(Notice::Renumbered { from, to });
-        }
-        let scope = if matches!(self.kind, Kind::Global) { Scope::Global } else { Scope::Project };
-        let file = Rc::<str>::from(folders::relative(&store.file, &self.start));
-        let entry = |note: Note| {
-            let name = Name::Number(note.number);
-            Entry { name, scope, row: note.into_row(), file: file.clone() }
-        };
-        // Collecting reuses the notes' memory, which a large file's first read would otherwise wait for.
-        let mut all: Vec<_> = notebook.notes.into_iter().map(entry).collect();
-        all.splice(..0, entries);
-        Ok(all)
-    }
-
-    /// Moves notes to the team's folder. Gives a pathspec that names their files to git.
-    pub fn share(
-        &self,
-        store: &mut Store,
-        selection: Option<Selection>,
-        actor: Actor,
-    ) -> Result<(Changed, String), Error> {
-        let refuse = |reason: &str| Err(Error::CannotShare(reason.into()));
-        let work_tree = match &self.kind {
-            Kind::Global => return refuse("global notes belong to no repository"),
-            Kind::Repository(repository) => &repository.work_tree,
-            _ => return refuse("this folder is not in a git repository"),
-        };
-        store.begin()?;
-        store.require_history()?;
-        let mut notes = store.read()?;
-        if let Some(selection) = selection {
-            let numbers = selection.numbers_in(&notes)?;
-            notes.notes.retain(|note| numbers.contains(&note.number));
-            // A range can span a done note, which the list does not show.
-            if let Some(done) = notes.notes.iter().find(|note| note.row().done) {
-                return Err(Error::DoneNote(done.number));
-            }
-        } else {
-            notes.notes.retain(|note| !note.row().done);
-        }
-        if notes.notes.is_empty() {
-            return refuse("you have no open notes here");
-        }
-        let team = Team::of(work_tree);
-        let texts: Vec<_> = notes.notes.iter().map(|note| note.row().text.as_str()).collect();
-        let paths = team.write(&texts)?;
-        let selection = notes.notes.iter().map(|note| Selection::one(note.number)).collect();
-        let changed = store.apply(&Change::Share(selection), actor)?;
-        // `:/` stands for the root of the work tree.
-        let root = if self.start == *work_tree { "" } else { ":/" };
-        let pathspec = match &paths[..] {
-            [path] => format!("{root}{}", folders::relative(path, work_tree)),
-            _ => format!("\"{root}{}/*.md\"", folders::relative(&team.folder, work_tree)),
-        };
-        Ok((changed, pathspec))
-    }
-
-    /// Gives who had made the change. Taking back a `share` removes the files that it wrote.
-    pub fn undo(&self, store: &mut Store, actor: Actor) -> Result<(Changed, Actor), Error> {
-        let (mut changed, maker, step) = store.undo_step(actor)?;
-        if let Some(team) = self.team().filter(|_| step.kind == StepKind::Share) {
-            let mut has_withdrawn_all = true;
-            for note in &step.rows.notes {
-                has_withdrawn_all &= team.withdraw(&note.row().text)?;
-            }
-            changed.summary += if has_withdrawn_all {
-                " and removed the team's copy; git keeps what was committed"
-            } else {
-                "; the team's copy has changed or is not here, and was left alone"
-            };
-        }
-        Ok((changed, maker))
     }
 }
 
-/// A bare repository's folder is in no work tree.
-pub(super) fn main_location(repository: &Repository) -> Result<Location, Error> {
-    if repository.main == repository.work_tree {
-        return Location::of_folder(&repository.main, Some(repository));
-    }
-    Location::of_folder(&repository.main, Repository::around(&repository.main).as_ref())
+/// The folder's notes file, unless it holds the user's own notes.
+fn foreign_file_of(store: &Store) -> Option<PathBuf> {
+    let is_foreign = store.has_moved() || store.unchecked_file().is_some();
+    is_foreign.then(|| store.location().file.clone())
 }
 
-/// The roots of the current work tree and the linked ones.
-pub(super) fn work_trees(repository: &Repository) -> impl Iterator<Item = PathBuf> {
-    let others = repository.linked_work_trees().filter(|root| *root != repository.work_tree);
-    others.chain([repository.work_tree.clone()])
-}
-
-/// `None` if `work_tree` does not belong to `repository`, as when that is a copy of another.
-pub(super) fn part_of(repository: &Repository, work_tree: &Path) -> Option<Repository> {
-    Repository::around(work_tree).filter(|found| found.common_dir == repository.common_dir)
-}
-
-/// The notes that were taken while a work tree was cut off, in those that git has repaired since.
-fn cut_off_notes(repository: &Repository) -> Vec<History> {
-    let mut waiting = Vec::new();
-    for work_tree in work_trees(repository) {
-        for history in location::cut_off_histories(&work_tree) {
-            let repaired = part_of(repository, &work_tree);
-            if repaired.and_then(|it| git::tracked(&it, &history.folder)) == Some(Tracked::Nothing)
-            {
-                waiting.push(history);
-            }
+/// Opens the main notes, and has those join them that lie in a worktree.
+pub(super) fn open_main(
+    repository: &Repository,
+    home: &Path,
+    if_unused: IfUnused,
+) -> Result<MainNotes, Error> {
+    let sources = work_trees::sources(repository);
+    let if_unused = if sources.is_empty() { if_unused } else { IfUnused::Create };
+    let store = opening::open(Location::of_main(repository)?, home, if_unused);
+    let mut main = MainNotes { store, notices: Vec::new(), join_failure: None };
+    for Source { location, work_tree } in sources {
+        let other = opening::open(location, home, IfUnused::LeaveAlone);
+        match work_trees::join(&mut main.store, other) {
+            Ok(0) => {}
+            Ok(notes) => main.notices.push(Notice::Joined { notes, work_tree }),
+            Err(failure) => main.join_failure = Some(failure),
         }
     }
-    waiting
-}
-
-fn join(store: &mut Store, history: &History) -> Result<(), Error> {
-    let _lock = folders::lock(&history.folder)?;
-    let notes = history.all_notes()?;
-    let count = notes.notes.len();
-    if store.bring_in(notes)?.is_some() {
-        store.notices.push(Notice::Joined(count));
-    }
-    Ok(history.erase()?)
+    Ok(main)
 }

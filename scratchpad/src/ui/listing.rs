@@ -3,31 +3,31 @@
 use extension_kit::screen::{self, Size};
 use jiff::Timestamp;
 
-use crate::notes::{Entry, Group, Name};
+use crate::notes::{Entry, Group};
 use crate::search;
 
 const MAX_NEAREST: usize = 5;
 
-/// How a list says when a note was made.
+/// Where a list is shown.
 #[derive(Clone, Copy)]
-pub enum Times {
-    /// `3d`, which leaves a screen's room to the text.
-    Ages,
-    /// `2026-04-19 15:00`
-    Dates,
+pub enum Style {
+    /// Notes have a short age, as in `global #7 3d · text`, which leaves the room to their text.
+    Zot,
+    /// Notes have a date, as in `#7 2026-04-19 15:00 text`. A list never mixes scopes here.
+    Shell,
 }
 
 /// Lays out notes in columns.
 pub struct Layout {
-    times: Times,
+    style: Style,
     number_width: usize,
     width: usize,
 }
 
 impl Layout {
-    pub fn new<'a>(entries: impl Iterator<Item = &'a Entry>, times: Times, width: usize) -> Self {
+    pub fn new<'a>(entries: impl Iterator<Item = &'a Entry>, style: Style, width: usize) -> Self {
         let highest = entries.filter_map(Entry::number).max().unwrap_or(0);
-        Self { times, number_width: highest.to_string().len(), width }
+        Self { style, number_width: highest.to_string().len(), width }
     }
 
     /// As much of the note as one line holds.
@@ -55,25 +55,27 @@ impl Layout {
 
     /// What stands before the text in a list.
     fn lead(&self, entry: &Entry) -> String {
-        let (marks, width) = (entry.marks(), self.number_width);
-        let time = match self.times {
-            Times::Dates => format!("{:16}", date(entry)),
-            Times::Ages => format!("{:>3}", entry.row.time().map(age).unwrap_or_default()),
-        };
-        match &entry.name {
-            Name::Team(name) => format!("{marks}{name}: "),
-            Name::Number(number) => format!("#{number:<width$} {time} {marks}"),
+        let marks = entry.marks();
+        let Some(number) = entry.number() else { return format!("{marks}{}: ", entry.name) };
+        let number = format!("#{number:<width$}", width = self.number_width);
+        match self.style {
+            Style::Shell => format!("{number} {:16} {marks}", date(entry)),
+            Style::Zot => {
+                // The dot keeps an age such as `now` from reading as the first word of the text.
+                let age = entry.row.time().map(age).unwrap_or_default();
+                format!("{}{number} {age:>3} · {marks}", entry.scope.prefix())
+            }
         }
     }
 }
 
 fn date(entry: &Entry) -> String {
     let Some(time) = entry.row.local_time() else { return String::new() };
-    let (year, month, day) = (time.year(), time.month(), time.day());
-    format!("{year}-{month:02}-{day:02} {:02}:{:02}", time.hour(), time.minute())
+    let day = format!("{}-{:02}-{:02}", time.year(), time.month(), time.day());
+    format!("{day} {:02}:{:02}", time.hour(), time.minute())
 }
 
-/// At most three columns.
+/// How long ago `time` was, in at most three columns.
 fn age(time: Timestamp) -> String {
     const HOUR: i64 = 60;
     const DAY: i64 = 24 * HOUR;
@@ -92,8 +94,7 @@ fn age(time: Timestamp) -> String {
 
 /// The line above a note that is shown by itself: `#12 2026-04-19 15:00 [pinned]`.
 pub fn header(entry: &Entry) -> String {
-    let name =
-        if entry.number().is_some() { entry.name.to_string() } else { entry.file.to_string() };
+    let name = if entry.number().is_some() { entry.label() } else { entry.file.to_string() };
     let parts = [&name, &date(entry), entry.marks().trim_end()];
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
 }
@@ -108,20 +109,20 @@ pub fn nothing_found(entries: &[Entry], words: &str) -> String {
     }
 }
 
-/// As many of the notes that hold `words` as fit into a message: whole, or else a line for each of
-/// the first. `browse` is the command that shows the rest.
+/// The notes that hold `words`, as a message that fits into `room`. They are whole if all fit so.
+/// Otherwise each gets one line, and the last line names `browse`, the command that shows the rest.
 pub fn message(entries: &[Entry], words: &str, browse: &str, room: Size) -> String {
     let found = search::holding(entries, words);
     if found.is_empty() {
         let mut nearest = search::best(entries, words);
         nearest.truncate(MAX_NEAREST.min(room.height - 1));
-        let layout = Layout::new(nearest.iter().copied(), Times::Ages, room.width);
+        let layout = Layout::new(nearest.iter().copied(), Style::Zot, room.width);
         let mut lines =
             vec![nothing_found(entries, words) + if nearest.is_empty() { "" } else { " nearest:" }];
         lines.extend(nearest.iter().map(|entry| layout.line(entry)));
         return lines.join("\n");
     }
-    let layout = Layout::new(found.iter().copied(), Times::Ages, room.width);
+    let layout = Layout::new(found.iter().copied(), Style::Zot, room.width);
     let whole: Vec<_> =
         found.iter().flat_map(|entry| layout.lines(entry)).take(room.height + 1).collect();
     if whole.len() <= room.height {
@@ -129,10 +130,11 @@ pub fn message(entries: &[Entry], words: &str, browse: &str, room: Size) -> Stri
     }
     let (shown, rest) = found.split_at(found.len().min(room.height - 1));
     let mut lines: Vec<_> = shown.iter().map(|entry| layout.line(entry)).collect();
-    let left_out = match (rest.len(), rest.iter().filter(|it| it.group() == Group::Team).count()) {
-        (0, _) => "long notes are cut".into(),
-        (more, 0) => format!("{more} more"),
-        (more, team) => format!("{more} more, {team} of them [team]"),
+    let team = rest.iter().filter(|entry| entry.group() == Group::Team).count();
+    let left_out = match rest.len() {
+        0 => "long notes are cut".into(),
+        more if team == 0 => format!("{more} more"),
+        more => format!("{more} more, {team} of them [team]"),
     };
     let browse = format!("{browse} {words}");
     lines.push(screen::fit(&format!("{left_out}; {} shows all", browse.trim_end()), room.width));

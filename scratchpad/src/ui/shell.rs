@@ -9,7 +9,7 @@ use clap::{CommandFactory, Parser};
 use extension_kit::{Failure, cli, disk, screen};
 use serde_json::{Value, json};
 
-use super::listing::{self, Layout, Times};
+use super::listing::{self, Layout, Style};
 use super::verb::{Answer, Verb};
 use crate::error::Error;
 use crate::notes::{Author, Change, Entry, Group, MAX_TEXT_BYTES, Name, NoteText, Number, Scope};
@@ -36,13 +36,15 @@ pub fn main() -> ExitCode {
     cli::finish("zot-scratchpad", carry_out(arguments))
 }
 
-/// A `--global` among the words of a text may be meant as the flag, unless `--` has ended the flags.
+/// The question to ask if `--global` stands among the words of a text, where it may be meant as the
+/// flag. After a `--` it is plainly text.
 fn ambiguous_flag(verb: &Verb) -> Option<String> {
     let (command, text) = match verb {
         Verb::Add { text } => ("add".into(), text),
         Verb::Edit { number, text } => (format!("edit {number}"), text),
         _ => return None,
     };
+    // clap drops the `--` that ends the flags, so the command line then has one more than the text.
     let dashes = std::env::args_os().filter(|word| word == "--").count();
     let has_ended_flags = dashes > text.iter().filter(|word| *word == "--").count();
     let others: Vec<_> =
@@ -69,10 +71,10 @@ fn carry_out(Arguments { global, mut verb }: Arguments) -> Result<(), Failure> {
         Verb::List { json: true } | Verb::Find { json: true, .. } | Verb::Done { json: true, .. }
     );
     let must_find = matches!(verb, Verb::Find { .. });
-    let (scope, folder) = if global {
-        (Scope::Global, cli::current_folder().ok())
-    } else {
-        (Scope::Project, Some(cli::current_folder()?))
+    let scope = if global { Scope::Global } else { Scope::Project };
+    let folder = match scope {
+        Scope::Global => cli::current_folder().ok(),
+        Scope::Project => Some(cli::current_folder()?),
     };
     let state_dir = std::path::absolute(disk::state_dir())?;
     let mut caller = Caller::new(Actor::Shell, scope, folder, state_dir);
@@ -82,18 +84,21 @@ fn carry_out(Arguments { global, mut verb }: Arguments) -> Result<(), Failure> {
     };
     log_notices(&mut caller);
     let text = match answer? {
-        Answer::List(entries, words) => match search::holding(&entries, &words) {
-            found if as_json || !found.is_empty() => return print_list(found, as_json),
+        Answer::List { entries, words } => match search::holding(&entries, &words) {
+            found if as_json => {
+                return Ok(cli::print_json_array(oldest_first(found).into_iter().map(listed))?);
+            }
+            found if !found.is_empty() => return print_list(&oldest_first(found)),
             _ if must_find => return Err(listing::nothing_found(&entries, &words).into()),
             _ => listing::nothing_found(&entries, &words),
         },
-        Answer::Note(entry) => entry.row.text.to_string(),
-        Answer::Path(text) | Answer::Receipt(text) => text,
+        Answer::Note(entry) => entry.row.text,
+        Answer::Fact(text) | Answer::Receipt(text) => text,
     };
     Ok(cli::print_text(&(text + "\n"))?)
 }
 
-/// They go to standard error, so that they never mix with what a script reads.
+/// Notices go to standard error, so that they never mix with what a script reads.
 fn log_notices(caller: &mut Caller) {
     caller.take_notices().into_iter().for_each(cli::log);
 }
@@ -102,28 +107,29 @@ fn edit(caller: &mut Caller, number: Number) -> Result<Answer, Failure> {
     let old = caller.entry(Name::Number(number))?.row.text;
     log_notices(caller);
     let changed = editor::edit(&old, |new| {
-        let change = Change::Edit(number, NoteText::new(new)?, Author::User);
-        caller.run(false, |_, store| {
-            if store.read()?.note_mut(number)?.row().text != old {
+        let change = Change::Edit { number, text: NoteText::new(new)?, by: Author::User };
+        caller.run(|project| {
+            if project.own_notes()?.note(number)?.row().text != old {
                 return Err(Error::ChangedElsewhere(number));
             }
-            store.apply(&change, Actor::Shell)
+            project.apply(&change, Actor::Shell)
         })
     })?;
-    Ok(Answer::Receipt(caller.receipt(changed)))
+    Ok(Answer::Receipt(caller.receipt(&changed)))
 }
 
 /// The user's own notes come oldest first, since a terminal shows the end of a long list.
-fn print_list(mut entries: Vec<&Entry>, as_json: bool) -> Result<(), Failure> {
+fn oldest_first(mut entries: Vec<&Entry>) -> Vec<&Entry> {
     for group in entries.chunk_by_mut(|a, b| a.group() == b.group()) {
         if group[0].group() != Group::Team {
             group.reverse();
         }
     }
-    if as_json {
-        return Ok(cli::print_json_array(entries.into_iter().map(listed))?);
-    }
-    let layout = Layout::new(entries.iter().copied(), Times::Dates, usize::MAX);
+    entries
+}
+
+fn print_list(entries: &[&Entry]) -> Result<(), Failure> {
+    let layout = Layout::new(entries.iter().copied(), Style::Shell, usize::MAX);
     let mut lines = entries.iter().flat_map(|entry| layout.lines(entry));
     Ok(cli::print(|output| lines.try_for_each(|line| writeln!(output, "{line}")))?)
 }

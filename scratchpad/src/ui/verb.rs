@@ -1,12 +1,13 @@
 //! The verbs that `/notes` and the shell share, and what each of them does.
 
-use clap::{Args, Subcommand};
+use clap::{Args, Subcommand, ValueEnum};
 use extension_kit::screen::{self, count};
 
 use crate::error::Error;
-use crate::notes::{Author, Change, Entry, NoteText, Number, Scope, Selection, parse_number};
+use crate::notes::{Author, Change, Changed, Entry, NoteText, Number, Selection, parse_number};
 use crate::run::Caller;
-use crate::store::{Actor, Notice, Project};
+use crate::settings::Settings;
+use crate::store::{self, Actor, IfUnused, Notice, recovery, sharing};
 
 /// How much of a new note its reply repeats.
 const MAX_ECHO_WIDTH: usize = 44;
@@ -65,7 +66,7 @@ pub enum Verb {
     Recover,
     /// Erase all removed and replaced text for good
     Purge,
-    /// Move notes, such as 3 5-7 or all, to .zot/notes/, where you can commit them for the team
+    /// Copy notes, such as 3 5-7 or all, to .zot/notes/, where you can commit them for the team
     #[command(arg_required_else_help = true)]
     Share {
         #[arg(required = true)]
@@ -73,6 +74,8 @@ pub enum Verb {
     },
     /// Print the path of the notes file
     Where,
+    /// Choose whether the system prompt gets notes besides the pinned ones, in every project
+    Index { switch: Option<Switch> },
 }
 
 #[derive(Args)]
@@ -81,11 +84,21 @@ pub struct Numbers {
     numbers: Vec<Selection>,
 }
 
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Switch {
+    On,
+    Off,
+}
+
 pub enum Answer {
-    /// All notes, and the words that select those to list. Without words, the open ones are meant.
-    List(Vec<Entry>, String),
+    /// The adapter lists those of the `entries` that hold the `words`, or without words the open ones.
+    List {
+        entries: Vec<Entry>,
+        words: String,
+    },
     Note(Entry),
-    Path(String),
+    /// Says how something is, such as where the notes are.
+    Fact(String),
     /// Says what was done.
     Receipt(String),
 }
@@ -93,73 +106,133 @@ pub enum Answer {
 impl Verb {
     /// `edit` without a text is for the adapters, since each has its own editor.
     pub fn run(self, caller: &mut Caller) -> Result<Answer, Error> {
-        let all = Selection::from_iter;
-        let changed = match self {
-            Self::List { .. } => return list(caller, ""),
-            Self::Find { words, .. } => return list(caller, &words.join(" ")),
-            Self::Done { numbers, .. } if numbers.is_empty() => return list(caller, "[done]"),
+        let change = match self {
+            Self::List { .. } => return Ok(list(caller.entries()?, "")),
+            Self::Find { words, .. } => return find(caller, &words.join(" ")),
+            Self::Done { numbers, .. } if numbers.is_empty() => {
+                return Ok(list(caller.entries()?, "[done]"));
+            }
             Self::Show { note } => return caller.entry(note.as_str().into()).map(Answer::Note),
             Self::Where => {
-                let path = caller.run(false, |project, store| Ok(project.locate(store)))?;
-                return Ok(Answer::Path(path.display().to_string()));
+                let path = caller.run(|project| Ok(recovery::locate(project)))?;
+                return Ok(Answer::Fact(path.display().to_string()));
             }
+            Self::Index { switch } => return index(caller, switch),
             Self::Add { text } => return add(caller, &text.join(" ")).map(Answer::Receipt),
             Self::Share { numbers } => return share(caller, &numbers).map(Answer::Receipt),
             Self::Purge => return purge(caller).map(Answer::Receipt),
-            Self::Edit { number, text } => {
-                caller.apply(&Change::Edit(number, NoteText::new(&text.join(" "))?, Author::User))
+            Self::Undo => {
+                let (changed, summary) = undo(caller)?;
+                return Ok(Answer::Receipt(caller.with_hints(summary, &changed)));
             }
-            Self::Rm(Numbers { numbers }) => caller.apply(&Change::Remove(all(numbers))),
-            Self::Done { numbers, .. } => caller.apply(&Change::Done(all(numbers), true)),
-            Self::Reopen(Numbers { numbers }) => caller.apply(&Change::Done(all(numbers), false)),
-            Self::Pin(Numbers { numbers }) => caller.apply(&Change::Pin(all(numbers), true)),
-            Self::Unpin(Numbers { numbers }) => caller.apply(&Change::Pin(all(numbers), false)),
-            Self::Clear => caller.apply(&Change::Clear),
-            Self::Undo => caller.undo(),
-            Self::Recover => caller.run(false, Project::recover),
+            Self::Recover => {
+                let changed = caller.run(recovery::recover)?;
+                return Ok(Answer::Receipt(caller.receipt(&changed)));
+            }
+            Self::Edit { number, text } => {
+                Change::Edit { number, text: NoteText::new(&text.join(" "))?, by: Author::User }
+            }
+            Self::Rm(Numbers { numbers }) => Change::Remove(Selection::from_iter(numbers)),
+            Self::Done { numbers, .. } => Change::TickOff(Selection::from_iter(numbers)),
+            Self::Reopen(Numbers { numbers }) => Change::Reopen(Selection::from_iter(numbers)),
+            Self::Pin(Numbers { numbers }) => Change::Pin(Selection::from_iter(numbers)),
+            Self::Unpin(Numbers { numbers }) => Change::Unpin(Selection::from_iter(numbers)),
+            Self::Clear => Change::Clear,
         };
-        Ok(Answer::Receipt(caller.receipt(changed?)))
+        let changed = caller.apply(&change)?;
+        Ok(Answer::Receipt(caller.receipt(&changed)))
     }
 }
 
-fn list(caller: &mut Caller, words: &str) -> Result<Answer, Error> {
-    // The space marks a last `#tag` as whole.
-    Ok(Answer::List(caller.entries()?, format!("{words} ")))
+fn list(entries: Vec<Entry>, words: &str) -> Answer {
+    // Without the space, a `#tag` at the end would count as still being typed, and match longer tags.
+    Answer::List { entries, words: format!("{words} ") }
+}
+
+/// In zot a search reaches the global notes too. The shell keeps to the scope that was asked for,
+/// because scripts pass the numbers that it prints on to other commands.
+fn find(caller: &mut Caller, words: &str) -> Result<Answer, Error> {
+    let entries = match caller.actor {
+        Actor::Window(_) => caller.entries_with_global()?,
+        Actor::Shell => caller.entries()?,
+    };
+    Ok(list(entries, words))
 }
 
 fn add(caller: &mut Caller, text: &str) -> Result<String, Error> {
     let text = NoteText::new(text)?;
-    let number = caller.run(true, |_, store| store.add(&text, Author::User))?;
-    let global = if caller.scope == Scope::Global { "global " } else { "" };
+    let number = caller.open(IfUnused::Create, |project| project.add(&text, Author::User))?;
+    let noted = format!("noted ({}#{number})", caller.scope.prefix());
     Ok(match caller.actor {
-        Actor::Shell => format!("noted ({global}#{number})"),
-        Actor::Window(_) => {
-            format!("noted ({global}#{number}): {}", screen::fit(text.as_str(), MAX_ECHO_WIDTH))
-        }
+        Actor::Shell => noted,
+        Actor::Window(_) => format!("{noted}: {}", screen::fit(text.as_str(), MAX_ECHO_WIDTH)),
     })
 }
 
-fn share(caller: &mut Caller, numbers: &[String]) -> Result<String, Error> {
-    let selection = numbers.iter().map(|word| word.parse()).collect::<Result<_, _>>();
-    let selection = if numbers == ["all"] { None } else { Some(selection?) };
+/// Gives what was taken back, and that in words.
+pub fn undo(caller: &mut Caller) -> Result<(Changed, String), Error> {
     let actor = caller.actor;
-    let (changed, pathspec) =
-        caller.run(false, |project, store| project.share(store, selection, actor))?;
-    Ok(format!(
-        "{}\nto show it to all who can read the repository, run this and commit:\n\
-         git add -f {pathspec}",
-        caller.receipt(changed),
-    ))
+    let undone = caller.run(|project| sharing::undo(project, actor))?;
+    let summary = caller.summary(&undone.changed) + caller.maker_remark(undone.maker);
+    Ok((undone.changed, summary))
+}
+
+fn share(caller: &mut Caller, numbers: &[String]) -> Result<String, Error> {
+    let selection = match numbers {
+        [word] if word == "all" => None,
+        _ => Some(numbers.iter().map(|word| word.parse()).collect::<Result<Selection, _>>()?),
+    };
+    let actor = caller.actor;
+    let shared = caller.run(|project| sharing::share(project, selection.as_ref(), actor))?;
+    let mut lines = Vec::new();
+    match &shared.already[..] {
+        [] => {}
+        [(number, file)] => lines.push(format!("#{number} is shared already, in {file}")),
+        several => {
+            let numbers: Vec<_> = several.iter().map(|(number, _)| format!("#{number}")).collect();
+            lines.push(format!("{} are shared already", store::listed(&numbers)));
+        }
+    }
+    if let Some(copied) = shared.copied {
+        lines.insert(0, caller.receipt(&copied.changed));
+        lines.push(
+            "to show the copy to all who can read the repository, run this and commit:".into(),
+        );
+        lines.push(copied.git_add);
+    }
+    Ok(lines.join("\n"))
 }
 
 fn purge(caller: &mut Caller) -> Result<String, Error> {
-    let (steps, lost) = caller.run(false, Project::purge)?;
-    let lost = if lost > 0 { format!(" and {}", count(lost, "lost note")) } else { String::new() };
+    let erased = caller.run(recovery::purge)?;
+    let mut counted = count(erased.steps, "undo step");
+    if erased.lost_notes > 0 {
+        counted = format!("{counted} and {}", count(erased.lost_notes, "lost note"));
+    }
     let is_cut_off = caller.notices.iter().any(|notice| matches!(notice, Notice::CutOff(_)));
     let kept = if is_cut_off { "may keep more" } else { "keeps no" };
     Ok(format!(
-        "erased {}{lost}; scratchpad {kept} removed or replaced text\n\
-         zot's own session files may still hold what the model read, and git what was committed",
-        count(steps, "undo step"),
+        "erased {counted}; scratchpad {kept} removed or replaced text\n\
+         this leaves the team's files in .zot/notes, git's commits, and zot's own session files, \
+         which may hold what the model read",
     ))
+}
+
+/// Switches the index for every project, or without a `switch` says how it is set.
+fn index(caller: &Caller, switch: Option<Switch>) -> Result<Answer, Error> {
+    let settings = match switch {
+        Some(switch) => Settings { index: switch == Switch::On }.save(&caller.state_dir)?,
+        None => Settings::load(&caller.state_dir)?,
+    };
+    let state = if settings.index {
+        "the index is on in every project: the system prompt gets pinned notes, tasks, and the notes that fit your prompt"
+    } else {
+        "the index is off in every project: the system prompt gets only pinned notes, and the model's tools still work"
+    };
+    Ok(match switch {
+        Some(_) => {
+            Answer::Receipt(format!("{state}\nthis holds after /reload-ext or in a new session"))
+        }
+        None => Answer::Fact(state.into()),
+    })
 }

@@ -7,7 +7,7 @@ mod words;
 use std::hash::{BuildHasher, RandomState};
 
 use extension_kit::screen::{self, Size};
-use extension_kit::{Extension, Failure, Host, Reply};
+use extension_kit::{Extension, Failure, Host, Reply, cli};
 use serde_json::Value;
 use shared_protocol::{Event, EventKind, Level};
 
@@ -15,9 +15,12 @@ use self::browser::Browser;
 use self::words::Command;
 use super::listing;
 use super::verb::{Answer, Verb};
+use crate::error::Error;
 use crate::for_model::{self, MAX_REPLY_BYTES};
-use crate::notes::{Name, Scope};
+use crate::notes::{Name, Number, Scope};
 use crate::run::{Caller, PromptSupport};
+use crate::search;
+use crate::settings::Settings;
 use crate::store::Actor;
 
 pub struct Scratchpad {
@@ -64,18 +67,26 @@ impl Extension for Scratchpad {
             Command::Help => Ok(Reply::Message(Level::Info, words::HELP.into())),
             Command::Browse(words) => Ok(Reply::Panel(Box::new(Browser::open(caller?, &words)?))),
             Command::Insert(name) => text_of(&caller?, name).map(Reply::Insert),
+            Command::Number { number, as_typed } => {
+                show_or_search(number, &as_typed, caller?, host.message_size())
+            }
             Command::Run(Verb::Edit { number, text }) if text.is_empty() => {
                 let caller = caller?;
                 let text = text_of(&caller, Name::Number(number))?;
                 Ok(Reply::Insert(caller.edit_command(number, &text)))
             }
-            Command::Run(verb) => message(verb, caller?, host.message_size()),
+            Command::Run(verb) => {
+                let mut caller = caller?;
+                let answer = verb.run(&mut caller);
+                message(answer, caller, host.message_size())
+            }
         }
     }
 
     fn tool(&mut self, host: &mut Host, name: &str, args: Value) -> Result<String, Failure> {
         let mut caller = self.caller(host, Scope::Project)?.unseen(Scope::Project);
         let mut reply = tools::call(&mut caller, name, &args)?;
+        caller.hide_foreign_names();
         for notice in caller.take_notices() {
             let line = format!("\n({})", screen::one_line(&notice));
             if reply.len() + line.len() <= MAX_REPLY_BYTES {
@@ -86,8 +97,9 @@ impl Extension for Scratchpad {
     }
 
     fn event(&mut self, _host: &mut Host, event: Event) {
-        // A turn alone proves nothing, since `/btw` starts one without asking for the system prompt.
-        // But a zot that can ask also names the session in its events.
+        // We want to know whether this zot ever asks for the system prompt. A turn without that
+        // question proves nothing, since `/btw` starts such turns. But every zot that asks also
+        // names the session in its events.
         if matches!(event.kind, EventKind::TurnStart { .. })
             && event.session_id.is_none()
             && self.prompt == PromptSupport::Unknown
@@ -102,35 +114,72 @@ impl Extension for Scratchpad {
     fn prompt_section(&mut self, host: &mut Host) -> Result<Option<String>, Failure> {
         self.prompt = PromptSupport::Asks;
         let mut caller = self.caller(host, Scope::Project)?.unseen(Scope::Project);
-        Ok(for_model::prompt_section(&caller.entries_for_model()?, Some(&self.latest_prompt)))
+        // Settings that cannot be read may have switched the index off, so it is then left out.
+        let settings = Settings::load(&caller.state_dir).inspect_err(|failure| cli::log(failure));
+        let has_index = settings.is_ok_and(|settings| settings.index);
+        let prompt = has_index.then_some(self.latest_prompt.as_str());
+        Ok(for_model::prompt_section(&caller.entries_with_global()?, prompt))
     }
 }
 
-/// Runs `verb`, and gives its answer and then the notices.
-fn message(verb: Verb, mut caller: Caller, room: Size) -> Result<Reply, Failure> {
-    let answer = verb.run(&mut caller);
-    let told = caller.take_notices();
-    let (level, text) = match answer.map_err(|error| joined(&error, &told, "; "))? {
-        Answer::Receipt(text) if told.is_empty() => (Level::Success, text),
-        Answer::Receipt(text) => (Level::Warn, text),
-        Answer::Path(path) => (Level::Info, path),
-        Answer::List(entries, words) => {
-            let rows = told.iter().flat_map(|notice| screen::wrap(notice, room.width)).count();
-            let browse = caller.command("browse");
-            (Level::Info, listing::message(&entries, &words, &browse, room.less(0, rows)))
-        }
-        Answer::Note(entry) => {
-            (Level::Info, format!("{}\n{}", listing::header(&entry), entry.row.text))
-        }
+/// Answers `/notes 5433`. Where no note has that number, it is likely a port or a year in a text.
+fn show_or_search(
+    number: Number,
+    as_typed: &str,
+    mut caller: Caller,
+    room: Size,
+) -> Result<Reply, Failure> {
+    let no_such_note = match caller.entry(Name::Number(number)) {
+        Err(error @ Error::NoSuchNote(_)) => error,
+        answer => return message(answer.map(Answer::Note), caller, room),
     };
-    Ok(Reply::Message(level, joined(&text, &told, "\n")))
+    // The first look has reported any notices, so this one must not repeat them.
+    let entries = caller.unseen(caller.scope).entries_with_global()?;
+    let words = format!("{as_typed} ");
+    if search::holding(&entries, &words).is_empty() {
+        return message(Err(no_such_note), caller, room);
+    }
+    let heading = format!("{no_such_note}; the notes that hold \"{as_typed}\":");
+    let notices = caller.take_notices();
+    let room = room.less(0, rows(&notices, room) + screen::wrap(&heading, room.width).count());
+    let list = listing::message(&entries, &words, &caller.command("browse"), room);
+    Ok(Reply::Message(Level::Info, joined(&format!("{heading}\n{list}"), &notices, "\n")))
+}
+
+/// The answer, and then the notices.
+fn message(
+    answer: Result<Answer, Error>,
+    mut caller: Caller,
+    room: Size,
+) -> Result<Reply, Failure> {
+    let notices = caller.take_notices();
+    let answer = answer.map_err(|error| joined(&error, &notices, "; "))?;
+    let level = match answer {
+        Answer::Receipt(_) if notices.is_empty() => Level::Success,
+        Answer::Receipt(_) => Level::Warn,
+        _ => Level::Info,
+    };
+    let text = match answer {
+        Answer::Receipt(text) | Answer::Fact(text) => text,
+        Answer::List { entries, words } => {
+            let room = room.less(0, rows(&notices, room));
+            listing::message(&entries, &words, &caller.command("browse"), room)
+        }
+        Answer::Note(entry) => format!("{}\n{}", listing::header(&entry), entry.row.text),
+    };
+    Ok(Reply::Message(level, joined(&text, &notices, "\n")))
+}
+
+/// How many rows of `room` the notices take.
+fn rows(notices: &[String], room: Size) -> usize {
+    notices.iter().flat_map(|notice| screen::wrap(notice, room.width)).count()
 }
 
 /// A note's text for zot's editor. That reply has no room for notices, but a failure has.
 fn text_of(caller: &Caller, name: Name) -> Result<String, Failure> {
     let mut caller = caller.unseen(caller.scope);
     let entry = caller.entry(name).map_err(|error| joined(&error, &caller.take_notices(), "; "))?;
-    Ok(entry.row.text.to_string())
+    Ok(entry.row.text)
 }
 
 fn joined(text: &impl ToString, notices: &[String], gap: &str) -> String {

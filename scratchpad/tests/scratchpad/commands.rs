@@ -1,7 +1,9 @@
 use fake_zot::{FakeHost, Sandbox};
 use serde_json::{Value, json};
 
-use crate::{NOTES, PROGRAM, numbered, say, start, summary, timeless, with_notes};
+use crate::{
+    NOTES, PROGRAM, numbered, say, say_in, start, summary, system_prompt, timeless, with_notes,
+};
 
 #[test]
 fn a_whole_conversation() {
@@ -100,7 +102,7 @@ fn numbers_outlast_removals_and_restarts() {
     assert_eq!(summary(&sandbox), ["2 note 2", "3 note 3", "5 new"]);
     assert_eq!(
         start(&sandbox).command("/notes undo").text(),
-        "restored #1, #4 (a change made in another window or an earlier zot)"
+        r#"restored #1 "note 1", #4 "note 4" (a change made in another window or an earlier zot)"#
     );
     assert_eq!(summary(&sandbox), ["1 note 1", "2 note 2", "3 note 3", "4 note 4", "5 new"]);
 }
@@ -112,7 +114,10 @@ fn undo_of_a_clear_keeps_newer_notes_and_survives_a_second_clear() {
     zot.command("/clear-notes");
     zot.command("/clear-notes");
     assert_eq!(zot.command("/note new").text(), "noted (#1): new");
-    assert_eq!(zot.command("/notes undo").text(), "restored #1, #2; the newer #1 is now #3");
+    assert_eq!(
+        zot.command("/notes undo").text(),
+        r#"restored #1 "note 1", #2 "note 2"; the newer #1 is now #3"#
+    );
     assert_eq!(summary(&sandbox), ["1 note 1", "2 note 2", "3 new"]);
     assert_eq!(zot.command("/notes undo").text(), "error: nothing to undo");
 }
@@ -146,11 +151,14 @@ fn a_window_undoes_its_own_change_first_and_the_shell_the_newest() {
     say(&sandbox, "rm 2");
     other.command("/notes rm 3");
     other.command("/notes rm 4");
-    assert_eq!(mine.command("/notes undo").text(), "restored #1");
+    assert_eq!(mine.command("/notes undo").text(), r#"restored #1 "note 1""#);
     let theirs = "(a change made in another window or an earlier zot)";
     assert_eq!(say(&sandbox, "undo"), format!("restored #4 {theirs}"));
-    assert_eq!(mine.command("/notes undo").text(), format!("restored #3 {theirs}"));
-    assert_eq!(mine.command("/notes undo").text(), "restored #2 (a change made in the shell)");
+    assert_eq!(mine.command("/notes undo").text(), format!("restored #3 \"note 3\" {theirs}"));
+    assert_eq!(
+        mine.command("/notes undo").text(),
+        r#"restored #2 "note 2" (a change made in the shell)"#
+    );
 }
 
 #[test]
@@ -160,13 +168,13 @@ fn what_people_type_is_understood() {
     for (line, reply) in [
         ("/notes add --json  -x\ny", "noted (#10): --json  -x⏎y"),
         ("/notes #9", "#9 2026-04-19 13:00\nnote 9"),
-        ("/notes rm 5", "removed #5;"),
-        ("/notes rm 4-7", "removed #4, #6, #7;"),
+        ("/notes rm 5", r#"removed #5 "note 5";"#),
+        ("/notes rm 4-7", r#"removed #4 "note 4", #6 "note 6", #7 "note 7";"#),
         ("/notes rm 1 4-7", "error: there is no note from #4 to #7"),
         ("/notes rm 3-1", "error: \"3-1\" is not a note's number"),
-        ("/notes pin 1 #2,3", "pinned #1, #2, #3\n"),
-        ("/notes unpin 2-99999999999", "unpinned 5 notes\n"),
-        ("/notes edit 2 -- a  b", "edited #2;"),
+        ("/notes pin 1 #2,3", "pinned #1 \"note 1\", #2 \"note 2\", #3 \"note 3\"\n"),
+        ("/notes unpin 2-99999999999", "unpinned 5 notes, from #2 \"note 2\" on\n"),
+        ("/notes edit 2 -- a  b", r#"edited #2, which was "note 2";"#),
         ("/notes 2", "#2 2026-04-19 13:00\n-- a  b"),
         ("/notes clear", "scratchpad cleared (6 notes);"),
     ] {
@@ -181,7 +189,60 @@ fn help_is_one_message_on_a_small_screen() {
     let mut zot = FakeHost::start(&sandbox, PROGRAM);
     zot.start_turn();
     let help = zot.command("/notes help").text();
-    assert!(!zot.has_panel() && help.lines().all(|line| line.starts_with("/note")), "{help}");
+    assert!(!zot.has_panel() && help.lines().count() == 12, "{help}");
+    let daily: Vec<_> = help.lines().take(6).filter_map(|line| line.split(' ').nth(1)).collect();
+    assert_eq!(daily, ["TEXT", "[WORDS]", "done", "pin", "rm", "undo"]);
+}
+
+#[test]
+fn a_number_that_no_note_has_is_searched_for_but_only_by_itself() {
+    let sandbox = timeless(["staging database listens on 5433", "2 replicas"]);
+    let mut zot = start(&sandbox);
+    assert_eq!(
+        zot.command("/notes 5433").text(),
+        "there is no note #5433; the notes that hold \"5433\":\n\
+         #1     · staging database listens on 5433"
+    );
+    assert_eq!(zot.command("/notes 2").text(), "#2\n2 replicas");
+    assert_eq!(zot.command("/notes 77").text(), "error: there is no note #77");
+    for verb in ["show", "insert", "edit", "rm", "done", "pin", "share"] {
+        let reply = zot.command(&format!("/notes {verb} 5433")).text();
+        assert_eq!(reply, "error: there is no note #5433", "{verb}");
+    }
+}
+
+#[test]
+fn the_index_is_switched_for_every_project_and_leaves_pins_and_tools() {
+    let sandbox = timeless(["index of users is slow"]);
+    let mut zot = start(&sandbox);
+    assert!(system_prompt(&mut zot).contains("index of users"));
+    assert!(zot.command("/notes index OFF").text().starts_with("the index is off in every"));
+    assert_eq!(system_prompt(&mut zot), "");
+    assert!(say_in(&sandbox, "home", "index").starts_with("the index is off"));
+    assert_eq!(zot.tool("read_notes", &json!({})).text(), "1. index of users is slow");
+    assert_eq!(zot.command("/notes index of users").text(), "#1     · index of users is slow");
+    zot.command("/note a pin");
+    zot.command("/notes pin 2");
+    let prompt = system_prompt(&mut zot);
+    assert!(prompt.contains("a pin") && !prompt.contains("index of users"), "{prompt}");
+    say_in(&sandbox, "home", "index on");
+    assert!(system_prompt(&mut zot).contains("index of users"));
+}
+
+#[test]
+fn settings_that_cannot_be_read_do_not_switch_the_index_on() {
+    let sandbox = timeless(["private"]);
+    sandbox.write("state/scratchpad.json", "{\"index\": false,");
+    let mut zot = start(&sandbox);
+    assert_eq!(system_prompt(&mut zot), "");
+    assert!(zot.command("/notes index").text().starts_with("error: cannot read"));
+}
+
+#[test]
+fn a_tasks_empty_box_needs_no_quotes_but_a_mark_behind_it_does() {
+    let sandbox = timeless(["- [ ] ask Priya", "- [ ] [pinned] x"]);
+    let list = start(&sandbox).command("/notes #todo").text();
+    assert_eq!(list, "#2     · \"- [ ] [pinned] x\"\n#1     · - [ ] ask Priya");
 }
 
 #[test]
@@ -209,7 +270,7 @@ fn words_that_are_no_verb_are_a_search_and_change_nothing() {
     let sandbox = timeless(["update the docs #todo", "help wanted #todos"]);
     let mut zot = start(&sandbox);
     for line in ["/notes #todo", "/notes update the docs"] {
-        assert_eq!(zot.command(line).text(), "#1     update the docs #todo");
+        assert_eq!(zot.command(line).text(), "#1     · update the docs #todo");
     }
     let refusal = "error: usage: /notes clear; to search, put find before the words";
     assert_eq!(zot.command("/notes clear the cache").text(), refusal);
@@ -224,7 +285,7 @@ fn a_list_in_zot_gives_short_ages() {
         json!({"at": at.to_string(), "text": "x"}).to_string() + "\n"
     };
     sandbox.write(NOTES, [1_100_000, 31_000, 4_400, 190, 30, -5].map(row).concat());
-    let ages = "#6 now x\n#5 30m x\n#4  3h x\n#3  3d x\n#2  3w x\n#1  2y x";
+    let ages = "#6 now · x\n#5 30m · x\n#4  3h · x\n#3  3d · x\n#2  3w · x\n#1  2y · x";
     assert_eq!(start(&sandbox).command("/notes").text(), ages);
 }
 

@@ -9,17 +9,18 @@ fn a_done_note_leaves_the_list_and_the_pins_but_is_found_last() {
     let sandbox = timeless(["rotate a key some day", "rotate key"]);
     let mut zot = start(&sandbox);
     zot.command("/notes pin 2");
-    assert!(zot.command("/notes done 2").text().starts_with("ticked off #2; /notes undo takes"));
+    let reply = zot.command("/notes done 2").text();
+    assert!(reply.starts_with(r#"ticked off #2 "rotate key"; /notes undo takes"#), "{reply}");
     assert_eq!(summary(&sandbox), ["1 rotate a key some day"]);
     assert!(!system_prompt(&mut zot).contains("rotate key"));
-    let done = "#2     [done] rotate key";
+    let done = "#2     · [done] rotate key";
     assert_eq!(zot.command("/notes done").text(), done);
-    assert_eq!(zot.command("/notes key").text(), format!("#1     rotate a key some day\n{done}"));
+    assert_eq!(zot.command("/notes key").text(), format!("#1     · rotate a key some day\n{done}"));
     let ranked = zot.tool("read_notes", &json!({"query": "rotate key"})).text();
     assert_eq!(ranked, "1. rotate a key some day\n2. [done] rotate key");
     assert_eq!(zot.tool("read_notes", &json!({})).text(), "1. rotate a key some day");
     assert!(zot.command("/notes pin 2").text().starts_with("error: #2 is done"));
-    assert!(zot.command("/notes undo").text().starts_with("reopened #2\n"));
+    assert!(zot.command("/notes undo").text().starts_with("reopened #2 \"rotate key\"\n"));
     assert!(system_prompt(&mut zot).contains("[pinned] rotate key"));
     assert_eq!(zot.command("/notes done").text(), "(no note is done)");
 }
@@ -33,7 +34,7 @@ fn the_model_ticks_off_only_unpinned_notes_that_are_its_own_or_todos() {
     zot.command("/notes global add global #todo");
     for (number, reply) in [
         (json!(1), "error: #1 is the user's note"),
-        (json!("2"), "ticked off #2 in this project's notes"),
+        (json!("2"), r#"ticked off #2 "fix it #todo" in this project's notes"#),
         (json!(2), "error: #2 is done"),
         (json!(3), "error: #3 is pinned"),
         (json!(4), "error: #4 is the user's note"),
@@ -47,7 +48,7 @@ fn the_model_ticks_off_only_unpinned_notes_that_are_its_own_or_todos() {
     }
     assert_eq!(summary(&sandbox), ["3 pinned #todo", "1 the user's", "4 a #todos"]);
     assert!(zot.tool("write_note", &json!({"text": "wrong"})).text().starts_with("noted (#6)"));
-    assert_eq!(zot.command("/notes undo").text(), "reopened #5");
+    assert_eq!(zot.command("/notes undo").text(), r#"reopened #5 "wrong""#);
 }
 
 #[test]

@@ -122,7 +122,7 @@ fn lines_that_another_program_appends_during_rewrites_stay() {
         });
         for round in (0..).take_while(|_| !appender.is_finished()) {
             let reply = zot.command(&format!("/notes edit 1 round {round}")).text();
-            assert_eq!(reply, "edited #1; /notes undo takes it back");
+            assert!(reply.starts_with("edited #1") && reply.ends_with("takes it back"), "{reply}");
         }
     });
     assert_eq!(listed(&sandbox).len(), 301);

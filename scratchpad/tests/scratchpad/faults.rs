@@ -6,7 +6,7 @@ use fake_zot::Sandbox;
 use fake_zot::faults::{EINVAL, EIO, SYNCS, failing};
 
 use crate::upgrade::write_format_2;
-use crate::{NOTES, PROGRAM, clean, empty, numbered, say, start, summary};
+use crate::{NOTES, PROGRAM, clean, numbered, say, start, summary};
 
 /// Every folder and file that a write needs exists, so only the notes' own syncs remain.
 fn prepared() -> Sandbox {
@@ -143,7 +143,7 @@ fn failing_or_dying_while_a_backup_of_format_2_is_taken_over_loses_nothing() {
     for calls in ["write", "fsync", "/^rename", "/^unlink"] {
         for fault in ["error=EIO", "signal=KILL"] {
             for nth in 1.. {
-                let sandbox = empty();
+                let sandbox = Sandbox::default();
                 write_format_2(&sandbox, "project", NOTES);
                 let Some(_) = inject(&sandbox, "list", calls, fault, nth) else { break };
                 say(&sandbox, "recover");

@@ -16,7 +16,7 @@ fn holding(content: impl AsRef<[u8]>) -> Sandbox {
 fn a_file_saved_by_an_editor_reads_as_a_clean_one() {
     let sandbox = holding("\u{feff}{\"text\":\"a\"}\r\n\r\n  \r\n{ \"text\": \"b\" }");
     let mut zot = start(&sandbox);
-    assert_eq!(zot.command("/notes").text(), "#2     b\n#1     a");
+    assert_eq!(zot.command("/notes").text(), "#2     · b\n#1     · a");
     zot.command("/note c");
     zot.command("/notes edit 1 A");
     assert_eq!(summary(&sandbox), ["1 A", "2 b", "3 c"]);
@@ -100,7 +100,7 @@ fn outside_a_repository_an_existing_gitignore_gains_one_rule() {
     sandbox.write("project/.zot/.gitignore", "cache");
     zot.command("/note a");
     zot.command("/note b");
-    assert_eq!(sandbox.read("project/.zot/.gitignore"), "cache\n/scratchpad-notes.jsonl\n");
+    assert_eq!(sandbox.read("project/.zot/.gitignore"), "cache\n*scratchpad-notes.jsonl*\n");
     assert_eq!(sandbox.read(&format!("{NOTES}.state/.gitignore")), "*\n");
 }
 

@@ -1,17 +1,15 @@
 //! Notes in repositories that real git works on.
 
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::{fs, io};
 
-use fake_zot::FakeHost;
 use serde_json::json;
 
 use crate::{
-    NOTES, PROGRAM, git, is_on_disk, repository, say, say_in, summary, summary_in, system_prompt,
+    NOTES, git, is_on_disk, repository, say, say_in, start, summary, summary_in, system_prompt,
 };
 
 #[test]
-#[ignore = "needs git"]
 fn a_subfolder_uses_the_nearest_notes_or_else_the_roots() {
     let sandbox = repository();
     let in_api = |line| say_in(&sandbox, "project/pkg/api", line);
@@ -25,7 +23,6 @@ fn a_subfolder_uses_the_nearest_notes_or_else_the_roots() {
 }
 
 #[test]
-#[ignore = "needs git"]
 fn a_note_outlives_the_worktree_it_was_taken_in() {
     let sandbox = repository();
     git(&sandbox, "project", "worktree add ../tree");
@@ -35,7 +32,6 @@ fn a_note_outlives_the_worktree_it_was_taken_in() {
 }
 
 #[test]
-#[ignore = "needs git"]
 fn bare_repositories_submodules_and_the_home_folder_have_their_own_place() {
     let sandbox = repository();
     git(&sandbox, "project", "clone --bare . ../bare.git; submodule add ../bare.git module");
@@ -54,7 +50,6 @@ fn bare_repositories_submodules_and_the_home_folder_have_their_own_place() {
 }
 
 #[test]
-#[ignore = "needs git"]
 fn notes_and_undo_steps_survive_git_clean() {
     let sandbox = repository();
     for line in ["add a", "add b", "rm 2"] {
@@ -67,12 +62,11 @@ fn notes_and_undo_steps_survive_git_clean() {
 }
 
 #[test]
-#[ignore = "needs git"]
 fn notes_that_vanish_with_their_folder_are_recovered_from_the_root_without_their_steps()
 -> io::Result<()> {
     let sandbox = repository();
     git(&sandbox, "project", "worktree add ../tree");
-    for folder in ["project/pkg", "tree"] {
+    for folder in ["project/pkg", "tree/pkg"] {
         sandbox.write(&format!("{folder}/.zot/scratchpad-notes.jsonl"), "");
         for line in [&format!("add in {folder}"), "add secret", "rm 2"] {
             say_in(&sandbox, folder, line);
@@ -87,7 +81,7 @@ fn notes_that_vanish_with_their_folder_are_recovered_from_the_root_without_their
     say(&sandbox, "recover");
     let mut texts: Vec<_> = summary(&sandbox).iter().map(|note| note[2..].to_owned()).collect();
     texts.sort();
-    assert_eq!(texts, ["in project/pkg", "in tree"]);
+    assert_eq!(texts, ["in project/pkg", "in tree/pkg"]);
     assert_eq!(say(&sandbox, "undo"), "zot-scratchpad: nothing to undo");
     say(&sandbox, "purge");
     assert!(!is_on_disk(&sandbox, "secret"));
@@ -95,7 +89,6 @@ fn notes_that_vanish_with_their_folder_are_recovered_from_the_root_without_their
 }
 
 #[test]
-#[ignore = "needs git"]
 fn purge_reaches_a_subfolders_history_and_stops_at_its_untold_loss() {
     let sandbox = repository();
     let file = "project/pkg/.zot/scratchpad-notes.jsonl";
@@ -111,7 +104,6 @@ fn purge_reaches_a_subfolders_history_and_stops_at_its_untold_loss() {
 }
 
 #[test]
-#[ignore = "needs git"]
 fn a_pulled_notes_file_is_the_teams_and_takes_none_of_the_users_notes() {
     let sandbox = repository();
     git(&sandbox, "project", "clone . ../clone");
@@ -119,12 +111,11 @@ fn a_pulled_notes_file_is_the_teams_and_takes_none_of_the_users_notes() {
     sandbox.write("clone/.zot/scratchpad-notes.jsonl", "{\"text\":\"theirs\",\"pinned\":true}\n");
     sandbox.write("clone/.zot/scratchpad-notes.jsonl.state/counter", "");
     sandbox.write("clone/.zot/scratchpad-notes.jsonl.state/1.remove", "{\"text\":\"forged\"}\n");
-    sandbox.write("clone/.zot/scratchpad-cut-off/notes.jsonl", "{\"text\":\"forged\"}\n");
+    sandbox.write("clone/.zot/scratchpad-cut-off-1/notes.jsonl", "{\"text\":\"forged\"}\n");
     git(&sandbox, "clone", "add -f .zot; commit -m share");
     git(&sandbox, "project", "pull ../clone main; worktree add ../tree");
     // The system prompt is often the first to look, and the user does not read that.
-    let mut program = sandbox.extension(PROGRAM);
-    let mut zot = FakeHost::start_with(program.env("PATH", env!("PATH")), &sandbox.hello_ack(&[]));
+    let mut zot = start(&sandbox);
     assert!(!system_prompt(&mut zot).contains("theirs"));
     let reply = say(&sandbox, "add token");
     assert!(reply.starts_with("git does not ignore .zot/") && !reply.contains("gone"), "{reply}");
@@ -139,7 +130,6 @@ fn a_pulled_notes_file_is_the_teams_and_takes_none_of_the_users_notes() {
 }
 
 #[test]
-#[ignore = "needs git"]
 fn git_stages_skills_but_no_notes_even_under_a_negated_rule() {
     let sandbox = repository();
     sandbox.write("project/.zot/skills/a/SKILL.md", "a");
@@ -154,7 +144,27 @@ fn git_stages_skills_but_no_notes_even_under_a_negated_rule() {
 }
 
 #[test]
-#[ignore = "needs git"]
+fn a_change_to_an_ignore_file_alone_is_noticed() {
+    for (file, rules) in [
+        ("project/.zot/.gitignore", "!scratchpad-notes.jsonl\n"),
+        ("project/.gitignore", "!scratchpad-notes.jsonl\n"),
+        ("project/.git/info/exclude", ""),
+    ] {
+        let sandbox = repository();
+        // With this file tracked, the notes' only rule is the one in `info/exclude`.
+        sandbox.write("project/.zot/.gitignore", "cache\n");
+        git(&sandbox, "project", "add -A; commit -m rules");
+        say(&sandbox, "add first");
+        say(&sandbox, "list");
+        sandbox.write(file, rules);
+        say(&sandbox, "add private");
+        let staged = git(&sandbox, "project", "add -A; diff --cached");
+        assert!(!staged.contains("private"), "{file}: {staged}");
+        assert_eq!(summary(&sandbox), ["1 first", "2 private"], "{file}");
+    }
+}
+
+#[test]
 fn a_file_that_the_user_commits_gets_no_further_note() {
     let sandbox = repository();
     say(&sandbox, "add one");
@@ -165,7 +175,6 @@ fn a_file_that_the_user_commits_gets_no_further_note() {
 }
 
 #[test]
-#[ignore = "needs git"]
 fn two_clones_that_each_share_a_note_merge_without_a_conflict() {
     let sandbox = repository();
     git(&sandbox, "project", "clone . ../clone");
@@ -179,13 +188,12 @@ fn two_clones_that_each_share_a_note_merge_without_a_conflict() {
     git(&sandbox, "project", "pull --no-edit ../clone main");
     assert_eq!(
         summary(&sandbox),
-        ["2 private", "team the port of clone/pkg", "team the port of project"]
+        ["1 the port of project", "2 private", "team the port of clone/pkg"]
     );
     assert_eq!(git(&sandbox, "project", "ls-files .zot").lines().count(), 2);
 }
 
 #[test]
-#[ignore = "needs git"]
 fn a_worktree_whose_main_checkout_moved_says_so_and_its_notes_join_after_a_repair() -> io::Result<()>
 {
     let sandbox = repository();
@@ -204,7 +212,6 @@ fn a_worktree_whose_main_checkout_moved_says_so_and_its_notes_join_after_a_repai
 }
 
 #[test]
-#[ignore = "needs git"]
 fn git_is_asked_only_after_a_change_and_runs_no_program_of_the_repositorys() -> io::Result<()> {
     let sandbox = repository();
     let script = |name: &str, body: &str| {
@@ -227,7 +234,6 @@ fn git_is_asked_only_after_a_change_and_runs_no_program_of_the_repositorys() -> 
 }
 
 #[test]
-#[ignore = "needs git"]
 fn purge_reaches_the_history_of_a_folder_that_no_command_has_opened_in_the_repository() {
     let sandbox = repository();
     git(&sandbox, "project", "worktree add ../tree");
@@ -245,7 +251,6 @@ fn purge_reaches_the_history_of_a_folder_that_no_command_has_opened_in_the_repos
 }
 
 #[test]
-#[ignore = "needs git"]
 fn purge_reaches_a_file_that_git_tracked_only_for_a_while() {
     let sandbox = repository();
     say(&sandbox, "add kept");
@@ -262,7 +267,6 @@ fn purge_reaches_a_file_that_git_tracked_only_for_a_while() {
 }
 
 #[test]
-#[ignore = "needs git"]
 fn purge_in_a_subfolder_reaches_the_notes_that_wait_in_a_repaired_worktree() -> io::Result<()> {
     let sandbox = repository();
     sandbox.write("project/pkg/.zot/scratchpad-notes.jsonl", "");
@@ -280,7 +284,6 @@ fn purge_in_a_subfolder_reaches_the_notes_that_wait_in_a_repaired_worktree() -> 
 }
 
 #[test]
-#[ignore = "needs git"]
 fn a_cut_off_worktree_takes_nothing_from_the_repository_for_the_users() -> io::Result<()> {
     let sandbox = repository();
     git(&sandbox, "project", "worktree add ../tree");
@@ -288,15 +291,18 @@ fn a_cut_off_worktree_takes_nothing_from_the_repository_for_the_users() -> io::R
     sandbox.write("tree/.zot/scratchpad-notes.jsonl", forged);
     sandbox.write("tree/.zot/scratchpad-notes.jsonl.state/.gitignore", "*\n");
     sandbox.write("tree/.zot/.gitignore", "/scratchpad-notes.jsonl\n");
-    // Where the worktree will be can be guessed.
-    let guess = extension_kit::disk::short_hash(&[sandbox.read("tree/.git").as_bytes()]);
-    sandbox.write(&format!("tree/.zot/scratchpad-cut-off-{guess}/notes.jsonl"), forged);
+    // These are the times that a commit can know: none at all, and one in its own past.
+    let past = fs::metadata(sandbox.path("tree/.git"))?.mtime() - 1;
+    for time in [0, past] {
+        sandbox.write(&format!("tree/.zot/scratchpad-cut-off-{time}/notes.jsonl"), forged);
+    }
     sandbox.write("tree/.zot/scratchpad-cut-off-1.tar", "");
     git(&sandbox, "tree", "add -f .; commit -m forge");
     fs::rename(sandbox.path("project"), sandbox.path("moved"))?;
     say_in(&sandbox, "tree", "add token");
     let list = say_in(&sandbox, "tree", "list");
-    assert!(list.ends_with("token\n[team] shared-2: forged\n[team] shared-1: forged"), "{list}");
+    let team = [3, 2, 1].map(|number| format!("\n[team] shared-{number}: forged")).concat();
+    assert!(list.ends_with(&format!("token{team}")), "{list}");
     assert!(say_in(&sandbox, "tree", "purge").contains("scratchpad may keep more removed"));
     git(&sandbox, "moved", "worktree repair");
     sandbox.write("moved/.zot/scratchpad-cut-off-2.tar", "");
@@ -307,7 +313,6 @@ fn a_cut_off_worktree_takes_nothing_from_the_repository_for_the_users() -> io::R
 }
 
 #[test]
-#[ignore = "needs git"]
 fn purge_reaches_both_sides_of_a_separate_git_folder() {
     let sandbox = repository();
     git(&sandbox, "project", "init --separate-git-dir ../state/repo.git; worktree add ../tree");

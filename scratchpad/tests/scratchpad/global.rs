@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::{numbered, say, say_in, start, summary, system_prompt};
+use crate::{numbered, say, say_in, start, summary, system_prompt, timeless};
 
 #[test]
 fn every_verb_works_on_them_and_leaves_the_project_alone() {
@@ -12,9 +12,9 @@ fn every_verb_works_on_them_and_leaves_the_project_alone() {
     assert_eq!(say_in(&sandbox, "home", "--global add spaces"), "noted (global #2)");
     assert_eq!(zot.command("/notes global edit 1").inserted(), Some("/notes global edit 1 tabs"));
     let reply = zot.command("/notes global rm 1").text();
-    assert_eq!(reply, "removed #1; /notes global undo takes it back");
+    assert_eq!(reply, r#"removed global #1 "tabs"; /notes global undo takes it back"#);
     assert_eq!(zot.command("/notes undo").text(), "error: nothing to undo");
-    assert_eq!(zot.command("/notes global undo").text(), "restored #1");
+    assert_eq!(zot.command("/notes global undo").text(), r#"restored global #1 "tabs""#);
     assert!(zot.command("/notes global browse").text().starts_with("── 1 of 2 global notes"));
     assert!(zot.command("/notes global share 1").text().ends_with("belong to no repository"));
     assert_eq!(summary(&sandbox), ["1 note 1"]);
@@ -23,6 +23,40 @@ fn every_verb_works_on_them_and_leaves_the_project_alone() {
     sandbox.write("state/scratchpad/global-notes.jsonl", "");
     assert!(say(&sandbox, "--global list").contains("`zot-scratchpad --global recover` brings"));
     assert_eq!(say(&sandbox, "--global recover"), "recovered 2 notes");
+}
+
+#[test]
+fn in_zot_one_never_looks_like_the_projects_and_a_search_finds_both() {
+    let sandbox = timeless(["answer the ticket"]);
+    sandbox.write("state/scratchpad/global-notes.jsonl", "{\"text\":\"answer tersely\"}\n");
+    let mut zot = start(&sandbox);
+    let global = "global #1     · answer tersely";
+    let project = "#1     · answer the ticket";
+    assert_eq!(zot.command("/notes global").text(), global);
+    assert_eq!(zot.command("/notes global 1").text(), "global #1\nanswer tersely");
+    assert_eq!(zot.command("/notes").text(), project);
+    assert_eq!(zot.command("/notes answer").text(), format!("{project}\n{global}"));
+    assert_eq!(zot.command("/notes global answer").text(), global);
+    assert_eq!(say(&sandbox, "find answer").lines().count(), 1);
+    assert!(say(&sandbox, "find tersely").ends_with("(no note holds \"tersely\")"));
+    let cleared = zot.command("/notes global clear").text();
+    assert!(cleared.starts_with("scratchpad cleared (1 global note)"), "{cleared}");
+}
+
+#[test]
+fn the_panels_keys_reach_the_global_note_that_a_search_shows() {
+    let sandbox = timeless(["answer the ticket"]);
+    say(&sandbox, "--global add answer tersely");
+    say(&sandbox, "edit 1 answer the mail");
+    let mut zot = start(&sandbox);
+    zot.command("/notes browse answer");
+    let screen = zot.screen_after("down d");
+    assert!(screen.contains("── delete global #1?"), "{screen}");
+    assert!(zot.screen_after("y").contains(r#"removed global #1 "answer tersely""#));
+    assert!(zot.screen_after("u").contains("restored global #1"));
+    assert_eq!(summary(&sandbox), ["1 answer the mail"]);
+    zot.key("G");
+    assert_eq!(zot.key("e").inserted(), Some("/notes global edit 1 answer tersely"));
 }
 
 #[test]

@@ -79,7 +79,6 @@ fn projects_that_link_to_one_file_share_its_undo_steps() {
 }
 
 #[test]
-#[ignore = "needs git"]
 fn a_link_that_git_tracks_is_never_followed_and_the_users_own_is() {
     let victim = "{\"text\":\"private\",\"pinned\":true}\n";
     for (name, target) in [
@@ -112,7 +111,6 @@ fn a_link_that_git_tracks_is_never_followed_and_the_users_own_is() {
 }
 
 #[test]
-#[ignore = "needs git"]
 fn a_tracked_link_is_not_followed_from_the_users_link_or_a_cut_off_worktree() -> io::Result<()> {
     const FILE: &str = ".zot/scratchpad-notes.jsonl";
     for tracked in [FILE, ".zot"] {
@@ -135,7 +133,6 @@ fn a_tracked_link_is_not_followed_from_the_users_link_or_a_cut_off_worktree() ->
 }
 
 #[test]
-#[ignore = "needs git"]
 fn a_target_of_another_name_is_still_followed_once_its_history_has_moved_into_git() {
     let sandbox = repository();
     sandbox.write("dotfiles/notes.jsonl", "{\"text\":\"a\"}\n");

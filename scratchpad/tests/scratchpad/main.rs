@@ -12,6 +12,8 @@ mod global;
 #[cfg(unix)]
 mod links;
 mod model;
+#[cfg(unix)]
+mod other_tools;
 mod panel;
 #[cfg(unix)]
 mod promises;
@@ -20,6 +22,8 @@ mod shell;
 mod team;
 mod traces;
 mod upgrade;
+#[cfg(unix)]
+mod worktree_copies;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -36,7 +40,11 @@ const GIT_CONFIG: &str = "home/.gitconfig";
 
 /// A zot that has had a turn, on a screen so wide that no path in a reply is wrapped.
 fn start(sandbox: &Sandbox) -> FakeHost {
-    let mut zot = FakeHost::start(sandbox, PROGRAM);
+    let mut program = sandbox.extension(PROGRAM);
+    if sandbox.path(GIT_CONFIG).exists() {
+        program.env("PATH", env!("PATH"));
+    }
+    let mut zot = FakeHost::start_with(&mut program, &sandbox.hello_ack(&[]));
     zot.start_turn();
     zot.resize(4000, 24);
     zot
@@ -75,10 +83,12 @@ fn is_on_disk(sandbox: &Sandbox, text: &str) -> bool {
     files.flat_map(fs::read).any(|bytes| String::from_utf8_lossy(&bytes).contains(text))
 }
 
-/// A project that has a git folder for its history, but needs no git.
+/// A project that has a git folder, but needs no git. It starts with an empty history, because
+/// without git a notes file that has none could have come with a clone.
 fn empty() -> Sandbox {
     let sandbox = Sandbox::default();
     sandbox.write("project/.git/HEAD", "");
+    sandbox.write("project/.git/zot-scratchpad/main/copy.jsonl", "");
     sandbox
 }
 
@@ -107,6 +117,14 @@ fn repository() -> Sandbox {
     sandbox.write("project/pkg/api/code", "");
     git(&sandbox, "project", "init; add -A; commit -m start");
     sandbox
+}
+
+/// Runs `cp -R`.
+#[cfg(unix)]
+fn copy_folder(sandbox: &Sandbox, from: &str, to: &str) {
+    let mut copy = sandbox.command("/bin/cp");
+    let status = copy.arg("-R").args([sandbox.path(from), sandbox.path(to)]).status();
+    assert!(status.is_ok_and(|status| status.success()), "cp -R {from} {to}");
 }
 
 /// Rows without a time, whose lists look the same on every day.

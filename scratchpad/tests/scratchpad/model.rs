@@ -127,11 +127,14 @@ fn the_model_replaces_only_its_own_unpinned_notes() {
         zot.tool("write_note", &json!({"text": text, "replaces": replaces})).text()
     };
     assert!(write(&mut zot, "port 80", 0).starts_with("noted (#2)"));
-    assert_eq!(write(&mut zot, "Port 80", 2), "edited #2 in this project's notes");
+    assert_eq!(
+        write(&mut zot, "Port 80", 2),
+        r#"edited #2, which was "port 80" in this project's notes"#
+    );
     assert!(write(&mut zot, "THE user's", 2).starts_with("already noted (#1)"));
     assert!(write(&mut zot, "x", 1).starts_with("error: #1 is the user's note"));
     assert_eq!(write(&mut zot, "x", 9), "error: there is no note #9");
-    assert_eq!(zot.command("/notes undo").text(), "took back the edit of #2");
+    assert_eq!(zot.command("/notes undo").text(), r#"took back the edit of #2 "port 80""#);
     zot.command("/notes pin 2");
     assert!(write(&mut zot, "x", 2).starts_with("error: #2 is pinned"));
     zot.command("/notes unpin 2");
@@ -139,7 +142,10 @@ fn the_model_replaces_only_its_own_unpinned_notes() {
     assert!(write(&mut zot, "x", 2).starts_with("error: #2 is the user's note"));
     zot.command("/notes undo");
     assert_eq!(summary(&sandbox), ["1 the user's", "2 port 80"]);
-    assert_eq!(write(&mut zot, "port 81", 2), "edited #2 in this project's notes");
+    assert_eq!(
+        write(&mut zot, "port 81", 2),
+        r#"edited #2, which was "port 80" in this project's notes"#
+    );
 }
 
 #[test]
@@ -153,10 +159,16 @@ fn a_change_to_the_pins_says_when_the_model_sees_it() {
     system_prompt(&mut zot);
     zot.start_turn();
     for line in ["/notes edit 1 x", "/notes rm 1", "/notes undo", "/clear-notes"] {
-        assert!(zot.command(line).text().ends_with("after /clear or in a new session"), "{line}");
+        assert!(
+            zot.command(line).text().ends_with("after /reload-ext or in a new session"),
+            "{line}"
+        );
     }
     zot.command("/notes undo");
-    assert_eq!(zot.command("/notes rm 3").text(), "removed #3; /notes undo takes it back");
+    assert_eq!(
+        zot.command("/notes rm 3").text(),
+        r#"removed #3 "note 3"; /notes undo takes it back"#
+    );
 }
 
 #[test]

@@ -88,7 +88,10 @@ fn editing_puts_the_command_and_the_text_into_the_editor() {
     zot.key("p");
     let frames = zot.key("e");
     assert_eq!(frames.inserted(), command);
-    assert!(frames.text().starts_with("in the panel: pinned #1\n"), "{frames:?}");
+    assert!(
+        frames.text().starts_with("in the panel: pinned #1 \"two  spaces⏎and a line\"\n"),
+        "{frames:?}"
+    );
 }
 
 #[test]

@@ -36,7 +36,7 @@ fn a_loss_is_told_once_and_comes_back_only_when_asked_for() {
     assert_eq!(listed(&sandbox)[..2], before);
     assert_eq!(summary(&sandbox), ["2 note 2", "3 the model's", "4 newer"]);
     assert_eq!(zot.command("/notes recover").text(), "error: nothing to recover");
-    assert_eq!(zot.command("/notes undo").text(), "restored #1");
+    assert_eq!(zot.command("/notes undo").text(), r#"restored #1 "note 1""#);
 }
 
 #[test]
@@ -170,9 +170,11 @@ fn neither_hand_edits_nor_undo_steps_push_a_loss_out() {
     assert_eq!(summary(&sandbox)[0], "1 note 1");
 }
 
+#[cfg(unix)]
 #[test]
 fn without_a_history_notes_are_saved_but_none_is_removed() -> io::Result<()> {
-    let sandbox = numbered(1);
+    let sandbox = crate::repository();
+    sandbox.write(NOTES, "{\"text\":\"a\"}\n");
     let obstacle = sandbox.write("project/.git/zot-scratchpad", "");
     let mut zot = start(&sandbox);
     let reply = zot.command("/note b").text();
@@ -204,13 +206,15 @@ fn a_copy_that_cannot_be_read_is_not_taken_for_an_empty_one() -> io::Result<()> 
     Ok(())
 }
 
+#[cfg(unix)]
 #[test]
 fn the_history_moves_into_a_repository_that_is_made_later() {
     let sandbox = Sandbox::default();
     for line in ["add a", "add b", "rm 2"] {
         say(&sandbox, line);
     }
-    sandbox.write("project/.git/HEAD", "");
+    sandbox.write(crate::GIT_CONFIG, "");
+    crate::git(&sandbox, "project", "init");
     assert_eq!(say(&sandbox, "show 1"), "a");
     clean(&sandbox);
     assert_eq!(say(&sandbox, "undo"), "restored #2");

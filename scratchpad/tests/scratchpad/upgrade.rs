@@ -1,5 +1,6 @@
 //! What earlier versions stored. The files in `format-1` are what 0.1.0 left after a clear, an edit
-//! and a removal. Those in `format-2` are what 0.2.0 left after the same and a loss.
+//! and a removal. Those in `format-2` are what 0.2.0 left after the same and a loss. Those in
+//! `format-3` are what 0.3.0 left after all that, a tick and a share, and in two worktrees.
 
 use std::fs;
 use std::path::Path;
@@ -7,7 +8,9 @@ use std::path::Path;
 use fake_zot::Sandbox;
 use sha2::{Digest, Sha256};
 
-use crate::{NOTES, clean, empty, files_in, is_on_disk, say, summary};
+use crate::{NOTES, clean, files_in, is_on_disk, say, say_in, summary};
+#[cfg(unix)]
+use crate::{git, repository, summary_in};
 
 const GLOBAL: &str = "state/scratchpad/global-notes.jsonl";
 
@@ -17,6 +20,14 @@ fn fixtures(name: &str) -> impl Iterator<Item = (String, Vec<u8>)> {
         let name = path.file_name().expect("a file").to_string_lossy().into_owned();
         (name, fs::read(path).expect("a fixture"))
     })
+}
+
+/// A plain folder, and where the tests can run git, a repository too.
+fn projects() -> Vec<Sandbox> {
+    #[cfg(unix)]
+    return vec![Sandbox::default(), repository()];
+    #[cfg(not(unix))]
+    vec![Sandbox::default()]
 }
 
 fn write_format_1(sandbox: &Sandbox) {
@@ -34,15 +45,23 @@ pub fn write_format_2(sandbox: &Sandbox, root: &str, file: &str) {
     sandbox.write(&format!("{file}.state/.gitignore"), "*\n");
     let [root, file] =
         [root, file].map(|path| dunce::canonicalize(sandbox.path(path)).expect("a path"));
-    let [of_root, of_file] = [&root, &file].map(|path| {
-        let digest = Sha256::digest(path.as_os_str().as_encoded_bytes());
-        u64::from_be_bytes(digest[..8].try_into().expect("8 bytes"))
-    });
-    let backup = format!("state/scratchpad/backups/{of_root:016x}/{of_file:016x}");
+    let [of_root, of_file] = [&root, &file].map(|path| hash(path.as_os_str().as_encoded_bytes()));
+    let backup = format!("state/scratchpad/backups/{of_root}/{of_file}");
     sandbox.write(&format!("{backup}/origin"), file.as_os_str().as_encoded_bytes());
-    for (name, content) in fixtures("format-2/backup") {
-        sandbox.write(&format!("{backup}/{name}"), content);
+    write_fixtures(sandbox, "format-2/backup", &backup);
+}
+
+fn write_fixtures(sandbox: &Sandbox, name: &str, folder: &str) {
+    for (name, content) in fixtures(name) {
+        sandbox.write(&format!("{folder}/{name}"), content);
     }
+}
+
+/// How the stored formats name a folder for a path. It is written out here, so that a change to the
+/// program's hash cannot pass unnoticed.
+fn hash(path: &[u8]) -> String {
+    let digest = Sha256::digest(path);
+    format!("{:016x}", u64::from_be_bytes(digest[..8].try_into().expect("8 bytes")))
 }
 
 fn has_backup(sandbox: &Sandbox) -> bool {
@@ -51,7 +70,7 @@ fn has_backup(sandbox: &Sandbox) -> bool {
 
 #[test]
 fn notes_undo_steps_and_the_last_number_of_format_1_open_whole() {
-    for sandbox in [empty(), Sandbox::default()] {
+    for sandbox in projects() {
         write_format_1(&sandbox);
         assert_eq!(summary(&sandbox), ["1 kept", "2 after the edit"]);
         assert_eq!(say(&sandbox, "add new"), "noted (#4)");
@@ -73,11 +92,9 @@ fn notes_undo_steps_and_the_last_number_of_format_1_open_whole() {
 
 #[test]
 fn notes_undo_steps_and_losses_of_format_2_open_whole() {
-    for (sandbox, root, file, flag) in [
-        (empty(), "project", NOTES, ""),
-        (Sandbox::default(), "project", NOTES, ""),
-        (Sandbox::default(), "state/scratchpad", GLOBAL, "--global "),
-    ] {
+    let mut cases: Vec<_> = projects().into_iter().map(|it| (it, "project", NOTES, "")).collect();
+    cases.push((Sandbox::default(), "state/scratchpad", GLOBAL, "--global "));
+    for (sandbox, root, file, flag) in cases {
         write_format_2(&sandbox, root, file);
         let say = |line: &str| say(&sandbox, &format!("{flag}{line}"));
         assert_eq!(say("show 2"), "after the edit");
@@ -95,7 +112,7 @@ fn notes_undo_steps_and_losses_of_format_2_open_whole() {
 #[test]
 fn a_backup_of_another_project_at_this_path_is_reached_only_by_recover_or_purge() {
     for verb in ["recover", "purge"] {
-        let sandbox = empty();
+        let sandbox = Sandbox::default();
         write_format_2(&sandbox, "project", NOTES);
         clean(&sandbox);
         assert_eq!(say(&sandbox, "add new"), "noted (#1)");
@@ -113,19 +130,121 @@ fn a_backup_of_another_project_at_this_path_is_reached_only_by_recover_or_purge(
 
 #[test]
 fn the_backup_of_a_project_that_moved_before_the_upgrade_follows_it() -> std::io::Result<()> {
-    let sandbox = empty();
-    write_format_2(&sandbox, "project", NOTES);
+    for sandbox in projects() {
+        write_format_2(&sandbox, "project", NOTES);
+        fs::rename(sandbox.path("project"), sandbox.path("moved"))?;
+        assert_eq!(say_in(&sandbox, "moved", "undo"), "restored #3");
+        assert!(!has_backup(&sandbox));
+    }
+    Ok(())
+}
+
+#[test]
+fn a_backup_is_not_adopted_by_a_notes_file_that_it_has_nothing_in_common_with()
+-> std::io::Result<()> {
+    for folder in ["project", "moved"] {
+        for sandbox in projects() {
+            write_format_2(&sandbox, "project", NOTES);
+            sandbox.write(NOTES, "{\"text\":\"another project's\"}\n");
+            fs::rename(sandbox.path("project"), sandbox.path(folder))?;
+            assert_eq!(say_in(&sandbox, folder, "undo"), "zot-scratchpad: nothing to undo");
+            assert!(has_backup(&sandbox));
+        }
+    }
+    Ok(())
+}
+
+/// A repository with the main notes and the team file of format 3.
+#[cfg(unix)]
+fn with_format_3() -> Sandbox {
+    let sandbox = repository();
+    sandbox.write(NOTES, include_str!("format-3/main.jsonl"));
+    sandbox.write("project/.zot/.gitignore", "/.gitignore\n/scratchpad-notes.jsonl\n");
+    sandbox.write("project/.git/info/exclude", "scratchpad-notes.jsonl*\n");
+    write_fixtures(&sandbox, "format-3/main-history", "project/.git/zot-scratchpad/main");
+    write_fixtures(&sandbox, "format-3/team", "project/.zot/notes");
+    sandbox
+}
+
+#[cfg(unix)]
+#[test]
+fn notes_undo_steps_losses_and_a_share_of_format_3_open_whole() {
+    for has_moved in [false, true] {
+        let sandbox = with_format_3();
+        if has_moved {
+            let moved = sandbox.path("project/.git/zot-scratchpad/main/notes.jsonl");
+            fs::rename(sandbox.path(NOTES), moved).expect("a move");
+        }
+        assert_eq!(summary(&sandbox), ["1 kept", "2 after the edit", "team shared"]);
+        assert!(say(&sandbox, "done").ends_with("[done] ticked"));
+        assert_eq!(say(&sandbox, "recover"), "recovered 1 note");
+        assert_eq!(say(&sandbox, "undo"), "restored #5");
+        assert_eq!(git(&sandbox, "project", "status --porcelain"), "");
+        for reply in ["reopened #4", "restored #3", "took back the edit of #2"] {
+            assert_eq!(say(&sandbox, "undo"), reply);
+        }
+        let all = ["1 kept", "2 before the edit", "3 removed", "4 ticked", "5 shared", "6 lost"];
+        assert_eq!(summary(&sandbox), all);
+        assert_eq!(say(&sandbox, "undo"), "restored #1; the newer #1 is now #7");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn undoing_a_share_of_format_3_leaves_its_committed_file() {
+    let sandbox = with_format_3();
+    git(&sandbox, "project", "add -A; commit -m share");
+    assert!(say(&sandbox, "undo").ends_with("`git rm -f` removes it\nrestored #5"));
+    assert_eq!(git(&sandbox, "project", "status --porcelain"), "");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_worktrees_own_notes_of_format_3_join_with_their_pins_steps_and_losses() {
+    for is_cleaned in [false, true] {
+        let sandbox = with_format_3();
+        git(&sandbox, "project", "worktree add ../tree");
+        let file = "tree/.zot/scratchpad-notes.jsonl";
+        if !is_cleaned {
+            sandbox.write(file, include_str!("format-3/worktree.jsonl"));
+        }
+        let origin = sandbox.path(file).display().to_string();
+        let history = format!("project/.git/zot-scratchpad/{}", hash(origin.as_bytes()));
+        write_fixtures(&sandbox, "format-3/worktree-history", &history);
+        sandbox.write(&format!("{history}/origin"), origin);
+        assert_eq!(
+            summary_in(&sandbox, "tree"),
+            ["1 kept", "7 of the worktree", "2 after the edit"]
+        );
+        assert!(!sandbox.path(&history).exists());
+        assert!(say(&sandbox, "recover").starts_with("recovered 2 notes"));
+        assert!(say(&sandbox, "undo").starts_with("restored #2"));
+        let list = say(&sandbox, "list");
+        assert!(list.contains("removed in the worktree") && list.contains("lost in the"), "{list}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn waiting_notes_of_format_3_are_used_while_cut_off_and_join_with_their_steps()
+-> std::io::Result<()> {
+    use std::os::unix::fs::MetadataExt;
+    let sandbox = with_format_3();
+    git(&sandbox, "project", "worktree add ../tree");
+    let time = fs::metadata(sandbox.path("tree/.git"))?.mtime();
+    write_fixtures(&sandbox, "format-3/waiting", &format!("tree/.zot/scratchpad-cut-off-{time}"));
     fs::rename(sandbox.path("project"), sandbox.path("moved"))?;
-    assert_eq!(crate::say_in(&sandbox, "moved", "undo"), "restored #3");
-    assert!(!has_backup(&sandbox));
+    assert_eq!(summary_in(&sandbox, "tree"), ["1 waiting"]);
+    git(&sandbox, "moved", "worktree repair");
+    assert_eq!(summary_in(&sandbox, "tree"), ["1 kept", "2 after the edit", "7 waiting"]);
+    assert!(say_in(&sandbox, "tree", "undo").starts_with("restored #2"));
+    assert_eq!(say_in(&sandbox, "tree", "show 2"), "removed while waiting");
     Ok(())
 }
 
 #[cfg(unix)]
 #[test]
-#[ignore = "needs git"]
 fn a_shared_file_becomes_the_teams_and_what_was_not_committed_stays_the_users() {
-    use crate::{git, repository};
     for format in [1, 2] {
         let sandbox = repository();
         if format == 1 {

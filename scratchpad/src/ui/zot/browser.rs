@@ -8,7 +8,8 @@ use crate::error::Error;
 use crate::notes::{Change, Changed, Entry, Scope, Selection};
 use crate::run::Caller;
 use crate::search;
-use crate::ui::listing::{self, Layout, Times};
+use crate::ui::listing::{self, Layout, Style};
+use crate::ui::verb;
 
 pub struct Browser {
     caller: Caller,
@@ -21,11 +22,25 @@ pub struct Browser {
     mode: Mode,
     /// Shown below the notes until the next key.
     status: Vec<String>,
-    /// What closing the panel will tell, since its keys may have been meant for the editor.
+    /// What the keys have changed. Closing the panel lists it, since the user may have typed those
+    /// keys for zot's editor without noticing the panel.
     changes: Vec<String>,
+    /// The notices so far. Each is shown when it first comes, and again on closing.
     warnings: Vec<String>,
-    can_undo: bool,
+    /// Whose notes each removal or tick was made in, the newest last. A search also shows global
+    /// notes, and `u` must take back the change that the user has just seen.
+    undoable: Vec<Scope>,
     pin_hint: Option<String>,
+}
+
+/// What a key does to the selected note.
+#[derive(Clone, Copy)]
+enum Action {
+    Edit,
+    TogglePin,
+    ToggleDone,
+    AskToDelete,
+    Delete,
 }
 
 enum Mode {
@@ -39,7 +54,8 @@ impl View for Browser {
     fn press(&mut self, _: &mut Host, key: &Key) -> Option<Reply> {
         self.status.clear();
         let handled = self.handle(key);
-        self.tell();
+        let notices = self.caller.take_notices();
+        self.warn(notices);
         if let Err(error) = &handled {
             self.status.push(error.to_string());
         }
@@ -57,7 +73,7 @@ impl View for Browser {
         } else if self.entries.is_empty() {
             vec![Line::plain(&self.nothing_found)]
         } else {
-            let layout = Layout::new(self.entries.iter(), Times::Ages, room.width);
+            let layout = Layout::new(self.entries.iter(), Style::Zot, room.width);
             self.cursor.lines(self.entries.len(), room.height, |at| layout.line(&self.entries[at]))
         };
         lines.extend(status);
@@ -81,8 +97,10 @@ impl View for Browser {
     fn farewell(&self) -> Reply {
         let mut lines = Vec::new();
         if !self.changes.is_empty() {
-            let hint = format!("; {} takes back a removal or a tick", self.caller.command("undo"));
-            let hint = if self.can_undo { &hint } else { "" };
+            let undo =
+                self.undoable.last().map(|&scope| self.caller.in_scope(scope).command("undo"));
+            let hint = undo.map(|undo| format!("; {undo} takes back a removal or a tick"));
+            let hint = hint.unwrap_or_default();
             lines.push(format!("in the panel: {}{hint}", self.changes.join(", ")));
         }
         lines.extend(self.pin_hint.clone());
@@ -95,7 +113,7 @@ impl Browser {
     pub fn open(caller: Caller, words: &str) -> Result<Self, Error> {
         let mut browser = Self {
             caller,
-            // The space marks a last `#tag` as whole.
+            // Without the space, a `#tag` at the end would count as still being typed.
             filter: if words.is_empty() { String::new() } else { format!("{words} ") },
             entries: Vec::new(),
             nothing_found: String::new(),
@@ -104,11 +122,12 @@ impl Browser {
             status: Vec::new(),
             changes: Vec::new(),
             warnings: Vec::new(),
-            can_undo: false,
+            undoable: Vec::new(),
             pin_hint: None,
         };
         browser.refresh()?;
-        browser.tell();
+        let notices = browser.caller.take_notices();
+        browser.warn(notices);
         Ok(browser)
     }
 
@@ -130,27 +149,29 @@ impl Browser {
             Key::Delete => Some('d'),
             _ => None,
         };
-        let action = match (&self.mode, rune) {
-            (Mode::ConfirmDelete, Some('y' | 'Y')) => {
+        let takes_actions = matches!(self.mode, Mode::List | Mode::Read(_));
+        let action = match rune {
+            Some('y' | 'Y') if matches!(self.mode, Mode::ConfirmDelete) => {
                 self.mode = Mode::List;
-                'y'
+                Action::Delete
             }
-            (Mode::List | Mode::Read(_), Some(rune @ ('i' | 'e' | 'p' | 'x' | 'd' | 'u'))) => rune,
+            Some('i') if takes_actions && !is_stale => return Ok(seen.map(|entry| entry.row.text)),
+            Some('e') if takes_actions => Action::Edit,
+            Some('p') if takes_actions => Action::TogglePin,
+            Some('x') if takes_actions => Action::ToggleDone,
+            Some('d') if takes_actions => Action::AskToDelete,
+            Some('u') if takes_actions => return self.undo().map(|()| None),
             _ => {
                 self.navigate(key);
                 return Ok(None);
             }
         };
-        if action == 'u' {
-            let changed = self.caller.undo()?;
-            self.report(changed)?;
-        } else if is_stale {
+        if is_stale {
             self.status
                 .push("that note was changed elsewhere; this is the list as it is now".into());
-        } else if let Some(entry) = seen {
-            return self.act_on(&entry, action);
+            return Ok(None);
         }
-        Ok(None)
+        seen.map_or(Ok(None), |entry| self.act_on(&entry, action))
     }
 
     /// `3 of 65 notes · /port_`, where the caret shows that keys go into the filter.
@@ -161,7 +182,7 @@ impl Browser {
         let filter = screen::fit_end(&self.filter, 30);
         match (&self.mode, self.selected()) {
             (Mode::Read(_), Some(entry)) => listing::header(entry),
-            (Mode::ConfirmDelete, Some(entry)) => format!("delete {}?", entry.name),
+            (Mode::ConfirmDelete, Some(entry)) => format!("delete {}?", entry.label()),
             (Mode::Filter, _) => format!("{position} · /{filter}_"),
             _ if filter.is_empty() => position,
             _ => format!("{position} · /{filter}"),
@@ -200,34 +221,53 @@ impl Browser {
         }
     }
 
-    fn act_on(&mut self, entry: &Entry, key: char) -> Result<Option<String>, Error> {
-        match (key, entry.number()) {
-            ('i', _) => return Ok(Some(entry.row.text.to_string())),
-            (_, None) => {
-                self.status.push(format!("change a team note in its file, {}", entry.file));
+    /// Gives the text for zot's editor, if the action asks for that.
+    fn act_on(&mut self, entry: &Entry, action: Action) -> Result<Option<String>, Error> {
+        let Some(number) = entry.number() else {
+            self.status.push(format!("change a team note in its file, {}", entry.file));
+            return Ok(None);
+        };
+        let mut caller = self.caller.in_scope(entry.scope);
+        let selection = Selection::one(number);
+        let change = match action {
+            Action::Edit => {
+                return Ok(Some(caller.edit_command(number, &entry.row.text)));
             }
-            ('e', Some(number)) => {
-                return Ok(Some(self.caller.edit_command(number, &entry.row.text)));
+            Action::AskToDelete => {
+                self.mode = Mode::ConfirmDelete;
+                return Ok(None);
             }
-            ('d', _) => self.mode = Mode::ConfirmDelete,
-            (_, Some(number)) => {
-                let selection = Selection::one(number);
-                let changed = self.caller.apply(&match key {
-                    'p' => Change::Pin(selection, !entry.row.is_pinned()),
-                    'x' => Change::Done(selection, !entry.row.done),
-                    _ => Change::Remove(selection),
-                })?;
-                self.report(changed)?;
-            }
-        }
-        Ok(None)
+            Action::Delete => Change::Remove(selection),
+            Action::TogglePin if entry.row.is_pinned() => Change::Unpin(selection),
+            Action::TogglePin => Change::Pin(selection),
+            Action::ToggleDone if entry.row.done => Change::Reopen(selection),
+            Action::ToggleDone => Change::TickOff(selection),
+        };
+        let outcome = caller.apply(&change).map(|changed| {
+            let summary = caller.summary(&changed);
+            (changed, summary)
+        });
+        self.report(caller, outcome).map(|()| None)
     }
 
-    /// The cursor stays on its note, or at its place if that is gone, ticked off or reopened.
+    fn undo(&mut self) -> Result<(), Error> {
+        let mut caller = self.caller.in_scope(self.undoable.pop().unwrap_or(self.caller.scope));
+        let outcome = verb::undo(&mut caller);
+        self.report(caller, outcome)
+    }
+
+    /// Reads the notes again. The cursor follows its note, unless that is gone, or has been ticked off
+    /// or reopened, which moves it to the other end of the list. The cursor then keeps its place.
     fn refresh(&mut self) -> Result<(), Error> {
-        let all = self.caller.entries()?;
+        let all = if self.filter.trim().is_empty() {
+            self.caller.entries()?
+        } else {
+            self.caller.entries_with_global()?
+        };
         let found = search::holding(&all, &self.filter);
-        let is_same = |a: &Entry, b: &Entry| a.name == b.name && a.row.done == b.row.done;
+        let is_same = |a: &Entry, b: &Entry| {
+            a.name == b.name && a.scope == b.scope && a.row.done == b.row.done
+        };
         if let Some(old) = self.selected()
             && let Some(place) = found.iter().position(|entry| is_same(entry, old))
         {
@@ -238,21 +278,31 @@ impl Browser {
         Ok(())
     }
 
-    fn report(&mut self, changed: Changed) -> Result<(), Error> {
-        let hint = if changed.is_undoable { "; u takes it back" } else { "" };
-        self.status.push(format!("{}{hint}", changed.summary));
-        if changed.affects_pins {
-            self.status.push(self.pin_hint.insert(self.caller.pin_hint()).clone());
+    /// Shows what `caller` has changed, in the words that come with it, and any notices.
+    fn report(
+        &mut self,
+        mut caller: Caller,
+        outcome: Result<(Changed, String), Error>,
+    ) -> Result<(), Error> {
+        if let Ok((changed, summary)) = &outcome {
+            let hint = if changed.is_undoable { "; u takes it back" } else { "" };
+            self.status.push(format!("{summary}{hint}"));
+            self.changes.push(summary.clone());
+            if changed.is_undoable {
+                self.undoable.push(caller.scope);
+            }
+            if changed.affects_pins() {
+                self.pin_hint = Some(caller.pin_hint());
+                self.status.extend(self.pin_hint.clone());
+            }
+            self.mode = Mode::List;
         }
-        self.changes.push(changed.summary);
-        self.can_undo |= changed.is_undoable;
-        self.mode = Mode::List;
-        self.refresh()
+        self.warn(caller.take_notices());
+        outcome.and_then(|_| self.refresh())
     }
 
-    /// Shows each notice when it first comes, and again on closing.
-    fn tell(&mut self) {
-        for text in self.caller.take_notices() {
+    fn warn(&mut self, notices: Vec<String>) {
+        for text in notices {
             if !self.warnings.contains(&text) {
                 self.warnings.push(text.clone());
                 self.status.push(text);
@@ -261,7 +311,7 @@ impl Browser {
     }
 
     fn read_selected(&mut self) {
-        let text = self.selected().map(|entry| entry.row.text.to_string());
+        let text = self.selected().map(|entry| entry.row.text.clone());
         self.mode = text.map_or(Mode::List, |text| Mode::Read(Pager::new(text)));
     }
 }

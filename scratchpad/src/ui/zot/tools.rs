@@ -4,9 +4,9 @@ use extension_kit::{Failure, Host};
 use serde_json::{Value, json};
 
 use crate::error::Error;
-use crate::notes::{Author, Change, Note, NoteText, Number, Selection};
+use crate::notes::{Author, Change, Changed, Note, NoteText, Number, Selection};
 use crate::run::Caller;
-use crate::store::{Actor, Store};
+use crate::store::{Actor, IfUnused, Project};
 use crate::{for_model, search};
 
 pub fn register(host: &mut Host) {
@@ -18,7 +18,7 @@ pub fn register(host: &mut Host) {
          user how things are done here, and whenever they mention their notes. With a query the best matches \
          come first; without one, pinned notes and then the newest. Up to 16 KB.",
         &json!({"type": "object", "properties": {
-            "query": {"type": "string", "description": "A question or keywords. A note need not hold every word. A date, as 2026-12-30 or 2026-12, finds the notes made then."},
+            "query": {"type": "string", "description": "A question or keywords. A note need not hold every word. #3 gives note 3 first, and a team note's name gives that note. #todo finds the tasks, [global] the global notes, and a date, as 2026-12-30 or 2026-12, the notes made then."},
             "limit": {"type": "integer", "description": "At most this many notes."},
             "offset": {"type": "integer", "description": "Skip this many notes."},
         }}),
@@ -37,9 +37,10 @@ pub fn register(host: &mut Host) {
     );
     host.register_tool(
         "mark_note_done",
-        "Tick off one of this project's notes: a #todo note whose task is finished, or a [model] note that turned \
-         out wrong or no longer matters. It leaves the list, a search still finds it, and the user can undo this. \
-         Pinned, [global] and [team] notes cannot be ticked off, nor the user's notes without #todo.",
+        "Tick off one of this project's notes: a task that is finished, or a [model] note that turned out wrong \
+         or no longer matters. A task has #todo, or starts with TODO: or - [ ]. It leaves the list, a search \
+         still finds it, and the user can undo this. Pinned, [global] and [team] notes cannot be ticked off, \
+         nor the user's other notes.",
         &json!({"type": "object", "required": ["number"], "properties": {
             "number": {"type": "integer", "description": "The number before the note."},
         }}),
@@ -68,67 +69,86 @@ pub fn call(caller: &mut Caller, name: &str, args: &Value) -> Result<String, Fai
         }
     };
     let size = |number: u64| usize::try_from(number).unwrap_or(usize::MAX);
-    let actor = caller.actor;
     match name {
         "read_notes" => {
             let limit = number("limit")?.map_or(usize::MAX, size);
             let offset = number("offset")?.map_or(0, size);
-            Ok(for_model::read(&caller.entries_for_model()?, &text("query")?, limit, offset))
+            Ok(for_model::read(&caller.entries_with_global()?, &text("query")?, limit, offset))
         }
         "write_note" => {
-            let (text, replaces) = (NoteText::new(&text("text")?)?, number("replaces")?);
-            Ok(caller.run(replaces.is_none(), |_, store| write(store, actor, text, replaces))?)
+            let text = NoteText::new(&text("text")?)?;
+            Ok(write(caller, text, number("replaces")?)?)
         }
         "mark_note_done" => {
             let number = number("number")?.ok_or(invalid("number", "a note's number"))?;
-            let change = Change::Done(Selection::one(number), true);
-            Ok(caller.run(false, |_, store| apply(store, actor, number, &change))?)
+            let change = Change::TickOff(Selection::one(number));
+            let actor = caller.actor;
+            let changed = caller.run(|project| apply(project, actor, number, &change))?;
+            Ok(summary(caller, &changed))
         }
         _ => Err(format!("unknown tool {name}").into()),
     }
 }
 
-/// The model cannot save a text that an open note has already.
-fn write(
-    store: &mut Store,
-    actor: Actor,
-    text: NoteText,
-    replaces: Option<Number>,
-) -> Result<String, Error> {
-    let is_same = |note: &&Note| {
-        Some(note.number) != replaces
-            && !note.row().done
-            && search::same_text(&note.row().text, text.as_str())
-    };
-    if let Some(Note { number, .. }) = store.read()?.notes.iter().find(is_same) {
-        return Ok(format!("already noted (#{number}) for this project; nothing was saved"));
-    }
-    if let Some(number) = replaces {
-        return apply(store, actor, number, &Change::Edit(number, text, Author::Model));
-    }
-    Ok(format!(
-        "noted (#{}) for this project only; \
-         the user can save a note for every project with /notes global add",
-        store.add(&text, Author::Model)?,
-    ))
+enum Written {
+    /// An open note has that text already, so nothing was saved.
+    Known(Number),
+    Added(Number),
+    Replaced(Changed),
 }
 
-/// The model may change its own open, unpinned notes, and also tick off the user's `#todo` ones.
+fn write(caller: &mut Caller, text: NoteText, replaces: Option<Number>) -> Result<String, Error> {
+    let actor = caller.actor;
+    let if_unused = if replaces.is_none() { IfUnused::Create } else { IfUnused::LeaveAlone };
+    let written = caller.open(if_unused, |project| {
+        let is_same = |note: &&Note| {
+            Some(note.number) != replaces
+                && !note.row().done
+                && search::same_text(&note.row().text, text.as_str())
+        };
+        if let Some(known) = project.own_notes()?.notes.iter().find(is_same) {
+            return Ok(Written::Known(known.number));
+        }
+        match replaces {
+            None => project.add(&text, Author::Model).map(Written::Added),
+            Some(number) => {
+                let change = Change::Edit { number, text, by: Author::Model };
+                apply(project, actor, number, &change).map(Written::Replaced)
+            }
+        }
+    })?;
+    Ok(match written {
+        Written::Known(number) => {
+            format!("already noted (#{number}) for this project; nothing was saved")
+        }
+        Written::Added(number) => format!(
+            "noted (#{number}) for this project only; \
+             the user can save a note for every project with /notes global add"
+        ),
+        Written::Replaced(changed) => summary(caller, &changed),
+    })
+}
+
+/// The model may change its own open, unpinned notes, and may also tick off the user's tasks.
 fn apply(
-    store: &mut Store,
+    project: &mut Project,
     actor: Actor,
     number: Number,
     change: &Change,
-) -> Result<String, Error> {
-    let row = store.read()?.note_mut(number)?.row().clone();
-    let finishes_todo = matches!(change, Change::Done(..)) && search::is_todo(&row.text);
-    if row.by == Author::User && !finishes_todo {
+) -> Result<Changed, Error> {
+    let row = project.own_notes()?.note(number)?.row();
+    let finishes_task = matches!(change, Change::TickOff(_)) && search::is_todo(&row.text);
+    if row.by == Author::User && !finishes_task {
         Err(Error::UsersNote(number))
     } else if row.done {
         Err(Error::DoneNote(number))
     } else if row.pinned {
         Err(Error::PinnedNote(number))
     } else {
-        Ok(store.apply(change, actor)?.summary + " in this project's notes")
+        project.apply(change, actor)
     }
+}
+
+fn summary(caller: &Caller, changed: &Changed) -> String {
+    caller.summary(changed) + " in this project's notes"
 }

@@ -3,29 +3,29 @@
 use std::error::Error;
 
 use clap::error::ErrorKind;
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
 use extension_kit::Failure;
 use extension_kit::cli::first_word;
 
-use crate::notes::{Name, Scope, parse_number};
-use crate::ui::verb::Verb;
+use crate::notes::{Name, Number, Scope, parse_number};
+use crate::ui::verb::{Switch, Verb};
 
-/// On a screen of 80 by 24, a message has 12 rows of 67 columns.
+/// The six daily commands come first. On a screen of 80 by 24, a message has 12 rows of 67 columns.
 pub const HELP: &str = "\
-/note TEXT             add a note; so does /notes add TEXT
-/notes list            list notes, as does /notes; browse: a panel
-/notes [find] WORDS    search for words, a #tag or a date
-/notes [show] N        read a note; /notes insert N pastes it
-/notes edit N [TEXT]   replace a note's text, or edit it in place
-/notes done [N...]     tick notes off, or list those; reopen N...
-/notes rm N...         remove notes, as 3 5-7; clear removes all
-/notes pin N...        show them to the model; unpin N... stops
-/notes share N...|all  move notes into files for the team
-/notes undo            take a change back; recover lost notes
-/notes purge           erase removed text; where gives the path
-/notes global VERB...  the same, for notes that every project sees";
+/note TEXT       add a note; one that starts with TODO: is a task
+/notes [WORDS]   list your notes, or search them
+/notes done N    tick a note off
+/notes pin N     show a note to the model in every session
+/notes rm N      remove a note; several are named as 3 5-7
+/notes undo      take the last change back
+More verbs for /notes:
+  to read        browse, show N, insert N, find WORDS, list, where
+  to change      add TEXT, edit N, reopen N, unpin N, clear
+  lost notes     recover (brings them back), purge (erases them)
+  for others     share N (the team), index on|off (the model)
+  global VERB    the same, on the notes for every project";
 
-const SHARE_USAGE: &str = "usage: /notes share N... or /notes share all moves notes to .zot/notes/, \
+const SHARE_USAGE: &str = "usage: /notes share N... or /notes share all copies notes to .zot/notes/, \
                            where you can commit them for the team";
 
 pub enum Command {
@@ -33,6 +33,11 @@ pub enum Command {
     /// With the words to filter by.
     Browse(String),
     Insert(Name),
+    /// A number by itself, which names a note or else is a word to search for.
+    Number {
+        number: Number,
+        as_typed: String,
+    },
     Help,
 }
 
@@ -63,23 +68,33 @@ pub fn parse(name: &str, args: &str) -> Result<(Scope, Command), Failure> {
 fn notes(args: &str) -> Result<Command, Failure> {
     let (verb, rest) = first_word(args);
     let verb = verb.to_ascii_lowercase();
-    // A text is one word, so that it keeps its spacing.
+    // A note's text is handed to clap as one word, so that it keeps its spacing.
     let words = match (verb.as_str(), rest) {
+        ("", _) => return Ok(Command::Run(Verb::List { json: false })),
         ("browse", _) => return Ok(Command::Browse(rest.into())),
         ("help", "") => return Ok(Command::Help),
         ("insert", "") => return Err("usage: /notes insert N".into()),
         ("insert", _) => return Ok(Command::Insert(rest.into())),
-        (_, "") if parse_number(&verb).is_ok() => {
-            return Ok(Command::Run(Verb::Show { note: verb }));
+        (_, "") if let Ok(number) = parse_number(&verb) => {
+            return Ok(Command::Number { number, as_typed: verb });
         }
         ("share", "") => return Err(SHARE_USAGE.into()),
-        _ if !Verb::has_subcommand(&verb) => {
+        ("index", "") => return Ok(Command::Run(Verb::Index { switch: None })),
+        ("index", _) if let Ok(switch) = Switch::from_str(&rest.to_ascii_lowercase(), false) => {
+            return Ok(Command::Run(Verb::Index { switch: Some(switch) }));
+        }
+        // `/notes index of users` is a search, as any words are that form no command.
+        _ if verb == "index" || !Verb::has_subcommand(&verb) => {
             return Ok(Command::Run(Verb::Find { words: vec![args.trim().into()], json: false }));
         }
         ("add" | "find", _) => vec![rest],
-        ("edit", _) => <[_; 2]>::from(first_word(rest)).into(),
+        ("edit", _) => {
+            let (number, text) = first_word(rest);
+            vec![number, text]
+        }
         _ => rest.split_whitespace().collect(),
     };
+    // After `--`, clap takes no word for a flag.
     let words = [&verb, "--"].into_iter().chain(words).filter(|word| !word.is_empty());
     Ok(Command::Run(Words::try_parse_from(words).map_err(|error| explain(&verb, &error))?.verb))
 }
@@ -106,14 +121,11 @@ mod tests {
 
     #[test]
     fn the_help_names_every_verb() {
-        // The verbs stand in the left column, or start a clause in the right one.
-        let mut named = Vec::new();
-        for line in HELP.lines() {
-            let (left, right) = line.split_at(23);
-            named.extend(left.split([' ', '[', ']']));
-            for clause in right.split("; ").skip(1) {
-                named.extend(clause.trim_start_matches("so does /notes ").split(' ').next());
-            }
+        // Only a word counts that follows `/notes`, or that stands in a list of the lower half.
+        let (daily, more) = HELP.split_once("More verbs").expect("two halves");
+        let mut named: Vec<_> = daily.lines().filter_map(|line| line.split(' ').nth(1)).collect();
+        for line in more.lines().skip(1) {
+            named.extend(line[17..].split(", ").map(|item| first_word(item).0));
         }
         for verb in Words::command().get_subcommands() {
             assert!(named.contains(&verb.get_name()), "{}", verb.get_name());

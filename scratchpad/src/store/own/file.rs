@@ -16,14 +16,19 @@ pub fn read(path: &Path) -> io::Result<Option<Vec<u8>>> {
         Err(cause) if disk::is_absent(&cause) => return Ok(None),
         file => file?,
     };
+    read_whole_lines(&mut file).map(Some)
+}
+
+/// If the last line is unfinished, another program may be appending it just now. We give it a moment,
+/// or else half of its note would be taken for a stray line.
+fn read_whole_lines(file: &mut impl Read) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     file.read_to_end(&mut bytes)?;
     if !matches!(bytes.last(), None | Some(b'\n' | b'}')) {
-        // We may have caught an append half done.
         thread::sleep(Duration::from_millis(2));
         file.read_to_end(&mut bytes)?;
     }
-    Ok(Some(bytes))
+    Ok(bytes)
 }
 
 /// Returns once `lines` are synced, with the bytes that it added.
@@ -43,7 +48,7 @@ pub fn append(path: &Path, lines: &[u8]) -> io::Result<Vec<u8>> {
         .and_then(|()| disk::sync_file(&file))
         .and_then(|()| if old_size == 0 { disk::sync_folder_of(path) } else { Ok(()) })
         .inspect_err(|_| {
-            // Should this fail too, the line that stays does no harm.
+            // If this fails too, the line stays in the file, which is better than losing one.
             let _ = take_back(path, old_size, &added);
         })?;
     Ok(added)
@@ -84,8 +89,9 @@ pub fn replace(
     };
     let draft = draft.fill(appended)?;
     let expects_more = !appended.is_empty() || has_appender(&old_file, old)?;
-    // A program that opened the file before the rename still writes to the old one. Windows cannot
-    // replace an open file, so there a hard link keeps it, if the file system has those.
+    // A program that opened the file before the rename still writes to the old one, so we must be
+    // able to read that afterwards. On Unix we keep it open. Windows cannot replace an open file,
+    // so there we keep it under a second name, if the file system has hard links.
     let second_name = draft_folder.join(format!("{}old", Draft::PREFIX));
     let old_file = cfg!(unix).then_some(old_file);
     if old_file.is_none() {
@@ -98,12 +104,13 @@ pub fn replace(
     {
         replaced = Ok(Replaced::NotSynced(cause));
     }
-    // If it stays, the next writer takes it for a draft and removes it.
+    // If the second name stays, the next writer takes it for a draft and removes it.
     let _ = fs::remove_file(second_name);
     replaced
 }
 
-/// Whether another program has only just written the last note: ours have a number.
+/// Whether another program has only just written the last note, and may write more. Such a note is
+/// known by its missing number, since scratchpad writes one into each.
 fn has_appender(file: &File, bytes: &[u8]) -> io::Result<bool> {
     let last_line = bytes.trim_ascii_end().rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
     let is_ours = Notebook::parse(last_line, 0).notes.iter().all(|it| it.written_number.is_some());
@@ -137,6 +144,22 @@ mod tests {
         fs::write(&path, "old\n")?;
         meddle(&path)?;
         Ok((replace(&path, folder.path(), b"old\n", b"ours\n").is_ok(), fs::read_to_string(&path)?))
+    }
+
+    /// A file that ends after each of its parts, until it is read again.
+    struct Growing(Vec<&'static [u8]>);
+
+    impl Read for Growing {
+        fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+            if self.0.is_empty() { Ok(0) } else { self.0.remove(0).read(buffer) }
+        }
+    }
+
+    #[test]
+    fn a_line_that_is_half_appended_is_read_again() -> io::Result<()> {
+        let mut file = Growing(vec![b"{\"text\":", b"", b"\"a\"}\n"]);
+        assert_eq!(read_whole_lines(&mut file)?, b"{\"text\":\"a\"}\n");
+        Ok(())
     }
 
     #[test]

@@ -1,0 +1,22 @@
+//! Saves asking git the same question again. Starting git takes longer than the rest of a command.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::Path;
+
+use extension_kit::disk::Repository;
+
+use super::{ignore_rules, packagers};
+
+/// A hash of the sizes and times of all files that decide whether git or a packaging tool would
+/// take `file`. While it stays the same, so do git's answers.
+pub fn of(repository: &Repository, file: &Path) -> String {
+    let mut paths = vec![repository.git_dir.join("index"), ignore_rules::exclude_file(repository)];
+    for folder in packagers::folders_above(repository, file) {
+        paths.extend(packagers::DECIDING_FILES.map(|name| folder.join(name)));
+    }
+    let mut hasher = DefaultHasher::new();
+    for path in paths {
+        path.metadata().ok().map(|file| (file.len(), file.modified().ok())).hash(&mut hasher);
+    }
+    format!("{:016x}", hasher.finish())
+}

@@ -1,0 +1,115 @@
+//! A notes file at the root of a linked worktree, as `cp -r .zot ../worktree/` leaves one.
+
+use std::{fs, io};
+
+use fake_zot::Sandbox;
+
+use crate::{NOTES, copy_folder, files_in, git, repository, run, say, say_in, summary, summary_in};
+
+const COPY: &str = "tree/.zot/scratchpad-notes.jsonl";
+
+/// The main checkout has the notes `kept` and `secret`, and the worktree `tree` has none.
+fn with_worktree() -> Sandbox {
+    let sandbox = repository();
+    say(&sandbox, "add kept");
+    say(&sandbox, "add secret");
+    git(&sandbox, "project", "worktree add ../tree");
+    sandbox
+}
+
+fn is_anywhere(sandbox: &Sandbox, text: &str) -> bool {
+    let contents = files_in(&sandbox.path("")).into_iter().flat_map(fs::read);
+    contents.into_iter().any(|bytes| String::from_utf8_lossy(&bytes).contains(text))
+}
+
+#[test]
+fn a_copy_joins_the_main_notes_at_the_next_command_in_any_checkout() {
+    for folder in ["project", "tree", "tree/pkg", "third"] {
+        let sandbox = with_worktree();
+        git(&sandbox, "project", "worktree add ../third");
+        copy_folder(&sandbox, "project/.zot", "tree/");
+        let appended = "damaged\n{\"text\":\"only here\",\"number\":1,\"pinned\":true}\n";
+        sandbox.write(COPY, sandbox.read(COPY) + appended);
+        let reply = say_in(&sandbox, folder, "show 3");
+        assert!(reply.starts_with("added 1 note from the worktree $ROOT/tree\n"), "{reply}");
+        assert!(!sandbox.path(COPY).exists(), "{folder}");
+        assert_eq!(summary_in(&sandbox, "tree"), ["3 only here", "1 kept", "2 secret"]);
+        assert!(sandbox.read(NOTES).contains("damaged\n"));
+        assert_eq!(git(&sandbox, "tree", "status --porcelain"), "");
+    }
+}
+
+#[test]
+fn an_older_copy_brings_back_no_removed_text_and_purge_reaches_it() {
+    for (line, folder) in [("rm 2", "project"), ("edit 2 new", "tree"), ("rm 2", "project/pkg")] {
+        let sandbox = with_worktree();
+        sandbox.write("project/pkg/.zot/scratchpad-notes.jsonl", "");
+        let old = sandbox.read(NOTES);
+        say(&sandbox, line);
+        sandbox.write(COPY, &old);
+        sandbox.write(&format!("{COPY}.state/.draft-of-a-killed-writer"), &old);
+        assert!(say_in(&sandbox, folder, "purge").starts_with("erased 1 undo step;"), "{line}");
+        assert!(!is_anywhere(&sandbox, "secret"), "{line}");
+        assert_eq!(summary_in(&sandbox, "tree")[0], "1 kept");
+    }
+}
+
+#[test]
+fn a_joined_note_does_not_get_the_number_of_a_removed_one() {
+    let sandbox = with_worktree();
+    say(&sandbox, "rm 2");
+    sandbox.write(COPY, "{\"text\":\"other\",\"number\":2}\n");
+    assert!(say(&sandbox, "undo").ends_with("\nrestored #2"));
+    assert_eq!(summary(&sandbox), ["1 kept", "2 secret", "3 other"]);
+}
+
+#[test]
+fn a_link_and_a_subfolder_keep_their_own_notes() -> io::Result<()> {
+    let sandbox = with_worktree();
+    let target = sandbox.write("home/scratchpad-notes.jsonl", "{\"text\":\"linked\"}\n");
+    sandbox.write("tree/pkg/.zot/scratchpad-notes.jsonl", "{\"text\":\"subfolder\"}\n");
+    fs::create_dir(sandbox.path("tree/.zot"))?;
+    std::os::unix::fs::symlink(target, sandbox.path(COPY))?;
+    assert_eq!(summary(&sandbox), ["1 kept", "2 secret"]);
+    assert_eq!(summary_in(&sandbox, "tree"), ["1 linked"]);
+    assert_eq!(summary_in(&sandbox, "tree/pkg"), ["1 subfolder"]);
+    Ok(())
+}
+
+#[test]
+fn a_tracked_file_stays_the_teams_but_a_copy_in_its_place_on_another_branch_joins() {
+    let sandbox = with_worktree();
+    sandbox.write(COPY, "{\"text\":\"theirs\",\"pinned\":true}\n");
+    git(&sandbox, "tree", "add -f .zot; commit -m theirs");
+    for _ in 0..2 {
+        assert_eq!(summary_in(&sandbox, "tree"), ["1 kept", "2 secret", "team theirs"]);
+    }
+    assert_eq!(git(&sandbox, "tree", "status --porcelain"), "");
+    git(&sandbox, "tree", "checkout HEAD~1");
+    sandbox.write(COPY, sandbox.read(NOTES) + "{\"text\":\"only here\"}\n");
+    assert_eq!(summary(&sandbox), ["1 kept", "2 secret", "3 only here"]);
+    assert!(!sandbox.path(COPY).exists());
+}
+
+#[test]
+fn a_copy_of_a_file_that_came_with_the_repository_does_not_become_the_users() {
+    let sandbox = repository();
+    git(&sandbox, "project", "worktree add ../tree");
+    sandbox.write(NOTES, "{\"text\":\"theirs\",\"pinned\":true}\n");
+    git(&sandbox, "project", "add -f .zot; commit -m theirs");
+    copy_folder(&sandbox, "project/.zot", "tree/");
+    assert_eq!(summary(&sandbox), ["team theirs"]);
+    assert_eq!(summary_in(&sandbox, "tree"), [""; 0]);
+}
+
+#[test]
+fn without_git_a_copy_stays_and_purge_claims_nothing() {
+    let sandbox = with_worktree();
+    say(&sandbox, "list");
+    copy_folder(&sandbox, "project/.zot", "tree/");
+    assert!(run(&sandbox, &["rm", "2"]).status.success());
+    let purge = run(&sandbox, &["purge"]);
+    assert!(String::from_utf8_lossy(&purge.stderr).contains("nothing was changed: git cannot"));
+    assert!(sandbox.path(COPY).exists());
+    assert_eq!(summary(&sandbox), ["1 kept"]);
+}
