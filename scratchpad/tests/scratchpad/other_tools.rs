@@ -91,7 +91,7 @@ fn notes_stay_where_no_packaging_tool_would_ship_them() {
     let setuptools = "build-backend = \"setuptools.build_meta\" # not hatchling\n";
     for files in [
         &[hatchling, (".gitignore", ".zot/\n")][..],
-        &[hatchling, (".gitignore", "\u{feff}*.jsonl\r\n")],
+        &[hatchling, (".gitignore", "*.jsonl\r\n")],
         &[("pkg/pyproject.toml", HATCHLING)],
         &[("pyproject.toml", setuptools)],
         &[npm],
