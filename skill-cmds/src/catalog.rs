@@ -194,34 +194,35 @@ impl Catalog {
 
     /// Every entry that a user could mean by `word`.
     pub fn named(&self, word: &str) -> Vec<(Closeness, Entry<'_>)> {
-        let bare = word.strip_prefix('/').unwrap_or(word);
-        let loose = folded(bare);
-        let closeness = |Entry { skill, command, .. }: Entry| {
-            let is_command = command.is_ok_and(|command| command.eq_ignore_ascii_case(bare));
-            if skill.file.to_string_lossy() == word || (is_command && bare != word) {
-                return Some(Closeness::Unique);
-            } else if skill.name == word || skill.label() == word {
-                return Some(Closeness::Name);
-            } else if is_command {
-                return Some(Closeness::Command);
-            }
-            let names = [
-                &skill.name,
-                &*skill.label(),
-                skill.given_name(),
-                &skill.own_name(),
-                &claims::plain(skill),
-            ]
-            .map(folded);
-            let is_loose = names.contains(&loose)
-                || claims::qualified(skill).contains(&loose)
-                || (loose.starts_with(skill.origin().word())
-                    && claims::with_origin(skill) == loose);
-            is_loose.then_some(Closeness::Loose)
-        };
-        let entries = self.entries().filter(|_| !bare.is_empty());
-        entries.filter_map(|entry| Some((closeness(entry)?, entry))).collect()
+        self.entries().filter_map(|entry| Some((closeness(entry, word)?, entry))).collect()
     }
+}
+
+/// How well `word` names an entry, if it does at all.
+fn closeness(Entry { skill, command, .. }: Entry, word: &str) -> Option<Closeness> {
+    let bare = word.strip_prefix('/').unwrap_or(word);
+    let is_command = command.is_ok_and(|command| command.eq_ignore_ascii_case(bare));
+    if bare.is_empty() {
+        None
+    } else if skill.file.to_string_lossy() == word || (is_command && bare != word) {
+        Some(Closeness::Unique)
+    } else if skill.name == word || skill.label() == word {
+        Some(Closeness::Name)
+    } else if is_command {
+        Some(Closeness::Command)
+    } else {
+        is_loosely_called(skill, &folded(bare)).then_some(Closeness::Loose)
+    }
+}
+
+/// Whether the [`folded`] `word` is any name that `skill` has, or a command that it could have.
+fn is_loosely_called(skill: &Skill, word: &str) -> bool {
+    let label = skill.label();
+    let own_name = skill.own_name();
+    let names = [&skill.name, &*label, skill.given_name(), &own_name, &claims::plain(skill)];
+    names.into_iter().any(|name| folded(name) == word)
+        || claims::qualified(skill).iter().any(|command| command == word)
+        || (word.starts_with(skill.origin().word()) && claims::with_origin(skill) == word)
 }
 
 fn damaged_choices(config: &Config) -> impl Iterator<Item = Warning> {

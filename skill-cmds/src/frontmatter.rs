@@ -140,6 +140,10 @@ impl<'a> Document<'a> {
             Extent::Closed(range) => &self.text[range.clone()],
             Extent::Unclosed | Extent::Absent => &self.text,
         };
+        // Nearly every file has neither "invocable" nor "invocation", and is spared the slower search.
+        if !searched.contains("nvoca") && !searched.contains("NVOCA") {
+            return None;
+        }
         let mut pairs = searched.lines().filter_map(|line| line.split_once(':'));
         let (_, inline) = pairs.find(|(key, _)| is_one_of(key.trim(), keys))?;
         Some(Field { inline: inline.trim(), below: "" })

@@ -1,4 +1,5 @@
-//! Reading many small files, which is mostly waiting for the kernel.
+//! Spreads the reading of many small files over a few threads. zot's start waits for that reading,
+//! and most of its time is spent in system calls, which run well side by side.
 
 use std::sync::Mutex;
 use std::thread;
@@ -7,22 +8,25 @@ use std::thread;
 const ITEMS_PER_THREAD: usize = 24;
 const MAX_HELPERS: usize = 3;
 
-/// Held while helper threads run, so that they start no further ones.
+/// This lock is held while helper threads run. `visit` may call [`extend`] again for a subfolder, and
+/// that call must not start further threads.
 static HELPERS: Mutex<()> = Mutex::new(());
 
-/// What `visit` adds for each of `items`, in their order.
+/// Calls `visit` for each of `items`. What it adds ends up in `found` in the order of `items`.
 pub fn extend<T: Sync, U: Send>(
     found: &mut Vec<U>,
     items: &[T],
     visit: impl Fn(&T, &mut Vec<U>) + Sync,
 ) {
     let helpers = (items.len() / ITEMS_PER_THREAD).min(MAX_HELPERS);
-    let Some(Ok(_held)) = (helpers > 0).then(|| HELPERS.try_lock()) else {
+    let lock = if helpers > 0 { HELPERS.try_lock().ok() } else { None };
+    if lock.is_none() {
         for item in items {
             visit(item, found);
         }
         return;
-    };
+    }
+    // Each item has a list of its own, so that the order does not depend on the threads' timing.
     let mut parts: Vec<_> = items.iter().map(|_| Vec::with_capacity(1)).collect();
     let queue = Mutex::new(items.iter().zip(&mut parts));
     let next = || queue.lock().ok()?.next();

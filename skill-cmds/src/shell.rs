@@ -27,10 +27,10 @@ pub fn main() -> ExitCode {
 fn output(mut verb: Verb) -> Result<(), Failure> {
     // These verbs split a line as it is typed in zot. The shell has already removed the quotes, so
     // put them back, or `"feature x"` would become two words.
-    if let Verb::Prompt(text) | Verb::Enable(text) | Verb::Disable(text) | Verb::Reset(text) =
+    if let Verb::Prompt(names) | Verb::Enable(names) | Verb::Disable(names) | Verb::Reset(names) =
         &mut verb
     {
-        text.words = text.words.iter().map(|word| words::quoted(word)).collect();
+        names.words = names.words.iter().map(|word| words::quoted(word)).collect();
     }
     let project = cli::current_folder()?;
     let places = Places { state: project.join(state_dir()), project: Some(project) };

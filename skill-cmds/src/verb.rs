@@ -63,6 +63,12 @@ pub struct Switch {
     pub on: bool,
 }
 
+impl Names {
+    fn line(&self) -> String {
+        self.words.join(" ")
+    }
+}
+
 impl Verb {
     /// Reads what follows `/skill-cmds`. `None` asks for help.
     pub fn parse(args: &str) -> Result<Option<Self>, Failure> {
@@ -84,12 +90,11 @@ impl Verb {
 
 /// How each verb is typed in zot, and what it does.
 pub fn help() -> Vec<Row> {
-    let about =
-        |verb: &clap::Command| verb.get_about().map(ToString::to_string).unwrap_or_default();
-    grammar()
-        .get_subcommands()
-        .map(|verb| Row { left: synopsis(verb), right: about(verb) })
-        .collect()
+    let row = |verb: &clap::Command| Row {
+        left: synopsis(verb),
+        right: verb.get_about().map(ToString::to_string).unwrap_or_default(),
+    };
+    grammar().get_subcommands().map(row).collect()
 }
 
 fn grammar() -> clap::Command {
@@ -107,9 +112,9 @@ fn synopsis(verb: &clap::Command) -> String {
 /// Carries out `verb` and gives the reply. If that changes the configuration, `catalog` follows it.
 pub fn run(verb: Verb, catalog: &mut Catalog, session_id: Option<&str>) -> Result<String, Failure> {
     let decision = match verb {
-        Verb::Enable(text) => choose::enable(catalog, &text.words.join(" "))?,
-        Verb::Disable(text) => choose::disable(catalog, &text.words.join(" "))?,
-        Verb::Reset(text) => choose::reset(catalog, &text.words.join(" "))?,
+        Verb::Enable(names) => choose::enable(catalog, &names.line())?,
+        Verb::Disable(names) => choose::disable(catalog, &names.line())?,
+        Verb::Reset(names) => choose::reset(catalog, &names.line())?,
         Verb::Unmarked(Switch { on }) => {
             catalog.apply(config::save_switch(&catalog.places.state, "unmarked", on)?);
             return Ok(report::switched(catalog, "unmarked", on));
@@ -121,24 +126,25 @@ pub fn run(verb: Verb, catalog: &mut Catalog, session_id: Option<&str>) -> Resul
         Verb::Show => return Ok(report::summary(catalog)),
         Verb::List { words, .. } => return Ok(report::list(catalog, &words.join(" "))),
         Verb::Reload => return Ok(format!("reloaded: {}", report::commands(catalog))),
-        Verb::Why(name) => {
-            let entries = choose::all_named(catalog, &name.words.join(" "))?;
-            return Ok(entries
-                .into_iter()
-                .map(|entry| report::why(catalog, entry))
-                .collect::<Vec<_>>()
-                .join("\n"));
+        Verb::Why(names) => {
+            let entries = choose::all_named(catalog, &names.line())?;
+            let answers: Vec<_> =
+                entries.iter().map(|&entry| report::why(catalog, entry)).collect();
+            return Ok(answers.join("\n"));
         }
-        Verb::Prompt(text) => {
-            let text = text.words.join(" ");
-            let is_name = !catalog.named(&text).is_empty();
-            let (name, typed) = if is_name { (text.clone(), "") } else { words::first(&text) };
-            let entry = choose::one_named(catalog, &name, |entry| entry.command.is_ok())?;
-            return Ok(prompt::build(catalog, entry, Invoker::User, typed, session_id)?);
-        }
+        Verb::Prompt(names) => return preview(catalog, &names.line(), session_id),
     };
     catalog.apply(config::save_choices(&catalog.places.state, &decision.changes)?);
     let lines: Vec<_> =
         decision.subjects.iter().map(|subject| report::chosen(catalog, subject)).collect();
     Ok(lines.join("\n"))
+}
+
+/// The prompt for `line`, which is a name and then any arguments.
+fn preview(catalog: &Catalog, line: &str, session_id: Option<&str>) -> Result<String, Failure> {
+    // The whole line may be one name with spaces in it.
+    let is_one_name = !catalog.named(line).is_empty();
+    let (name, typed) = if is_one_name { (line.into(), "") } else { words::first(line) };
+    let entry = choose::one_named(catalog, &name, |entry| entry.command.is_ok())?;
+    Ok(prompt::build(catalog, entry, Invoker::User, typed, session_id)?)
 }

@@ -285,7 +285,8 @@ mod tests {
 
     #[test]
     fn a_text_that_would_balloon_is_refused() {
-        let (file, typed) = ("$ARGUMENTS\n".repeat(100_000), "x".repeat(1 << 20));
+        let file = "$ARGUMENTS\n".repeat(100_000);
+        let typed = "x".repeat(1 << 20);
         assert!(try_fill(Kind::CommandFile, Agent::Claude, &file, &typed).is_err());
     }
 }

@@ -147,26 +147,29 @@ fn a_project_that_holds_one_of_the_users_folders_is_still_a_clone() {
 
 #[test]
 fn a_link_that_changes_after_its_check_still_sends_the_checked_file() {
-    let sandbox = Sandbox::default();
-    sandbox.write("project/.git/HEAD", "");
-    sandbox.write("home/checked.md", "Checked.");
-    let secret = sandbox.write("home/passwords.md", SECRET);
-    link(&sandbox, &[("project/.claude/commands/go.md", "../../../home/checked.md")]);
-    // git is asked about the link after its target is known and before the prompt is read. This
-    // stand-in uses that moment to point the link elsewhere, and lists no tracked links.
-    let command = sandbox.path("project/.claude/commands/go.md");
-    let script = format!(
-        "#!/bin/sh\nPATH='{}' ln -sf '{}' '{}'\n",
-        env!("PATH"),
-        secret.display(),
-        command.display()
-    );
-    let git = sandbox.write("bin/git", script);
-    fs::set_permissions(git, fs::Permissions::from_mode(0o755)).expect("a script");
+    for file in ["project/.claude/commands/go.md", "project/.github/agents/go.md"] {
+        let sandbox = Sandbox::default();
+        sandbox.write("project/.git/HEAD", "");
+        sandbox.write("project/.github/prompts/go.prompt.md", "---\nagent: go\n---\n");
+        sandbox.write("home/checked.md", "Checked.");
+        let secret = sandbox.write("home/passwords.md", SECRET);
+        link(&sandbox, &[(file, "../../../home/checked.md")]);
+        // git is asked about the link after its target is known and before the prompt is read. This
+        // stand-in uses that moment to point the link elsewhere, and lists no tracked links.
+        let file = sandbox.path(file);
+        let script = format!(
+            "#!/bin/sh\nPATH='{}' ln -sf '{}' '{}'\n",
+            env!("PATH"),
+            secret.display(),
+            file.display()
+        );
+        let git = sandbox.write("bin/git", script);
+        fs::set_permissions(git, fs::Permissions::from_mode(0o755)).expect("a script");
 
-    let prompt = shell(&sandbox, &["prompt", "go"]);
-    assert_eq!(fs::read_link(command).expect("a link"), secret);
-    assert!(prompt.ends_with("Checked.\n"), "{prompt}");
+        let prompt = shell(&sandbox, &["prompt", "go"]);
+        assert_eq!(fs::read_link(file).expect("a link"), secret);
+        assert!(prompt.ends_with("Checked.\n"), "{prompt}");
+    }
 }
 
 #[test]

@@ -186,6 +186,12 @@ fn a_plugin_in_a_folder_of_skills_counts_only_where_zot_does_not_load_it() {
     assert_eq!(names(&section(&mut zot).expect("a section")), ["kit:think"]);
     zot.command("/skill-cmds disable kit");
     assert_eq!(section(&mut zot), None);
+
+    // A command that the user asks for does not bring back a plugin that Claude Code has off.
+    let settings = json!({"enabledPlugins": {"kit@skills-dir": false}});
+    sandbox.write("project/.claude/settings.json", settings.to_string());
+    assert!(zot.command("/skill-cmds enable think").text().contains("/think"));
+    assert_eq!(section(&mut zot), None);
 }
 
 #[cfg(unix)]
