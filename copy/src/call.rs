@@ -60,7 +60,7 @@ impl Shell {
     }
 
     /// What zot writes before a command when it echoes it.
-    pub fn prompt(self) -> &'static str {
+    pub fn echo_prefix(self) -> &'static str {
         match self {
             Self::Bash => "$ ",
             Self::PowerShell => "PS> ",

@@ -40,7 +40,7 @@ impl Run {
     pub(super) fn parse<'a>(stored: &'a ToolOutput, asked: &str) -> Option<(&'a str, Self)> {
         let text = [Shell::Bash, Shell::PowerShell]
             .iter()
-            .find_map(|shell| stored.text.strip_prefix(shell.prompt()))?;
+            .find_map(|shell| stored.text.strip_prefix(shell.echo_prefix()))?;
         let (body, footer) = text.split_at(text.rfind("\n[exit ")? + 1);
         let (status, rest) = footer.strip_prefix("[exit ")?.split_once(']')?;
         let failure = match status.parse::<i64>().ok()? {

@@ -158,7 +158,9 @@ impl Page {
         for part in parts {
             match part {
                 Part::Calls(calls) => calls.iter().for_each(|call| self.call(call)),
-                Part::Plain(_) => document::read_part(part, false, &mut |block| self.typed(block)),
+                Part::Plain(_) => {
+                    document::read_part(part, self.in_transcript, &mut |block| self.typed(block));
+                }
                 _ => document::read_part(part, self.in_transcript, &mut |block| self.block(block)),
             }
         }

@@ -34,7 +34,7 @@ impl RanCommand {
 
     /// The command and its `output` as a terminal shows them, and how it failed if it did.
     fn with_output(&self, output: &str) -> String {
-        let mut lines = [self.shell.prompt(), &self.text].concat();
+        let mut lines = [self.shell.echo_prefix(), &self.text].concat();
         if !output.is_empty() {
             lines.extend(["\n", output]);
         }

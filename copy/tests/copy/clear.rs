@@ -96,7 +96,8 @@ fn the_recorded_clear_holds_until_the_resume() -> std::io::Result<()> {
     let rows: Vec<_> = rows.split_inclusive('\n').collect();
     let frames = sandbox.frames_of(include_str!("traces/current/copy-clear-then-resume.jsonl"));
     fs::write(&file, rows[..2].concat())?;
-    let (mut zot, mut answers) = (None, Vec::new());
+    let mut zot = None;
+    let mut answers = Vec::new();
     for frame in frames {
         match (frame["type"].as_str(), frame["event"].as_str(), frame["text"].as_str(), &mut zot) {
             (Some("hello_ack"), ..) => {

@@ -192,7 +192,8 @@ fn a_replaced_file_keeps_its_hard_links() -> std::io::Result<()> {
 #[test]
 fn only_a_plain_file_is_replaced() -> std::io::Result<()> {
     let sandbox = Sandbox::default();
-    let (answer, log) = (sandbox.write("answer", "new"), sandbox.write("project/log", "old"));
+    let answer = sandbox.write("answer", "new");
+    let log = sandbox.write("project/log", "old");
     std::os::unix::fs::symlink("/dev/stdout", sandbox.path("project/output"))?;
     std::os::unix::fs::symlink("log", sandbox.path("project/link"))?;
     assert!(

@@ -77,7 +77,9 @@ fn play(sandbox: &Sandbox, name: &str) -> io::Result<String> {
         sandbox.frames_of(&fs::read_to_string(traces().join(format!("current/{name}.jsonl")))?);
     let is_btw =
         |frame: &Value| frame["text"].as_str().is_some_and(|text| text.starts_with("SIDE"));
-    let (mut zot, mut file, mut report) = (None, None::<PathBuf>, Vec::new());
+    let mut zot = None;
+    let mut file: Option<PathBuf> = None;
+    let mut report = Vec::new();
     for (index, frame) in frames.iter().enumerate() {
         let field = |name: &str| frame[name].as_str().unwrap_or("");
         match (field("type"), field("event"), &file) {
@@ -94,7 +96,8 @@ fn play(sandbox: &Sandbox, name: &str) -> io::Result<String> {
                 continue;
             }
             (_, "session_start", _) => {
-                let (folder, alias) = (folder_name(field("cwd").as_ref()), field("session_alias"));
+                let folder = folder_name(field("cwd").as_ref());
+                let alias = field("session_alias");
                 let relative = format!("state/sessions/{folder}/named-{alias}.jsonl");
                 if !sandbox.path(&relative).exists() {
                     let meta =
