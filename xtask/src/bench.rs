@@ -9,15 +9,16 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow};
 use clap::ValueEnum;
 use extension_kit::disk::Manifest;
+use fake_zot::Sandbox;
 use xshell::cmd;
 
 use self::measure::{Contender, medians};
-use self::scenarios::{BESIDE_PEERS, FEATURES};
+use self::scenarios::{BESIDE_PEERS, FEATURES, Input, ON_REPEATS};
 use crate::bundle::Bundle;
 use crate::leaf::{Leaf, Profile, Target};
 use crate::workspace::shell_in;
 
-/// The least that an extension can do.
+/// The least that an extension can do. Its time shows what starting any process costs.
 const BARE_PROGRAM: &str = r#"fn main() {
     println!("{}", "{\"type\":\"hello\",\"name\":\"bare\"}\n{\"type\":\"ready\"}");
     std::io::stdin().lines().count();
@@ -44,15 +45,30 @@ fn parse_peer(argument: &str) -> Result<(Leaf, PathBuf)> {
 
 impl Bench {
     pub fn run(self) -> Result<()> {
-        let home = tempfile::tempdir()?;
-        let ours = |leaf: Leaf| home.path().join(leaf.to_string());
+        // Each extension is installed here, in a folder of its name.
+        let ours = tempfile::tempdir()?;
         for &leaf in Leaf::all() {
-            Bundle::build(leaf, &Target::default(), Profile::Release)?.write_into(&ours(leaf))?;
+            let bundle = Bundle::build(leaf, &Target::default(), Profile::Release)?;
+            bundle.write_into(&ours.path().join(leaf.to_string()))?;
         }
+        self.print_beside_peers(ours.path())?;
+        println!("\n| Work | Usual size | ms | At ten times that |\n|---|---|--:|--:|");
+        for &(input, scripts) in FEATURES {
+            for script in scripts {
+                if row_name(input, script).contains(&self.only) {
+                    self.print_at_two_sizes(ours.path(), input, script)?;
+                }
+            }
+        }
+        for script in ON_REPEATS {
+            self.print_slowest_repeat(ours.path(), script)?;
+        }
+        Ok(())
+    }
 
+    fn print_beside_peers(&self, ours: &Path) -> Result<()> {
         println!("| Work | ms | Peer | Times faster | MiB | Peer |\n|---|--:|--:|--:|--:|--:|");
-        let bare = [bare_program(home.path())?];
-        let bare = medians(&bare, &scenarios::ANSWER, 0, "spawn", self.runs)?[0];
+        let [bare] = medians(&[bare_program(ours)?], &scenarios::ANSWER, 0, "spawn", self.runs)?;
         println!("| A bare program: spawn | {:.2} | | | {:.1} | |", bare.ms, bare.mib);
         for &(input, size, script) in BESIDE_PEERS {
             let name = format!("{}: `{script}`, {size} {}", input.leaf, input.unit);
@@ -60,35 +76,69 @@ impl Bench {
                 if *leaf != input.leaf || !name.contains(&self.only) {
                     continue;
                 }
-                let both = [Contender::in_folder(&ours(*leaf))?, Contender::in_folder(peer)?];
+                let both = [installed(ours, *leaf)?, Contender::in_folder(peer)?];
                 let [we, they] = medians(&both, input, size, script, self.runs)?;
                 let faster = they.ms / we.ms;
                 print!("| {name} | {:.2} | {:.2} | {faster:.1} ", we.ms, they.ms);
                 println!("| {:.1} | {:.1} |", we.mib, they.mib);
             }
         }
+        Ok(())
+    }
 
-        println!("\n| Work | Usual size | ms | At ten times that |\n|---|---|--:|--:|");
-        for &(input, scripts) in FEATURES {
-            let alone = [Contender::in_folder(&ours(input.leaf))?];
-            for script in scripts {
-                let name = format!("`{script}` | {} {}", input.usual, input.unit);
-                if name.contains(&self.only) {
-                    let [usual] = medians(&alone, input, input.usual, script, self.runs)?;
-                    let [large] = medians(&alone, input, input.usual * 10, script, self.runs)?;
-                    println!("| {name} | {:.1} | {:.1} |", usual.ms, large.ms);
-                }
+    fn print_at_two_sizes(&self, ours: &Path, input: &Input, script: &str) -> Result<()> {
+        let alone = [installed(ours, input.leaf)?];
+        let [usual] = medians(&alone, input, input.usual_size, script, self.runs)?;
+        let [large] = medians(&alone, input, input.usual_size * 10, script, self.runs)?;
+        println!("| {} | {:.1} | {:.1} |", row_name(input, script), usual.ms, large.ms);
+        Ok(())
+    }
+
+    /// Tries each unit of Markdown once at the large size, and prints a row for the slowest.
+    fn print_slowest_repeat(&self, ours: &Path, script: &str) -> Result<()> {
+        const KILOBYTES: usize = 30;
+        const UNIT: &str = "KB of repeated";
+        if !format!("`{script}` | {KILOBYTES} {UNIT}").contains(&self.only) {
+            return Ok(());
+        }
+        let copy = [installed(ours, Leaf::Copy)?];
+        let mut slowest = String::new();
+        let mut longest_ms = 0.0;
+        for text in scenarios::markdown_units() {
+            let prepare = |_: &Sandbox, size| scenarios::repeated(&text, size);
+            let input = Input { prepare: &prepare, ..scenarios::ANSWER };
+            let [sample] = medians(&copy, &input, KILOBYTES * 10, script, 1)?;
+            if sample.ms > longest_ms {
+                longest_ms = sample.ms;
+                slowest = text;
             }
         }
-        Ok(())
+        let input = Input {
+            leaf: Leaf::Copy,
+            usual_size: KILOBYTES,
+            // A bar would end the table's cell.
+            unit: &format!("{UNIT} ``{slowest:?}``").replace('|', r"\|"),
+            prepare: &|_, size| scenarios::repeated(&slowest, size),
+        };
+        self.print_at_two_sizes(ours, &input, script)
     }
 }
 
-/// Linked as the extensions are.
+/// The first two cells of a row, which are what `--only` looks at.
+fn row_name(input: &Input, script: &str) -> String {
+    format!("`{script}` | {} {}", input.usual_size, input.unit)
+}
+
+fn installed(ours: &Path, leaf: Leaf) -> Result<Contender> {
+    Contender::in_folder(&ours.join(leaf.to_string()))
+}
+
+/// Builds [`BARE_PROGRAM`] in `folder`, linked in the same way as the extensions.
 fn bare_program(folder: &Path) -> Result<Contender> {
     fs::write(folder.join("bare.rs"), BARE_PROGRAM)?;
-    let (shell, flags) = (shell_in(folder)?, Target::default().link_flags());
-    cmd!(shell, "rustc -O -Cstrip=symbols bare.rs {flags...}").quiet().run()?;
+    let sh = shell_in(folder)?;
+    let flags = Target::default().link_flags();
+    cmd!(sh, "rustc -O -Cstrip=symbols bare.rs {flags...}").quiet().run()?;
     Ok(Contender {
         folder: folder.into(),
         manifest: Manifest { exec: "./bare".into(), ..Manifest::default() },

@@ -14,6 +14,7 @@ use serde_json::{Value, json};
 use super::scenarios::Input;
 use crate::leaf::Leaf;
 
+/// An installed extension to time: one of ours, or a peer.
 pub(super) struct Contender {
     pub folder: PathBuf,
     pub manifest: Manifest,
@@ -26,7 +27,8 @@ pub(super) struct Sample {
     pub mib: f64,
 }
 
-/// The run with the median time, for each contender. They take turns, to meet the same load.
+/// The run with the median time, for each contender. They take turns, so that a change in the
+/// machine's load hits them alike.
 pub(super) fn medians<const N: usize>(
     contenders: &[Contender; N],
     input: &Input,
@@ -43,7 +45,7 @@ pub(super) fn medians<const N: usize>(
             if script.ends_with("file out") {
                 fs::remove_file(sandbox.path("project/out")).context("no file was written")?;
             }
-            // Only scratchpad changes its input.
+            // scratchpad's commands change the notes, so each run gets them afresh.
             if input.leaf == Leaf::Scratchpad {
                 (input.prepare)(&sandbox, size);
             }
@@ -68,8 +70,8 @@ impl Contender {
         } else {
             exec.into()
         });
-        // Interpreters and git are found on the real path, and the time zone and the terminal's
-        // size cost what they do in use.
+        // Undo some of the sandbox's isolation. git and a peer's interpreter are on the real path,
+        // and finding out the time zone and the terminal's size should take as long as in real use.
         command.env("PATH", env::var_os("PATH").unwrap_or_default()).env_remove("TZ");
         command.env("TERM", "xterm").stderr(Stdio::null());
         command
@@ -81,8 +83,8 @@ impl Contender {
         command.args(&self.manifest.args).current_dir(&self.folder);
         let mut start = Instant::now();
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
-        // This program is unoptimised and its own work is on the clock, so it reads the pipe
-        // without a second thread, and does not parse the handshake.
+        // xtask is built without optimisation, and its own work is timed too. So this does not use
+        // `FakeHost`, which reads on a second thread and parses every frame of the handshake.
         let mut input = child.stdin.take().context("no pipe")?;
         let mut lines = BufReader::new(child.stdout.take().context("no pipe")?).lines();
         let mut receive = || anyhow::Ok(lines.next().context("the extension has ended")??);
@@ -90,12 +92,14 @@ impl Contender {
         input.write_all(ack.as_bytes())?;
         while receive()? != r#"{"type":"ready"}"# {}
         let from_spawn = script.starts_with("spawn");
-        for event in events.iter().filter(|_| !from_spawn) {
-            input.write_all(format!("{event}\n").as_bytes())?;
+        if !from_spawn {
+            for event in events {
+                input.write_all(format!("{event}\n").as_bytes())?;
+            }
         }
-        for step in script.split("; ").skip(from_spawn.into()) {
+        for step in script.split("; ").filter(|&step| step != "spawn") {
             if !from_spawn {
-                // A user's next command finds the process idle.
+                // Let the process finish any earlier work, as it would while the user types.
                 thread::sleep(Duration::from_millis(30));
                 start = Instant::now();
             }
@@ -104,7 +108,7 @@ impl Contender {
                 let status = command.args(words.split(' ')).stdout(Stdio::null()).status()?;
                 ensure!(status.success(), "{status}");
             } else {
-                input.write_all(format!("{}\n", frame_for(step)?).as_bytes())?;
+                input.write_all(lines_for(step)?.as_bytes())?;
                 while !is_answer(&receive()?)? {}
             }
         }
@@ -115,22 +119,36 @@ impl Contender {
     }
 }
 
-fn frame_for(step: &str) -> Result<Value> {
+/// The lines that zot sends for a step of a script.
+fn lines_for(step: &str) -> Result<String> {
     let (first, rest) = step.split_once(' ').unwrap_or((step, ""));
-    Ok(match first {
+    let frames = match first {
         "tool" => {
             let (name, args) = rest.split_once(' ').unwrap_or((rest, "{}"));
-            json!({"type": "tool_call", "id": "1", "name": name, "args": args.parse::<Value>()?})
+            let args: Value = args.parse()?;
+            vec![json!({"type": "tool_call", "id": "1", "name": name, "args": args})]
         }
-        "key" => json!({"type": "panel_key", "key": "rune", "text": rest}),
-        "system" => json!({"type": "event_intercept", "id": "1", "system_prompt": "x"}),
-        _ => json!({"type": "command_invoked", "id": "1", "name": &first[1..], "args": rest}),
-    })
+        "key" => vec![json!({"type": "panel_key", "key": "rune", "text": rest})],
+        "prompt" => vec![
+            json!({"type": "event", "event": "user_prompt_submit", "text": rest}),
+            json!({"type": "event_intercept", "id": "1", "system_prompt": "x"}),
+        ],
+        command => {
+            let name = command.strip_prefix('/').context("an unknown step")?;
+            vec![json!({"type": "command_invoked", "id": "1", "name": name, "args": rest})]
+        }
+    };
+    Ok(frames.iter().map(|frame| frame.to_string() + "\n").collect())
 }
 
+/// Whether `line` ends a step. A step that failed or did nothing is an error, so that it cannot
+/// pass for a quick one.
 fn is_answer(line: &str) -> Result<bool> {
     let frame: Value = line.parse()?;
     ensure!(frame["error"].is_null() && frame["is_error"] != true, "{frame}");
+    if frame["type"] == "event_intercept_response" {
+        ensure!(frame["system_prompt"].is_string(), "nothing was added to the system prompt");
+    }
     Ok(frame["id"] == "1" || frame["type"] == "panel_render")
 }
 
