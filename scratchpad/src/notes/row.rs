@@ -157,6 +157,14 @@ impl Note {
         self.row.done = done;
     }
 
+    /// Makes the line say the note's number, as it will in the file.
+    pub fn write_number_in(&mut self) {
+        if self.written_number != Some(self.number) {
+            self.line = with_field(&self.line, "number", Some(self.number.into()));
+            self.written_number = Some(self.number);
+        }
+    }
+
     /// Appends the line with the note's number written in, so that it keeps it wherever it goes.
     pub fn write_to(&self, bytes: &mut Vec<u8>) {
         if self.written_number == Some(self.number) {

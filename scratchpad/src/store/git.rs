@@ -1,10 +1,10 @@
-//! The questions that scratchpad asks git. Each gives `None` if git is missing or fails.
+//! The questions that scratchpad asks git. `None` means that git is missing or has failed.
 
 use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use extension_kit::disk::Repository;
+use extension_kit::disk::{self, Repository};
 
 use super::folders;
 
@@ -77,10 +77,27 @@ pub fn find(repository: &Repository, suffix: &str) -> Option<Vec<PathBuf>> {
     Some(paths.iter().map(|path| repository.work_tree.join(path)).collect())
 }
 
-/// The content of `file` in the last commit, which is empty if that does not have the file.
-pub fn committed(repository: &Repository, file: &Path) -> Option<Vec<u8>> {
+/// The content of `file` in the last commit. It is empty where git finds none.
+pub fn committed(repository: &Repository, file: &Path) -> Vec<u8> {
     let object = format!("HEAD:{}", folders::relative(file, &repository.work_tree));
-    Some(repository.git(&["cat-file", "blob", &object])?.stdout)
+    repository.git(&["cat-file", "blob", &object]).map(|output| output.stdout).unwrap_or_default()
+}
+
+/// Whether git has stored the very bytes of `file`, in any commit or for the index.
+pub fn has_content_of(repository: &Repository, file: &Path) -> Option<bool> {
+    let path = folders::relative(file, &repository.work_tree);
+    // A filter is a program that the repository's config names, and must not be run.
+    let hashed = repository.git(&["hash-object", "--no-filters", "--", &path])?;
+    let id = String::from_utf8(hashed.stdout).ok().filter(|_| hashed.status.success())?;
+    Some(repository.git(&["cat-file", "-e", id.trim()])?.status.success())
+}
+
+/// Whether git may track `file`, for when git itself cannot be asked. The index holds each path as
+/// plain text, except in its version 4, where we cannot tell and so say yes.
+pub fn index_may_name(repository: &Repository, file: &Path) -> bool {
+    let path = folders::relative(file, &repository.work_tree);
+    let Ok(index) = disk::read_or_empty(&repository.git_dir.join("index")) else { return true };
+    index.starts_with(b"DIRC\0\0\0\x04") || memchr::memmem::find(&index, path.as_bytes()).is_some()
 }
 
 fn ls_files(repository: &Repository, args: &[&str]) -> Option<Vec<String>> {

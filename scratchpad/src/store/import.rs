@@ -4,11 +4,13 @@
 //! |---|---|---|
 //! | [`earlier`] | A history that an earlier version kept in another folder | When its notes file is opened |
 //! | [`work_trees`] | Notes that wait in a linked worktree, and a notes file that was copied to one | When the main notes are opened |
+//! | [`cut_off`] | The place where new notes wait | While a worktree cannot find its repository |
 //! | [`orphans`] | A history whose folder is gone | Only for `where`, `recover` and `purge` |
 //!
 //! Each writes to the new place before it erases the old one. A kill in between leaves the notes in
 //! both, and the next command finishes the job, since a note that is already there is not added again.
 
+pub mod cut_off;
 pub mod earlier;
 pub mod orphans;
 pub mod work_trees;

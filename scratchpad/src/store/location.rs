@@ -71,7 +71,7 @@ impl Location {
 
     pub fn within(file: PathBuf, repository: Option<&Repository>) -> Self {
         let history_folder = match repository {
-            None => file.with_added_extension("state"),
+            None => state_folder_of(&file),
             Some(repository) if file == notes_in(&repository.main) => main_history(repository),
             Some(repository) => {
                 let origin = folders::relative(&file, &repository.main);
@@ -88,7 +88,7 @@ impl Location {
 
     /// The folder beside the notes file, which holds the writers' lock and their drafts.
     pub fn state_folder(&self) -> PathBuf {
-        self.file.with_added_extension("state")
+        state_folder_of(&self.file)
     }
 
     /// Where the notes are once they have left the work tree.
@@ -99,6 +99,10 @@ impl Location {
     pub fn is_used(&self) -> bool {
         folders::may_exist(&self.file) || self.history_folder.is_dir()
     }
+}
+
+fn state_folder_of(file: &Path) -> PathBuf {
+    file.with_added_extension("state")
 }
 
 /// The folder that holds the history of each notes file of the repository.

@@ -49,7 +49,7 @@ pub enum Notice {
     StillShared(Vec<String>),
     #[error("left alone, since git tracks it: {}; `git rm -f` removes it", listed(.0))]
     TeamFileTracked(Vec<String>),
-    #[error("left alone, since it has changed or is not in this work tree: {}", listed(.0))]
+    #[error("left alone, since it has changed or is gone: {}", listed(.0))]
     TeamFileChanged(Vec<String>),
     #[error("no room in the system prompt for {0}; unpin or shorten a note")]
     PinsLeftOut(String),

@@ -8,7 +8,7 @@ use extension_kit::disk::{self, FileError, Repository};
 use super::git::{self, Tracked};
 use super::import::earlier::{self, Found};
 use super::location::Location;
-use super::own::{GitAnswer, History, HistoryLock, Store};
+use super::own::{History, HistoryLock, Store};
 use super::place::{self, Exposure, Facts, GitSays, Place};
 use super::{folders, ignore_rules, packagers, stamp};
 
@@ -36,10 +36,11 @@ pub fn open(location: Location, home: &Path, if_unused: IfUnused) -> Store {
     }
     let history = History::of(&location);
     let survey = survey(&location, &history);
+    let git = survey.as_ref().map_or(GitSays::NotAsked, |survey| survey.says);
     let facts = || Facts {
         has_moved: location.moved_file().exists(),
         is_unknown_file: folders::may_exist(&location.file) && !history.has_copy(),
-        git: survey.as_ref().map_or(GitSays::NotAsked, |survey| survey.says),
+        git,
     };
     if place::decide(facts()) == Place::Undecided {
         return Store::undecided(location);
@@ -50,7 +51,7 @@ pub fn open(location: Location, home: &Path, if_unused: IfUnused) -> Store {
     if lock.is_held()
         && let Err(failure) = settle(&location, home, place, survey.as_ref())
     {
-        lock = HistoryLock::Failed(failure.to_string());
+        lock = HistoryLock::Unwritable(failure.to_string());
     }
     let file = match place {
         Place::Folder | Place::Undecided => location.file.clone(),
@@ -59,11 +60,12 @@ pub fn open(location: Location, home: &Path, if_unused: IfUnused) -> Store {
     Store::open(location, file, lock)
 }
 
-/// Asks git about the notes file. `None` where there is no need to.
+/// Makes sure of our ignore rule, and then asks git about the notes file. `None` where there is no
+/// need to.
 fn survey(location: &Location, history: &History) -> Option<Survey> {
     let repository = location.repository.as_ref()?;
     let file = &location.file;
-    let is_still_hidden = || history.stamp(GitAnswer::Hidden) == Some(stamp::of(repository, file));
+    let is_still_hidden = || history.stamp() == Some(stamp::of(repository, file));
     if location.moved_file().exists() || is_still_hidden() && !earlier::lies_beside(location) {
         return None;
     }
@@ -87,7 +89,9 @@ fn survey(location: &Location, history: &History) -> Option<Survey> {
         (Some(Tracked::Nothing), Some(true)) => {
             packagers::that_ships(repository, file).map_or(GitSays::Hidden, GitSays::Exposed)
         }
-        (None, _) | (_, None) => GitSays::NoAnswer,
+        (None, _) | (_, None) => {
+            GitSays::NoAnswer { index_may_name_it: git::index_may_name(repository, file) }
+        }
     };
     Some(Survey { says, tracked: tracked.unwrap_or(Tracked::Nothing), stamp })
 }
@@ -109,7 +113,10 @@ fn settle(
         }
         return Ok(());
     };
-    let Some(survey) = survey.filter(|_| place != Place::GitFolder) else { return Ok(()) };
+    if place == Place::GitFolder {
+        return finish_move(repository, location);
+    }
+    let Some(survey) = survey else { return Ok(()) };
     history.set_origin(&folders::relative(&location.file, &repository.main))?;
     let found = earlier::take_over_own(location, home, survey.tracked)?;
     if let Place::MoveToGitFolder(cause) = place {
@@ -117,16 +124,16 @@ fn settle(
     } else if survey.says == GitSays::Hidden {
         add_rule_unless_tracked(repository, &location.file);
         // The stamp only saves time. If it cannot be written, the next command asks git again.
-        let _ = history.set_stamp(GitAnswer::Hidden, &survey.stamp);
+        let _ = history.set_stamp(&survey.stamp);
     }
     Ok(())
 }
 
-/// Adds the rule beside the notes, where their folder exists. git ignores them already, so failing
-/// to add this second rule is no error.
+/// git ignores the notes already, so failing to add this second rule is no error.
 fn add_rule_unless_tracked(repository: &Repository, file: &Path) {
     let rules = ignore_rules::beside(file);
-    if file.parent().is_some_and(Path::is_dir)
+    // Where both files are missing, `git stash -a` may have them, and a new one would block the pop.
+    if (file.exists() || rules.exists())
         && !ignore_rules::stands_beside(file, ignore_rules::RULE)
         && git::tracked_in(repository, &rules).is_some_and(|tracked| tracked.is_empty())
     {
@@ -155,6 +162,21 @@ fn move_to_git_folder(
     folders::write_synced(&location.moved_file(), &bytes)?;
     if takes_file {
         folders::remove_file(&location.file)?;
+    }
+    Ok(())
+}
+
+/// Removes the folder's file if a move was cut short just before that. Nothing can have changed the
+/// notes since, so the two files are still the same.
+fn finish_move(repository: &Repository, location: &Location) -> Result<(), FileError> {
+    let file = &location.file;
+    if History::of(location).untold_move().is_some()
+        && file.exists()
+        && !folders::is_behind_link(file)
+        && git::tracked(repository, file) == Some(Tracked::Nothing)
+        && disk::read_or_empty(file)? == disk::read_or_empty(&location.moved_file())?
+    {
+        folders::remove_file(file)?;
     }
     Ok(())
 }

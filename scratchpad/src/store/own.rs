@@ -19,7 +19,7 @@ use std::path::{Path, PathBuf};
 
 use extension_kit::disk::{FileError, Lock, Replaced};
 
-pub use self::history::{Counter, Erased, GitAnswer, History};
+pub use self::history::{Counter, Erased, History};
 pub use self::steps::Actor;
 use super::location::Location;
 use super::{folders, ignore_rules};
@@ -53,18 +53,19 @@ struct Content {
 }
 
 pub enum HistoryLock {
-    /// The user has no notes here, so the store is empty and has made no file.
+    /// There was no reason to take the lock, and no file has been made.
     Unused,
     Held(#[expect(dead_code, reason = "it is only held")] Lock),
-    /// With the cause, which may be that another process has held the lock for too long.
-    Failed(String),
+    /// The history may not be written, for this cause. The lock may be out of reach, or getting the
+    /// history ready may have failed halfway.
+    Unwritable(String),
 }
 
 impl HistoryLock {
     pub fn acquire(history: &History) -> Self {
         match folders::lock(history.folder()) {
             Ok(lock) => Self::Held(lock),
-            Err(failure) => Self::Failed(failure.to_string()),
+            Err(failure) => Self::Unwritable(failure.to_string()),
         }
     }
 
@@ -96,9 +97,13 @@ impl Store {
         }
     }
 
-    /// An empty store that refuses changes, for a file that may not be the user's.
+    /// For a file that may not be the user's. The store shows their notes as the safety copy has
+    /// them, if there is one, and refuses changes.
     pub fn undecided(location: Location) -> Self {
-        Self { unchecked_file: Some(location.file.clone()), ..Self::unused(location) }
+        let mut store = Self::unused(location);
+        store.unchecked_file = Some(store.file.clone());
+        store.take_in(store.history.copy().unwrap_or_default());
+        store
     }
 
     /// Reads the notes in `file`, and records in the history what other programs have changed.
@@ -269,8 +274,9 @@ impl Store {
         Ok(Some(changed))
     }
 
-    /// Fails unless every loss is recorded, and the safety copy holds nothing but the notes.
-    pub fn require_complete_history(&self) -> Result<(), Error> {
+    /// Opening has done this already, but only notes a failure. This fails unless every loss is
+    /// recorded, and the safety copy holds nothing but the notes.
+    pub fn catch_up_history(&self) -> Result<(), Error> {
         self.require_history()?;
         let content = self.content()?;
         if self.is_locked() {
@@ -293,7 +299,7 @@ impl Store {
             return Err(Error::Unchecked(file.clone()));
         }
         match &self.history_lock {
-            HistoryLock::Failed(cause) => Err(Error::NoHistory(cause.clone())),
+            HistoryLock::Unwritable(cause) => Err(Error::NoHistory(cause.clone())),
             HistoryLock::Unused | HistoryLock::Held(_) => Ok(()),
         }
     }
@@ -319,7 +325,7 @@ impl Store {
         }
         match &self.history_lock {
             HistoryLock::Unused => return Ok(()),
-            HistoryLock::Failed(cause) => self.copy_failure = Some(cause.clone()),
+            HistoryLock::Unwritable(cause) => self.copy_failure = Some(cause.clone()),
             HistoryLock::Held(_) => {}
         }
         self.lock_out_writers()?;
@@ -349,6 +355,7 @@ impl Store {
     /// Where the writers' lock and their drafts lie. A draft is renamed over the notes file, so this
     /// folder must be on the same file system.
     fn draft_folder(&self) -> PathBuf {
+        // This holds for notes that have moved, and also for those that never had another place.
         if self.file == self.location.moved_file() {
             self.history.folder().into()
         } else {
@@ -381,7 +388,8 @@ impl Store {
     }
 
     /// Gives the file the content of `notebook`. After an `Err` the file is as it was.
-    fn save(&mut self, notebook: Notebook) -> Result<(), Error> {
+    fn save(&mut self, mut notebook: Notebook) -> Result<(), Error> {
+        notebook.notes.iter_mut().for_each(Note::write_number_in);
         let old_bytes = &self.content()?.bytes;
         let bytes = notebook.to_bytes();
         if bytes == *old_bytes {

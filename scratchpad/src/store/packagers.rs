@@ -57,7 +57,10 @@ fn npm_ships(repository: &Repository, package: &Path, file: &Path) -> bool {
     let is_tracked =
         || git::tracked_in(repository, &beside).is_none_or(|tracked| tracked.contains(&beside));
     // A `.gitignore` that is missing or untracked gets our rule before any note is written.
-    if !beside.exists() || ignore_rules::stands_beside(file, ignore_rules::RULE) || !is_tracked() {
+    let has_our_rule = || {
+        !beside.exists() || ignore_rules::stands_beside(file, ignore_rules::RULE) || !is_tracked()
+    };
+    if !file.with_file_name(".npmignore").is_file() && has_our_rule() {
         return false;
     }
     for folder in folders_above(repository, file).take_while(|it| it.starts_with(package)) {

@@ -18,7 +18,10 @@ pub enum GitSays {
     /// There is no repository, or nothing has changed since git last gave an answer.
     NotAsked,
     /// git is missing, or failed.
-    NoAnswer,
+    NoAnswer {
+        /// git's index shows signs of tracking the file, which a pull may then have replaced.
+        index_may_name_it: bool,
+    },
     Hidden,
     Exposed(Exposure),
 }
@@ -49,8 +52,10 @@ pub fn decide(facts: Facts) -> Place {
     match facts.git {
         _ if facts.has_moved => Place::GitFolder,
         GitSays::Exposed(cause) => Place::MoveToGitFolder(cause),
-        GitSays::NoAnswer if facts.is_unknown_file => Place::Undecided,
+        GitSays::NoAnswer { index_may_name_it } if index_may_name_it || facts.is_unknown_file => {
+            Place::Undecided
+        }
         // A file with a history was the user's when scratchpad last looked, so it stays theirs.
-        GitSays::NoAnswer | GitSays::NotAsked | GitSays::Hidden => Place::Folder,
+        GitSays::NoAnswer { .. } | GitSays::NotAsked | GitSays::Hidden => Place::Folder,
     }
 }

@@ -8,7 +8,8 @@ use std::rc::Rc;
 use extension_kit::disk::{FileError, Repository};
 
 use super::folders::{self, FILE_NAME};
-use super::import::work_trees::{self, Source};
+use super::import::cut_off;
+use super::import::work_trees::{self, Joined};
 use super::location::{self, Location, notes_in};
 use super::notice::{Audience, Notice};
 use super::opening::{self, IfUnused};
@@ -27,21 +28,12 @@ pub struct Project {
     pub(super) home: PathBuf,
     pub(super) repository: Option<Repository>,
     pub(super) own: Store,
-    pub(super) team_folder: Option<TeamFolder>,
+    team_folder: Option<TeamFolder>,
     /// The notes files from here up to the root that are not the user's, and so count as the team's.
     foreign_files: Vec<PathBuf>,
     pub(super) notices: Vec<Notice>,
     /// Why the notes of a worktree could not join the user's.
     pub(super) join_failure: Option<Error>,
-}
-
-/// The notes that all work trees of a repository share.
-pub(super) struct MainNotes {
-    pub store: Store,
-    /// Which notes have just joined them from a worktree.
-    pub notices: Vec<Notice>,
-    /// Why the notes of a worktree could not join them.
-    pub join_failure: Option<Error>,
 }
 
 impl Project {
@@ -98,12 +90,19 @@ impl Project {
         let mut unchecked_file = None;
         let mut nearest = None;
         for folder in repository.folders().take_while(|folder| *folder != repository.main) {
-            if work_trees::joins_main(&repository, folder) {
+            if work_trees::is_copy_place(&repository, &notes_in(folder)) {
                 // A file that is still there once the main notes are open is not the user's.
                 foreign_files.push(notes_in(folder));
                 continue;
             }
             let location = Location::of_folder(folder, Some(&repository))?;
+            let is_main = |main: Location| main.file == location.file;
+            if location.file != notes_in(folder)
+                && Location::of_main(&repository).is_ok_and(is_main)
+            {
+                // This is a link to the main notes, which a worktree's notes must get to join.
+                break;
+            }
             let store = opening::open(location, &home, IfUnused::LeaveAlone);
             foreign_files.extend(foreign_file_of(&store));
             unchecked_file = unchecked_file.or(store.unchecked_file().map(Path::to_owned));
@@ -112,21 +111,17 @@ impl Project {
                 break;
             }
         }
-        let mut notices = Vec::new();
-        let mut join_failure = None;
-        let mut own = if let Some(store) = nearest {
-            store
+        let (mut own, joined) = if let Some(store) = nearest {
+            (store, Joined::default())
         } else {
             // No note will be added while a file on the way is unchecked.
             let if_unused = if unchecked_file.is_some() { IfUnused::LeaveAlone } else { if_unused };
-            let main = open_main(&repository, &home, if_unused)?;
+            let (main, joined) = open_main(&repository, &home, if_unused)?;
             // From a linked worktree, the main checkout's file belongs to another branch.
             if repository.main == repository.work_tree {
-                foreign_files.extend(foreign_file_of(&main.store));
+                foreign_files.extend(foreign_file_of(&main));
             }
-            notices = main.notices;
-            join_failure = main.join_failure;
-            main.store
+            (main, joined)
         };
         if let Some(file) = unchecked_file {
             own.refuse_changes(file);
@@ -134,8 +129,8 @@ impl Project {
         Ok(Self {
             team_folder: Some(TeamFolder::of(&repository.work_tree)),
             foreign_files,
-            notices,
-            join_failure,
+            notices: joined.notices,
+            join_failure: joined.failure,
             repository: Some(repository.clone()),
             ..Self::new(own, repository.start, home)
         })
@@ -147,7 +142,7 @@ impl Project {
         home: PathBuf,
         if_unused: IfUnused,
     ) -> Result<Self, Error> {
-        let shelter = work_trees::shelter(&work_tree, &start, &home)?;
+        let shelter = cut_off::shelter(&work_tree, &start, &home)?;
         let own = opening::open(shelter.location, &home, if_unused);
         Ok(Self {
             team_folder: Some(TeamFolder::of(&work_tree)),
@@ -330,18 +325,11 @@ pub(super) fn open_main(
     repository: &Repository,
     home: &Path,
     if_unused: IfUnused,
-) -> Result<MainNotes, Error> {
-    let sources = work_trees::sources(repository);
-    let if_unused = if sources.is_empty() { if_unused } else { IfUnused::Create };
-    let store = opening::open(Location::of_main(repository)?, home, if_unused);
-    let mut main = MainNotes { store, notices: Vec::new(), join_failure: None };
-    for Source { location, work_tree } in sources {
-        let other = opening::open(location, home, IfUnused::LeaveAlone);
-        match work_trees::join(&mut main.store, other) {
-            Ok(0) => {}
-            Ok(notes) => main.notices.push(Notice::Joined { notes, work_tree }),
-            Err(failure) => main.join_failure = Some(failure),
-        }
-    }
-    Ok(main)
+) -> Result<(Store, Joined), Error> {
+    let work_trees = work_trees::with_notes(repository);
+    let if_unused = if work_trees.is_empty() { if_unused } else { IfUnused::Create };
+    let mut main = opening::open(Location::of_main(repository)?, home, if_unused);
+    let open = |location| opening::open(location, home, IfUnused::LeaveAlone);
+    let joined = work_trees::join(&mut main, &work_trees, home, open);
+    Ok((main, joined))
 }

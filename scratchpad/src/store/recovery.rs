@@ -7,6 +7,7 @@ use extension_kit::disk::{self, Repository};
 use super::folders::{self, DOT_ZOT, FILE_NAME};
 use super::git::{self, Tracked};
 use super::import::orphans::{self, Census};
+use super::import::work_trees;
 use super::location::{self, Location};
 use super::notice::Notice;
 use super::opening::{self, IfUnused};
@@ -116,18 +117,22 @@ fn open_others(project: &Project, mut known: Vec<Location>) -> Result<Vec<Store>
     let work_trees = git::work_trees(repository);
     for work_tree in &work_trees {
         if Location::of_main(work_tree).is_ok_and(|main| !is_open(&main, &others)) {
-            let main = project::open_main(work_tree, &project.home, IfUnused::LeaveAlone)?;
-            if let Some(failure) = main.join_failure {
+            let (main, joined) =
+                project::open_main(work_tree, &project.home, IfUnused::LeaveAlone)?;
+            if let Some(failure) = joined.failure {
                 return Err(failure);
             }
-            others.push(main.store);
+            others.push(main);
         }
     }
     known.extend(work_trees.iter().flat_map(notes_files_in));
     // That is where a `--separate-git-dir` keeps the notes of its worktrees, even of removed ones.
     known.push(Location::of_file(location::notes_in(&repository.common_dir)));
     for location in known {
-        if !is_open(&location, &others) {
+        // A worktree's copy has joined the main notes by now. A file that is still there is the team's.
+        let is_copy_place =
+            work_trees.iter().any(|it| work_trees::is_copy_place(it, &location.file));
+        if !is_copy_place && !is_open(&location, &others) {
             others.push(opening::open(location, &project.home, IfUnused::LeaveAlone));
         }
     }
@@ -153,6 +158,10 @@ fn leftover_file(store: &Store) -> Option<&Path> {
 /// What only the [`leftover_file`] holds counts as lost, so that the user is told before it goes.
 fn record_leftovers(store: &Store) -> Result<(), Error> {
     let Some(file) = leftover_file(store) else { return Ok(()) };
-    let leftovers = Notebook::parse(&disk::read_or_empty(file)?, 0);
+    let mut leftovers = Notebook::parse(&disk::read_or_empty(file)?, 0);
+    // They may be a teammate's, whose pins `recover` must not put into the system prompt.
+    for note in &mut leftovers.notes {
+        note.set_pinned(false);
+    }
     Ok(store.history().record_losses(leftovers, store.notebook()?)?)
 }

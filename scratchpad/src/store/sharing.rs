@@ -112,26 +112,36 @@ pub fn undo(project: &mut Project, actor: Actor) -> Result<Undone, Error> {
     Ok(undone)
 }
 
-/// A file that git tracks stays. It is no longer the user's alone, and deleting it would take it out
-/// of neither the index nor a commit.
+/// Removes the files of the `notes` from every work tree, since `undo` may run in another one than
+/// `share` did. A file that git tracks stays: it is no longer the user's alone, and deleting it would
+/// take it out of neither the index nor a commit.
 fn withdraw(project: &mut Project, notes: &[Note]) -> Result<(), Error> {
-    let Some(folder) = &project.team_folder else { return Ok(()) };
-    let tracked: HashSet<_> = (project.repository.as_ref())
-        .and_then(|repository| git::tracked_in(repository, &folder.path))
-        .unwrap_or_default();
+    let Some(repository) = &project.repository else { return Ok(()) };
     let mut tracked_files = Vec::new();
-    let mut changed_files = Vec::new();
-    for note in notes {
-        let text = &note.row().text;
-        let file = folder.file_for(text);
-        if tracked.contains(&file) {
-            tracked_files.push(project.name_of(&file));
-        } else if folder.holds(text) {
-            folders::remove_file(&file)?;
-        } else {
-            changed_files.push(project.name_of(&file));
+    let mut found = HashSet::new();
+    for work_tree in git::work_trees(repository) {
+        let folder = TeamFolder::of(&work_tree.work_tree);
+        let tracked = git::tracked_in(&work_tree, &folder.path);
+        for note in notes {
+            let text = &note.row().text;
+            let file = folder.file_for(text);
+            let is_tracked = match &tracked {
+                Some(tracked) => tracked.contains(&file),
+                None => git::index_may_name(&work_tree, &file),
+            };
+            if is_tracked {
+                tracked_files.push(project.name_of(&file));
+                found.insert(note.number);
+            } else if folder.holds(text) {
+                folders::remove_file(&file)?;
+                found.insert(note.number);
+            }
         }
     }
+    let folder = TeamFolder::of(&repository.work_tree);
+    let changed_files: Vec<_> = (notes.iter().filter(|note| !found.contains(&note.number)))
+        .map(|note| project.name_of(&folder.file_for(&note.row().text)))
+        .collect();
     if !tracked_files.is_empty() {
         project.notices.push(Notice::TeamFileTracked(tracked_files));
     }

@@ -72,6 +72,7 @@ fn notes_that_a_packaging_tool_would_ship_move_into_the_git_folder() {
         ("hatchling", &[hatchling, (".gitignore", "dist\n")]),
         ("hatchling", &[hatchling, (".gitignore", "/*.jsonl\n")]),
         ("npm", &[npm, tracked_rules]),
+        ("npm", &[npm, (".zot/.npmignore", "cache\n")]),
         // npm then reads no `.gitignore` in that folder.
         ("npm", &[npm, tracked_rules, (".gitignore", ".zot\n"), (".npmignore", "test\n")]),
     ] {
@@ -156,6 +157,60 @@ fn without_git_the_users_notes_wait_for_it_or_go_on_if_they_have_a_history() {
     git(&sandbox, "project", "rm -r pkg");
     assert!(run(&sandbox, &["add", "taken"]).status.success());
     assert_eq!(summary(&sandbox), ["1 the original's", "2 taken"]);
+}
+
+#[test]
+fn without_git_a_file_that_a_pull_has_replaced_gets_no_note_and_is_not_the_users() {
+    for version in [2, 4] {
+        let sandbox = package(&[(".zot/scratchpad-notes.jsonl", PINNED)]);
+        git(&sandbox, "project", "checkout HEAD~1");
+        say(&sandbox, "add mine");
+        git(&sandbox, "project", &format!("checkout main; update-index --index-version {version}"));
+        assert!(!run(&sandbox, &["add", "private"]).status.success());
+        let list = String::from_utf8_lossy(&run(&sandbox, &["list"]).stdout).into_owned();
+        assert!(list.ends_with(" mine\n[team] shared-1: theirs\n"), "{list}");
+        assert_eq!(git(&sandbox, "project", "status --porcelain"), "");
+        assert_eq!(summary(&sandbox), ["1 mine", "team theirs"]);
+    }
+}
+
+#[test]
+fn without_git_undo_still_leaves_a_committed_team_file() {
+    let sandbox = repository();
+    say(&sandbox, "add port");
+    say(&sandbox, "share 1");
+    git(&sandbox, "project", "add -A; commit -m share");
+    assert!(run(&sandbox, &["undo"]).status.success());
+    assert_eq!(git(&sandbox, "project", "status --porcelain"), "");
+}
+
+#[test]
+fn a_move_that_was_cut_short_is_finished() {
+    let sandbox = repository();
+    say(&sandbox, "add private");
+    sandbox.write("project/.zot/.gitignore", ".gitignore\n!scratchpad-notes.jsonl\n");
+    sandbox.write("project/.git/zot-scratchpad/main/untold-move", "git");
+    sandbox.write("project/.git/zot-scratchpad/main/notes.jsonl", sandbox.read(NOTES));
+    assert_eq!(summary(&sandbox), ["1 private"]);
+    assert_eq!(staged(&sandbox), "");
+}
+
+#[test]
+fn reading_the_notes_does_not_block_a_stash_pop() {
+    let sandbox = package(&[(".zot/notes/a.md", "theirs")]);
+    say(&sandbox, "add mine");
+    git(&sandbox, "project", "stash -a");
+    assert_eq!(summary(&sandbox), ["1 mine", "team theirs"]);
+    git(&sandbox, "project", "stash pop");
+}
+
+#[test]
+fn a_teammates_pin_is_not_recovered_from_a_file_that_git_no_longer_tracks() {
+    let sandbox = package(&[(".zot/scratchpad-notes.jsonl", PINNED)]);
+    say(&sandbox, "list");
+    git(&sandbox, "project", "rm --cached .zot/scratchpad-notes.jsonl");
+    say(&sandbox, "purge");
+    assert_eq!(say(&sandbox, "recover"), "recovered 1 note");
 }
 
 #[test]

@@ -59,7 +59,8 @@ fn a_joined_note_does_not_get_the_number_of_a_removed_one() {
     let sandbox = with_worktree();
     say(&sandbox, "rm 2");
     sandbox.write(COPY, "{\"text\":\"other\",\"number\":2}\n");
-    assert!(say(&sandbox, "undo").ends_with("\nrestored #2"));
+    assert!(!say(&sandbox, "list").contains("had one number"));
+    assert_eq!(say(&sandbox, "undo"), "restored #2");
     assert_eq!(summary(&sandbox), ["1 kept", "2 secret", "3 other"]);
 }
 
@@ -112,4 +113,82 @@ fn without_git_a_copy_stays_and_purge_claims_nothing() {
     assert!(String::from_utf8_lossy(&purge.stderr).contains("nothing was changed: git cannot"));
     assert!(sandbox.path(COPY).exists());
     assert_eq!(summary(&sandbox), ["1 kept"]);
+}
+
+/// As [`with_worktree`], with a branch `theirs` that tracks a notes file with a pinned note.
+fn with_branch_of_theirs() -> Sandbox {
+    let sandbox = with_worktree();
+    sandbox.write(COPY, "{\"text\":\"theirs\",\"pinned\":true}\n");
+    git(&sandbox, "tree", "checkout -b theirs; add -f .zot; commit -m theirs");
+    sandbox
+}
+
+#[test]
+fn a_file_that_came_from_git_stays_the_teams_once_it_is_untracked() {
+    let sandbox = with_branch_of_theirs();
+    git(&sandbox, "project", "worktree add ../third");
+    copy_folder(&sandbox, "tree/.zot", "third/");
+    git(&sandbox, "tree", "reset main");
+    for folder in ["tree", "third"] {
+        assert!(say_in(&sandbox, folder, "purge").starts_with("erased"));
+        assert_eq!(summary_in(&sandbox, folder), ["1 kept", "2 secret", "team theirs"]);
+    }
+    sandbox.write(COPY, "{\"text\":\"a later copy\"}\n");
+    assert_eq!(summary(&sandbox), ["1 kept", "2 secret", "3 a later copy"]);
+}
+
+#[test]
+fn a_copied_state_folder_does_not_make_a_merged_file_the_users() {
+    let sandbox = with_branch_of_theirs();
+    git(&sandbox, "project", "worktree add ../third");
+    copy_folder(&sandbox, "project/.zot", "third/");
+    git(&sandbox, "third", "merge --no-ff --no-commit theirs");
+    assert_eq!(summary_in(&sandbox, "third"), ["1 kept", "2 secret", "team theirs"]);
+}
+
+#[test]
+fn purge_reaches_a_copy_from_a_worktree_that_links_to_the_main_notes() -> io::Result<()> {
+    let sandbox = with_worktree();
+    git(&sandbox, "project", "worktree add ../linked");
+    std::os::unix::fs::symlink(sandbox.path("project/.zot"), sandbox.path("linked/.zot"))?;
+    copy_folder(&sandbox, "project/.zot", "tree/");
+    say_in(&sandbox, "linked", "rm 2");
+    assert!(say_in(&sandbox, "linked", "purge").starts_with("erased 1 undo step"));
+    assert!(!is_anywhere(&sandbox, "secret"));
+    Ok(())
+}
+
+#[test]
+fn the_file_that_the_main_checkout_links_to_is_no_copy() -> io::Result<()> {
+    let sandbox = repository();
+    git(&sandbox, "project", "worktree add ../tree");
+    sandbox.write(COPY, "{\"text\":\"kept\"}\n");
+    std::os::unix::fs::symlink(sandbox.path("tree/.zot"), sandbox.path("project/.zot"))?;
+    for folder in ["project", "tree"] {
+        assert_eq!(say_in(&sandbox, folder, "show 1"), "kept");
+        assert!(say_in(&sandbox, folder, "purge").starts_with("erased"));
+    }
+    Ok(())
+}
+
+#[test]
+fn a_removal_in_a_worktree_does_not_hide_a_later_loss_of_the_same_main_note() {
+    let sandbox = with_worktree();
+    let waiting = "tree/.zot/scratchpad-cut-off-1";
+    sandbox.write(&format!("{waiting}/1.clear.shell"), sandbox.read(NOTES));
+    say(&sandbox, "list");
+    assert!(!sandbox.path(waiting).exists());
+    sandbox.write(NOTES, "");
+    assert!(say(&sandbox, "list").starts_with("2 notes are gone"));
+}
+
+#[test]
+fn undo_of_a_share_reaches_the_work_tree_that_has_its_file() {
+    let sandbox = with_worktree();
+    say(&sandbox, "share 2");
+    copy_folder(&sandbox, "project/.zot", "tree/");
+    assert_eq!(say_in(&sandbox, "tree", "undo"), "took back the share of #2");
+    for folder in ["project", "tree"] {
+        assert_eq!(git(&sandbox, folder, "status --porcelain"), "");
+    }
 }

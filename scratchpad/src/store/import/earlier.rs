@@ -56,6 +56,12 @@ pub fn take_over_own(
     Ok(if was_used { Found::EarlierUse } else { Found::Nothing })
 }
 
+/// Whether an earlier version has kept a history for this very path.
+pub(super) fn has_history(location: &Location, home: &Path) -> bool {
+    location.state_folder().is_dir()
+        && (lies_beside(location) || own_backup(home, &location.file).is_some())
+}
+
 /// Whether the `.state` folder holds a history that belongs in the git folder.
 pub fn lies_beside(location: &Location) -> bool {
     let beside = History::at(location.state_folder());
@@ -72,7 +78,7 @@ pub fn uncommitted_notes(location: &Location) -> Result<Notebook, FileError> {
     in_copy.subtract(&history.steps().removed_notes()?);
     let mut own = Notebook::of(in_file.notes);
     own.unite(in_copy);
-    let committed = location.repository.as_ref().and_then(|it| git::committed(it, &location.file));
+    let committed = location.repository.as_ref().map(|it| git::committed(it, &location.file));
     let committed = Notebook::parse(&committed.unwrap_or_default(), 0);
     let committed: HashSet<_> = committed.notes.iter().map(identity_and_pin).collect();
     own.notes.retain(|note| !committed.contains(&identity_and_pin(note)));

@@ -52,7 +52,7 @@ pub fn are_any(store: &Store, orphans: &[History], home: &Path) -> bool {
 /// Makes the notes of the `orphans` losses of `store`. So it does with a backup that was made at the
 /// same path, and could not be told from another project's. The orphans keep their undo steps.
 pub fn record_as_lost(store: &Store, orphans: &[History], home: &Path) -> Result<(), Error> {
-    store.require_complete_history()?;
+    store.catch_up_history()?;
     for backup in earlier::backups_at(home, &store.location().file) {
         take_over(store.history(), &backup)?;
     }
@@ -62,5 +62,5 @@ pub fn record_as_lost(store: &Store, orphans: &[History], home: &Path) -> Result
         orphan.forget_losses()?;
     }
     // Some of a backup's notes may be in the notes file, and this takes them off the losses.
-    store.require_complete_history()
+    store.catch_up_history()
 }

@@ -16,7 +16,7 @@
 //! | `notes.jsonl` | The notes themselves, once they have moved here |
 //! | `counter` | A [`Counter`] |
 //! | `origin` | The path of the notes file, from the root of the main checkout |
-//! | `ignored`, `tracked` | The stamp from when git last gave that [`GitAnswer`] |
+//! | `ignored` | The stamp from when git last said that nothing would take the notes file |
 
 use std::fs::{self, File};
 use std::io::Write;
@@ -37,6 +37,7 @@ const UNTOLD_LOSS: &str = "untold";
 const UNTOLD_MOVE: &str = "untold-move";
 const COUNTER: &str = "counter";
 const ORIGIN: &str = "origin";
+const STAMP: &str = "ignored";
 
 /// Keeps the number of a removed note from being given out again.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -45,23 +46,6 @@ pub struct Counter {
     pub retired: Number,
     /// The highest number given out.
     pub highest: Number,
-}
-
-/// An answer of git's about the folder's notes file, which holds until the stamp changes.
-#[derive(Clone, Copy)]
-pub enum GitAnswer {
-    /// Neither git nor a packaging tool would take it.
-    Hidden,
-    Tracked,
-}
-
-impl GitAnswer {
-    fn file_name(self) -> &'static str {
-        match self {
-            Self::Hidden => "ignored",
-            Self::Tracked => "tracked",
-        }
-    }
 }
 
 /// What a purge has erased.
@@ -208,8 +192,8 @@ impl History {
         self.has(COUNTER)
     }
 
-    /// The last two numbers in its file. One that is missing or out of range counts as 0, and the
-    /// notes file then decides.
+    /// The last two numbers in its file, since older files have other fields before them. One that
+    /// is missing or out of range counts as 0, and the notes file then decides.
     pub fn counter(&self) -> Counter {
         let text = self.read_text(COUNTER).unwrap_or_default();
         let number = |field: &str| field.parse().ok().filter(|&it| it <= MAX_NUMBER).unwrap_or(0);
@@ -241,12 +225,12 @@ impl History {
         if self.has(ORIGIN) { Ok(()) } else { self.write(ORIGIN, origin.as_bytes()) }
     }
 
-    pub fn stamp(&self, answer: GitAnswer) -> Option<String> {
-        self.read_text(answer.file_name())
+    pub fn stamp(&self) -> Option<String> {
+        self.read_text(STAMP)
     }
 
-    pub fn set_stamp(&self, answer: GitAnswer, stamp: &str) -> Result<(), FileError> {
-        self.write(answer.file_name(), stamp.as_bytes())
+    pub fn set_stamp(&self, stamp: &str) -> Result<(), FileError> {
+        self.write(STAMP, stamp.as_bytes())
     }
 
     /// Every note that the history knows of, the lost ones too. This is all that is left of a notes

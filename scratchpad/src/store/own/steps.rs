@@ -163,6 +163,7 @@ fn name_of(kind: StepKind) -> &'static str {
     match kind {
         StepKind::Edit => "edit",
         StepKind::Remove => "remove",
+        // Stored steps named `share` took their notes out of the file, so a copy needs another name.
         StepKind::Share => "team",
         StepKind::MoveToTeam => "share",
         StepKind::Done => "done",
