@@ -27,7 +27,8 @@ pub(super) fn copy(text: String, html: Option<&str>) -> Result<(), String> {
 }
 
 /// Wraps `html` as Windows keeps it on the clipboard, behind a header that gives its byte offsets.
-/// All beyond ASCII becomes an entity, so that the offsets hold in whichever encoding PowerShell writes.
+/// All beyond ASCII becomes an entity, so that the offsets hold in whichever encoding
+/// PowerShell writes.
 fn envelope(html: &str) -> String {
     const BEFORE: &str = "<html><body><!--StartFragment-->";
     const AFTER: &str = "<!--EndFragment--></body></html>";

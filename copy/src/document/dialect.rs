@@ -32,13 +32,14 @@
 //! masked: **Note:**%ext
 //! ```
 //!
-//! A few rules write real markup instead. A step's number becomes 1, `fences` moves a misplaced
-//! fence, `table` redraws a miscounted row of dashes, and `definitions` turns a line into HTML.
+//! A few rules write real markup instead. A step's number becomes 1, since the parser lets no other
+//! number start a list straight after a paragraph. The module `fences` moves a misplaced fence,
+//! `table` redraws a miscounted row of dashes, and `definitions` turns a line into HTML.
 //!
 //! # Adding a rule
 //!
 //! A rule must keep the copy's length, overwrite only whole characters, and bound how far it looks
-//! ahead. `no_format_crashes_or_changes_the_text` fails if a masked byte reaches the output.
+//! ahead. The test `no_format_crashes_or_changes_the_text` fails if a masked byte reaches the output.
 
 mod addresses;
 mod definitions;

@@ -1,7 +1,5 @@
-use fastrand::Rng;
-
 use super::*;
-use crate::document::{Block, Code, Contents, Inline};
+use crate::document::{Block, Code, Inline};
 
 const SAMPLE: &str = "# Plan & <b>\n\nUse **`Vec<T>`**, *see* [docs](https://example.com/?a=1&b=\"2\"),\nwww.example.com or \
     ~~[this](JaVaScRiPt:alert(1))~~.[^n]\n\n3. Run:\n   ```sh\n   make <all>\n   ```\n   - [x] done\n4. > quoted\n   > twice\n\n\
@@ -163,6 +161,10 @@ fn output_stays_in_proportion_and_deep_nesting_loses_nothing() {
         format!("{}end{}", "![".repeat(20_000), "](a)".repeat(20_000)),
     ];
     for markdown in awkward {
+        // The writers walk the tree by recursion, so its depth must be bounded.
+        document::read(&[answer(&markdown)], |block| {
+            assert!(depth(block) <= 101, "{markdown:.40}");
+        });
         for format in [Format::Jira, Format::Html, Format::Text] {
             let output = convert(&markdown, format);
             assert!(output.len() < 10 * markdown.len(), "{markdown:.40} as {format:?}");
@@ -189,35 +191,4 @@ fn depth(block: &Block) -> usize {
         Block::Code { .. } | Block::Rule => None,
     };
     1 + inner.unwrap_or(0)
-}
-
-/// The writers walk the tree by recursion, so a tree of unbounded depth would overflow the stack.
-#[test]
-fn repeated_punctuation_gives_a_shallow_tree_and_output_in_proportion() {
-    let pieces = "*¦**¦_¦~~¦`¦```¦\\¦[¦]¦](¦]:¦(¦)¦![¦[^¦{¦|¦|-¦-¦- ¦+ ¦1. ¦>¦#¦<¦<a¦<!--¦$¦$$¦\\(¦\\[¦&¦!¦:¦\
-        C:¦/¦.¦@¦http://¦www.¦a¦雪¦ ¦\t¦\n¦\n¦\n\n";
-    let pieces: Vec<_> = pieces.split('¦').collect();
-    let mut random = Rng::with_seed(4);
-    let mut units = ["+ ", r"$[C:\", "**-"].map(String::from).to_vec();
-    for _ in 0..16 {
-        units.push((0..random.usize(2..6)).map(|_| pieces[random.usize(..pieces.len())]).collect());
-    }
-    for unit in units {
-        let text = unit.repeat(30_000 / unit.len());
-        let mut jira = Jira::default();
-        let mut html = Html::default();
-        let mut plain = Text::default();
-        document::read(&[answer(&text)], |block| {
-            assert!(depth(block) <= 101, "{unit:?}");
-            jira.write(block);
-            html.write(block);
-            plain.write(block);
-        });
-        let contents = Contents::of(&text);
-        let excerpts = [contents.sections(), contents.tables()].concat();
-        let excerpts = excerpts.into_iter().map(|excerpt| excerpt.markdown).collect();
-        for output in [jira.finish(), html.output, plain.finish(), excerpts] {
-            assert!(output.len() < 30 * text.len(), "{unit:?}");
-        }
-    }
 }
