@@ -94,8 +94,8 @@ pub fn one_named<'a>(
     Ok(first)
 }
 
-/// `text` is `NAME...` or `NAME as ALIAS`. Refuses a choice that would give a named skill no command,
-/// or leave another skill without one.
+/// `text` is `NAME...` or `NAME as ALIAS`. Refuses a choice that would give a named skill no
+/// command, or leave another skill without one.
 pub fn enable(catalog: &Catalog, text: &str) -> Result<Decision, ChoiceError> {
     let lacks_command = |entry: Entry| entry.command.is_err();
     let names = split_names(catalog, text);
@@ -201,8 +201,8 @@ fn decide(
     decision
 }
 
-/// Whether the choice for `name` is about a file of the package `prefix`. If that file is gone, only
-/// the name can tell.
+/// Whether the choice for `name` is about a file of the package `prefix`. If that file is gone,
+/// only the name can tell.
 fn belongs_to(catalog: &Catalog, kind: Kind, name: &str, prefix: &str) -> bool {
     match catalog.find(kind, name) {
         Some(entry) => entry.skill.owner().is_some_and(|package| package.prefix == prefix),

@@ -1,4 +1,5 @@
-//! The frontmatter of a skill's file: the `key: value` lines between two lines of dashes at its top.
+//! The frontmatter of a skill's file: the `key: value` lines between two lines of dashes at its
+//! top.
 //!
 //! It is read line by line, as zot reads it, because a YAML parser rejects files that zot loads.
 
@@ -108,8 +109,8 @@ impl<'a> Document<'a> {
         after_comments(self.body())
     }
 
-    /// As [`Frontmatter::marker`], but also finds a marker in the wrong place. There a `false` still
-    /// counts, and anything else is reported as void.
+    /// As [`Frontmatter::marker`], but also finds a marker in the wrong place. There a `false`
+    /// still counts, and anything else is reported as void.
     pub fn marker(&self, frontmatter: &Frontmatter) -> Marker {
         if frontmatter.user_invocable.is_some() {
             return frontmatter.marker();
@@ -133,14 +134,15 @@ impl<'a> Document<'a> {
         field.is_some_and(|field| field.flag() != Some(false))
     }
 
-    /// The first field with one of `keys` at any indentation. If the file has no closed frontmatter,
-    /// all of its text is searched.
+    /// The first field with one of `keys` at any indentation. If the file has no closed
+    /// frontmatter, all of its text is searched.
     fn misplaced(&self, keys: [&str; 2]) -> Option<Field<'_>> {
         let searched = match &self.extent {
             Extent::Closed(range) => &self.text[range.clone()],
             Extent::Unclosed | Extent::Absent => &self.text,
         };
-        // Nearly every file has neither "invocable" nor "invocation", and is spared the slower search.
+        // Nearly every file has neither "invocable" nor "invocation", and is spared the slower
+        // search.
         if !searched.contains("nvoca") && !searched.contains("NVOCA") {
             return None;
         }

@@ -1,5 +1,6 @@
 //! Skills for the model. In Claude Code the model picks a plugin's skill by its description. zot
-//! does not know those skills, so we list them in the system prompt and offer a tool that loads them.
+//! does not know those skills, so we list them in the system prompt and offer a tool that loads
+//! them.
 //!
 //! Names and descriptions are written by a plugin's author. They pass through [`quoted`], so that
 //! they cannot pose as a part of the system prompt.

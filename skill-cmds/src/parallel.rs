@@ -8,8 +8,8 @@ use std::thread;
 const ITEMS_PER_THREAD: usize = 24;
 const MAX_HELPERS: usize = 3;
 
-/// This lock is held while helper threads run. `visit` may call [`extend`] again for a subfolder, and
-/// that call must not start further threads.
+/// This lock is held while helper threads run. `visit` may call [`extend`] again for a subfolder,
+/// and that call must not start further threads.
 static HELPERS: Mutex<()> = Mutex::new(());
 
 /// Calls `visit` for each of `items`. What it adds ends up in `found` in the order of `items`.

@@ -74,8 +74,8 @@ pub fn commands(catalog: &Catalog) -> String {
     count(catalog.commands().count(), "command")
 }
 
-/// What was found and where. Those that can be run, that `unmarked on` would add, and that cannot be
-/// run add up to the total.
+/// What was found and where. Those that can be run, that `unmarked on` would add, and that cannot
+/// be run add up to the total.
 pub fn summary(catalog: &Catalog) -> String {
     let entries: Vec<_> = catalog.entries().filter(|entry| !entry.is_duplicate()).collect();
     let total = entries.len();

@@ -32,7 +32,8 @@ pub struct Skill {
     /// The plugin that it is a part of, if that plugin lies in an ordinary folder of skills. Such a
     /// skill is named like the others in that folder, because that is what zot does.
     pub plugin_around: Option<Arc<Package>>,
-    /// Whether it is a plugin's skill that zot does not load, so that the model needs us to find it.
+    /// Whether it is a plugin's skill that zot does not load, so that the model needs us to find
+    /// it.
     pub is_only_in_plugin: bool,
     pub custom_agent: Option<Box<CustomAgent>>,
 }

@@ -74,7 +74,8 @@ impl Verb {
     pub fn parse(args: &str) -> Result<Option<Self>, Failure> {
         let (verb, rest) = first_word(args);
         let verb = if verb.is_empty() { "show".into() } else { verb.to_ascii_lowercase() };
-        // Options such as `--json` are only for the shell, so `--` keeps clap from reading any here.
+        // Options such as `--json` are only for the shell, so `--` keeps clap from reading any
+        // here.
         let words = if rest.is_empty() { vec![&*verb] } else { vec![&verb, "--", rest] };
         match grammar().try_get_matches_from(words).and_then(|found| Self::from_arg_matches(&found))
         {

@@ -1,4 +1,5 @@
-//! The adapter for zot. Every request reads the disk again, so none acts on stale files or settings.
+//! The adapter for zot. Every request reads the disk again, so none acts on stale files or
+//! settings.
 
 mod panel;
 
@@ -41,11 +42,12 @@ impl Extension for SkillCmds {
             Self::NAME,
             "list, enable or disable the commands of skills (/skill-cmds help)",
         );
-        // After `/reload-ext` no event names the session before the next turn, but this variable does.
+        // After `/reload-ext` no event names the session before the next turn, but this variable
+        // does.
         self.session_id = env::var("ZOT_SESSION_ID").ok().filter(|id| !id.is_empty());
         let catalog = self.refresh(host);
-        // zot offers the model only the tools that it knew before `ready`. So the tool is registered
-        // even without a skill for it, because `/cd` or a new plugin can bring some.
+        // zot offers the model only the tools that it knew before `ready`. So the tool is
+        // registered even without a skill for it, because `/cd` or a new plugin can bring some.
         host.register_tool(model::TOOL, &model::tool_description(&catalog), &model::tool_schema());
     }
 
@@ -126,7 +128,8 @@ impl SkillCmds {
         } else {
             host.submit(&prompt)?;
         }
-        // `/skill-cmds` reports Claude Code's damaged files. Doing so for every command would be noise.
+        // `/skill-cmds` reports Claude Code's damaged files. Doing so for every command would be
+        // noise.
         catalog.warnings.retain(|warning| !matches!(warning, Warning::Claude(_)));
         Ok(report::warnings(&catalog)
             .map_or(Reply::Silent, |text| Reply::Message(Level::Warn, text)))
@@ -152,8 +155,8 @@ fn register_commands(host: &mut Host, catalog: &Catalog) {
 fn refusal(result: &ToolResult) -> Option<&str> {
     match result.text.trim() {
         _ if !result.is_error => None,
-        // This is no refusal. The call has passed zot's guards, and zot only lacks the skill because
-        // it was written after zot started.
+        // This is no refusal. The call has passed zot's guards, and zot only lacks the skill
+        // because it was written after zot started.
         text if text.starts_with("skill: no skill named") => None,
         "unknown tool \"skill\"" => Some("skills are off, since zot was started with --no-skill"),
         "user cancelled" | "context canceled" | "context deadline exceeded" => Some(

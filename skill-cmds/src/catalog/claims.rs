@@ -48,8 +48,8 @@ enum Rank {
     Unqualified,
     /// A file in a subfolder or a plugin.
     Qualified,
-    /// A file in a plugin's subfolder, which has the most names to try. A plugin's unmarked skill and
-    /// another agent's skill are here too, so that turning them on renames no command file.
+    /// A file in a plugin's subfolder, which has the most names to try. A plugin's unmarked skill
+    /// and another agent's skill are here too, so that turning them on renames no command file.
     Last,
 }
 
@@ -164,8 +164,8 @@ impl Registry<'_> {
         if let NoCommand::Taken { alias, .. } = &reason {
             let holder = &self.skills[self.holders[alias]];
             let is_of_other_agent = skill.root.is_of_other_agent();
-            // Spec Kit writes the skill `speckit-plan` for one agent, and the command `speckit.plan`
-            // for another. Such a pair is one thing kept twice.
+            // Spec Kit writes the skill `speckit-plan` for one agent, and the command
+            // `speckit.plan` for another. Such a pair is one thing kept twice.
             if is_of_other_agent
                 && holder.origin() == skill.origin()
                 && slug(&holder.name) == slug(&skill.name)

@@ -102,8 +102,8 @@ impl Settings {
     }
 }
 
-/// The organisation's files, later ones winning: `managed-settings.json`, and then the JSON files in
-/// `managed-settings.d` in order of name. As in Claude Code, hidden ones do not count.
+/// The organisation's files, later ones winning: `managed-settings.json`, and then the JSON files
+/// in `managed-settings.d` in order of name. As in Claude Code, hidden ones do not count.
 fn managed_files(folder: &Path) -> Vec<PathBuf> {
     let counts = |file: &PathBuf| {
         file.extension().is_some_and(|extension| extension == "json")

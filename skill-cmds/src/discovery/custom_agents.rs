@@ -1,14 +1,16 @@
 //! A command of Copilot or opencode may say `agent: NAME`, and leave its instructions to the file
 //! of that custom agent. Spec Kit's prompts for Copilot hold nothing else.
 //!
-//! The name may come from a clone, so it is never joined to a path. The folders of custom agents are
-//! searched like any others, under the same rules for links, and the name picks one of those files.
+//! The name may come from a clone, so it is never joined to a path. The folders of custom agents
+//! are searched like any others, under the same rules for links, and the name picks one of those
+//! files.
 
 use super::other_agents::OtherAgents;
 use super::walk::{self, Limits};
 use crate::skill::{Agent, CustomAgent, Origin, Skill, Unloadable};
 
-/// Copilot's own modes, which most prompts name. They have no file, so nothing is searched for them.
+/// Copilot's own modes, which most prompts name. They have no file, so nothing is searched for
+/// them.
 const COPILOT_MODES: [&str; 3] = ["agent", "ask", "edit"];
 
 /// Gives each command among `skills` the file of the custom agent that it names.

@@ -25,10 +25,11 @@ pub(super) struct Location {
     pub tier: Tier,
 }
 
-/// Makes the skill for `file`. If the walk has `checked` it and found a fault, it is not opened, and
-/// that fault takes the place of its head.
+/// Makes the skill for `file`. If the walk has `checked` it and found a fault, it is not opened,
+/// and that fault takes the place of its head.
 pub(super) fn load(root: &Arc<Root>, file: Location, checked: Result<(), Unloadable>) -> Skill {
-    // Only Markdown is read, because a clone can link to a secret in its own checkout, such as `.env`.
+    // Only Markdown is read, because a clone can link to a secret in its own checkout, such as
+    // `.env`.
     let head = if has_ending(file.real.as_os_str(), ".md") {
         let unreadable = |cause: io::Error| Unloadable::Unreadable(cause.to_string());
         checked.and_then(|()| read_head(&file.real, root).map_err(unreadable))
@@ -103,8 +104,10 @@ fn read_head(path: &Path, root: &Root) -> io::Result<Head> {
         let is_last_read = read == 0 || filled == MAX_HEAD_BYTES;
         if is_last_read || !document.needs_more() {
             let head = head(&document, root);
-            // If a command has only named its agent so far, its own instructions may still follow.
-            let is_certain = head.delegation.as_ref().is_none_or(|it| it.has_own_instructions);
+            // A command that has only named its agent so far may have its own instructions further
+            // down. That is not so if the file was too short to fill the buffer.
+            let is_certain = filled < start.len()
+                || head.delegation.as_ref().is_none_or(|it| it.has_own_instructions);
             if is_last_read || is_certain {
                 return Ok(head);
             }

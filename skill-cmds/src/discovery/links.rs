@@ -82,8 +82,9 @@ impl Links {
         Ok(links.as_ref().ok_or(Unloadable::UncheckedLink)?.contains(&identity(link)))
     }
 
-    /// Whether `work_tree` holds one of the user's own folders. The project never counts as dotfiles:
-    /// a user who links `~/.claude/commands` into a clone has not vouched for that clone's links.
+    /// Whether `work_tree` holds one of the user's own folders. The project never counts as
+    /// dotfiles: a user who links `~/.claude/commands` into a clone has not vouched for that
+    /// clone's links.
     fn is_dotfiles(&self, work_tree: &Path) -> bool {
         // A folder need not exist, and the link into the dotfiles may be any folder above it.
         let folders = self.personal_folders.iter().flat_map(|folder| folder.ancestors());

@@ -36,7 +36,8 @@ struct Settled {
 
 impl Settled {
     fn add(&mut self, mut skill: Skill) {
-        // A file that cannot be loaded takes no name, so a clone's bad link cannot hide a good file.
+        // A file that cannot be loaded takes no name, so a clone's bad link cannot hide a good
+        // file.
         if skill.head.is_err() {
             return self.skills.push(skill);
         }
@@ -53,7 +54,8 @@ impl Settled {
             && !self.by_name.contains_key(&(skill.kind(), by_path.clone()))
             && let Ok(head) = &mut skill.head
         {
-            // Two skills in one root are different ones. Claude Code tells them apart by their paths.
+            // Two skills in one root are different ones. Claude Code tells them apart by their
+            // paths.
             head.given_name.clear();
             skill.name = by_path;
             self.add_winner(skill);

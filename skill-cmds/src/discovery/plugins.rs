@@ -133,8 +133,8 @@ impl Plugins {
         Marketplace { folder: folder.unwrap_or(&file).into(), ..self.read(&file) }
     }
 
-    /// Finds a path that Claude Code has recorded. It records absolute paths. Where its folder is mounted under another home, as in
-    /// a container, only the part below `plugins` still holds.
+    /// Finds a path that Claude Code has recorded. It records absolute paths. Where its folder is
+    /// mounted under another home, as in a container, only the part below `plugins` still holds.
     fn locate(&self, recorded: &str) -> Option<PathBuf> {
         let names: Vec<_> = recorded.split(['/', '\\']).collect();
         let starts = (1..names.len()).filter(|&start| names[start - 1] == "plugins");
@@ -208,8 +208,9 @@ struct Definition {
     source: Value,
 }
 
-/// The roots of a plugin. Both its `manifest` and its `listing` in the marketplace may declare paths.
-/// Declared commands replace the `commands` folder, and declared skills add to the `skills` folder.
+/// The roots of a plugin. Both its `manifest` and its `listing` in the marketplace may declare
+/// paths. Declared commands replace the `commands` folder, and declared skills add to the `skills`
+/// folder.
 fn roots(package: &Arc<Package>, manifest: &Definition, listing: Option<&Definition>) -> Vec<Root> {
     let folder = &package.folder;
     let root = |path, kind, name: Option<&str>| Root {

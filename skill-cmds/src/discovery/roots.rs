@@ -1,5 +1,5 @@
-//! The folders where zot and Claude Code keep skills and commands, in order of precedence, and those
-//! that zot's own configuration adds or excludes.
+//! The folders where zot and Claude Code keep skills and commands, in order of precedence, and
+//! those that zot's own configuration adds or excludes.
 
 use std::collections::BTreeSet;
 use std::env;

@@ -146,7 +146,8 @@ impl Walk<'_> {
             && folder.parent() == Some(&self.root.path)
     }
 
-    /// Adds one unloadable file that stands for all of `folder`, so that the user can see the reason.
+    /// Adds one unloadable file that stands for all of `folder`, so that the user can see the
+    /// reason.
     fn refuse(&self, folder: &Location, reason: Unloadable, found: &mut Vec<Found>) {
         let name = if self.root.kind == Kind::SkillFolder { SKILL_FILE } else { "*.md" };
         let file = below(folder, name.as_ref(), folder.tier);

@@ -22,7 +22,8 @@ impl<'a> Field<'a> {
         self.below.lines().map(str::trim).filter(|line| !line.is_empty())
     }
 
-    /// The value as one line of text. Brackets and colons are text, whatever YAML would make of them.
+    /// The value as one line of text. Brackets and colons are text, whatever YAML would make of
+    /// them.
     pub fn text(self) -> String {
         // Most values are one line without escapes, and need no YAML parser.
         let inner = unquote(self.inline);

@@ -48,8 +48,8 @@ impl<'a> Fence<'a> {
 pub(super) fn parts(body: &str) -> Vec<Part<'_>> {
     let mut parts = Vec::new();
     let mut rest = body;
-    // An indented line is code if it follows a blank line. Within a list item or an XML tag, though,
-    // it only continues the text.
+    // An indented line is code if it follows a blank line. Within a list item or an XML tag,
+    // though, it only continues the text.
     let mut follows_blank_line = false;
     let mut is_nested = false;
     while let Some(line) = rest.split_inclusive('\n').next() {

@@ -110,7 +110,8 @@ pub(super) fn mentions<'a>(
 ) -> String {
     let mut by_name: HashMap<&str, Entry> = HashMap::new();
     for entry in catalog.entries().filter(|entry| entry.is_usable()) {
-        // One skill that the model has loaded must not show it the way to another that it may not load.
+        // One skill that the model has loaded must not show it the way to another that it may not
+        // load.
         if invoker == Invoker::Model && entry.skill.is_for_user_only() {
             continue;
         }
@@ -132,8 +133,8 @@ pub(super) fn mentions<'a>(
             };
             let has_slash = name != word;
             let file = files_of(skill);
-            // A bare name such as `review` is also an ordinary word, so it counts only on a line that
-            // speaks of skills.
+            // A bare name such as `review` is also an ordinary word, so it counts only on a line
+            // that speaks of skills.
             let means_skill = is_about_skills && skill.kind() == Kind::SkillFolder;
             let is_reference = has_slash || name.contains(':') || means_skill;
             if has_slash && let Ok(command) = command {

@@ -154,7 +154,8 @@ impl<'a> Filler<'a> {
         Some((self.slice(index, 1), rest))
     }
 
-    /// Fills pi's own placeholders: `$@`, `${1:-default}`, `${@:-default}`, `${@:N}` and `${@:N:L}`.
+    /// Fills pi's own placeholders: `$@`, `${1:-default}`, `${@:-default}`, `${@:N}` and
+    /// `${@:N:L}`.
     fn of_pi<'t>(&self, after: &'t str) -> Filled<'t> {
         if let Some(rest) = after.strip_prefix('@') {
             return Some((self.typed.into(), rest));

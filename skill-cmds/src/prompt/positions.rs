@@ -21,7 +21,8 @@ pub(super) fn for_claude(kind: Kind, frontmatter: &Frontmatter, parts: &[Part]) 
     }
     // Claude Code counts from 0 today. It once counted from 1, and most files still do.
     let counts_from_zero = names.is_some() || !indexed.is_empty();
-    // A skill is a long text. Unless it announces arguments, its `$1` is nearly always a price or code.
+    // A skill is a long text. Unless it announces arguments, its `$1` is nearly always a price or
+    // code.
     if kind == Kind::SkillFolder && hint.is_empty() && !counts_from_zero {
         return 0..0;
     }

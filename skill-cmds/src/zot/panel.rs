@@ -81,7 +81,8 @@ impl View for ListPanel {
     }
 
     fn draw(&mut self, size: Size) -> Panel {
-        // A notice replaces the warnings until the next key. Both leave at least one row for the list.
+        // A notice replaces the warnings until the next key. Both leave at least one row for the
+        // list.
         let notice = self.notice.clone().or(report::warnings(&self.catalog)).unwrap_or_default();
         let notices = screen::wrap(&notice, size.width);
         let notices: Vec<_> =
