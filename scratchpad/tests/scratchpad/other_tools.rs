@@ -52,6 +52,31 @@ fn a_project_with_the_narrower_rules_gains_the_new_one_unless_git_tracks_the_fil
     }
 }
 
+#[test]
+fn the_originals_notes_file_gets_a_rule_beside_it_at_the_first_read() {
+    let sandbox = package(&[("package.json", "{}")]);
+    sandbox.write(NOTES, "{\"text\":\"private\"}\n");
+    say(&sandbox, "list");
+    assert_eq!(sandbox.read("project/.zot/.gitignore"), "/.gitignore\n*scratchpad-notes.jsonl*\n");
+}
+
+#[test]
+fn an_untracked_gitignore_gains_the_rule_before_the_first_note_and_npm_forces_no_move() {
+    let sandbox = package(&[("package.json", "{}")]);
+    sandbox.write("project/.zot/.gitignore", "cache\n");
+    assert_eq!(say(&sandbox, "add private"), "noted (#1)");
+    assert_eq!(sandbox.read("project/.zot/.gitignore"), "cache\n*scratchpad-notes.jsonl*\n");
+}
+
+#[test]
+fn where_info_exclude_cannot_be_written_the_rule_beside_the_notes_is_enough() {
+    let sandbox = repository();
+    std::fs::remove_dir_all(sandbox.path("project/.git/info")).expect("a removable folder");
+    sandbox.write("project/.git/info", "");
+    assert_eq!(say(&sandbox, "add private"), "noted (#1)");
+    assert_eq!(staged(&sandbox), "");
+}
+
 /// A repository that has committed the `files`.
 fn package(files: &[(&str, &str)]) -> Sandbox {
     let sandbox = repository();
@@ -193,6 +218,16 @@ fn a_move_that_was_cut_short_is_finished() {
     sandbox.write("project/.git/zot-scratchpad/main/notes.jsonl", sandbox.read(NOTES));
     assert_eq!(summary(&sandbox), ["1 private"]);
     assert_eq!(staged(&sandbox), "");
+}
+
+#[test]
+fn a_move_does_not_delete_a_file_that_has_gained_a_note_since() {
+    let sandbox = package(&[("pyproject.toml", HATCHLING)]);
+    sandbox.write(NOTES, "{\"text\":\"moved\"}\n");
+    // The user is not told of the move by this, so the next command looks whether it is finished.
+    system_prompt(&mut start(&sandbox));
+    sandbox.write(NOTES, "{\"text\":\"by the original\"}\n");
+    assert_eq!(summary(&sandbox), ["1 moved", "team by the original"]);
 }
 
 #[test]

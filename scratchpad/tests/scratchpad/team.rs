@@ -115,6 +115,8 @@ fn the_printed_line_stages_the_shared_notes_and_nothing_else_that_git_ignores() 
             let reply = say_in(&sandbox, folder, &format!("share {notes}"));
             let line = reply.lines().last().and_then(|line| line.strip_prefix("git "));
             git(&sandbox, folder, line.expect("a command"));
+            // Where it is safe, the folder stands for several files, which keeps the line short.
+            assert_eq!(reply.ends_with(".zot/notes"), count > 1 && rules != ".zot/\n", "{reply}");
             let staged = git(&sandbox, "project", "diff --cached --name-only");
             assert!(staged.lines().count() == count && !staged.contains("private"), "{reply}");
         }

@@ -244,6 +244,15 @@ fn waiting_notes_of_format_3_are_used_while_cut_off_and_join_with_their_steps()
 
 #[cfg(unix)]
 #[test]
+fn a_user_whose_notes_were_all_committed_is_told_that_they_are_the_teams_now() {
+    let sandbox = repository();
+    write_format_1(&sandbox);
+    git(&sandbox, "project", "add -f .zot/scratchpad-notes.jsonl; commit -m share");
+    assert!(say(&sandbox, "list").starts_with("git does not ignore"));
+}
+
+#[cfg(unix)]
+#[test]
 fn a_shared_file_becomes_the_teams_and_what_was_not_committed_stays_the_users() {
     for format in [1, 2] {
         let sandbox = repository();
