@@ -5,7 +5,7 @@ mod run;
 
 use serde_json::Value;
 
-pub use self::diff::Diff;
+pub use self::diff::StoredDiff;
 pub use self::run::Run;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -39,7 +39,10 @@ pub enum CallResult {
     /// The tool reported an error, or the user or another extension refused the call.
     Failed,
     Done,
-    Edited(Diff),
+    /// An edit as it was read. No format writes this, and an export turns it into `Changed`.
+    Edited(StoredDiff),
+    /// The lines that an edit changed, as an export may show them.
+    Changed(String),
     /// A command ran, whatever its exit status.
     Ran(Run),
 }
@@ -91,7 +94,9 @@ impl Call {
                 CallResult::Ran(run)
             }
             (_, Some(output)) if output.is_error => CallResult::Failed,
-            (Tool::Edit, Some(output)) => CallResult::Edited(Diff::new(&output.text, arguments)),
+            (Tool::Edit, Some(output)) => {
+                CallResult::Edited(StoredDiff::new(&output.text, arguments))
+            }
             _ => CallResult::Done,
         };
         Self { tool, subject: subject.into(), result }
@@ -101,13 +106,7 @@ impl Call {
     /// `bash` tool's result, with a last line of its own if the user cancelled the command.
     pub fn of_user(text: String) -> Self {
         let output = ToolOutput { is_error: text.ends_with("\n[cancelled]"), text };
-        let tool = Tool::Shell(Shell::Bash);
-        match Run::parse(&output, "") {
-            Some((command, run)) => {
-                Self { tool, subject: command.into(), result: CallResult::Ran(run) }
-            }
-            None => Self { tool, subject: String::new(), result: CallResult::Failed },
-        }
+        Self::new("bash", &Value::Null, Some(&output))
     }
 
     pub fn has_failed(&self) -> bool {
@@ -131,7 +130,7 @@ impl Call {
         match &self.result {
             CallResult::Missing => Some("no result"),
             CallResult::Failed => Some("failed or refused"),
-            CallResult::Done | CallResult::Edited(_) => None,
+            CallResult::Done | CallResult::Edited(_) | CallResult::Changed(_) => None,
             CallResult::Ran(run) => Some(run.status()),
         }
     }

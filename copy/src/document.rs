@@ -93,9 +93,11 @@ pub fn read_part(part: &Part, in_transcript: bool, write: &mut dyn FnMut(&Block)
         Part::Plain(_) => transcript::read_prompt(&text, write),
         Part::Heading(_) => write(&Block::Heading(HEADING_LEVEL, vec![Inline::Text(text)])),
         Part::Calls(calls) => {
-            let item =
-                |call| Item { number: None, checked: None, indent: 0, blocks: call_blocks(call) };
-            write(&Block::List(calls.iter().map(item).collect()));
+            let items = calls.iter().map(|call| {
+                let blocks = call_blocks(call, call.status());
+                Item { number: None, checked: None, indent: 0, blocks }
+            });
+            write(&Block::List(items.collect()));
         }
     }
 }

@@ -200,9 +200,9 @@ impl Word {
     }
 }
 
-/// The error for `text`, which is one of `words` and none of ours. It names what the user most
-/// likely meant.
-fn unknown(text: &str, words: &[&str], caller: Caller) -> UsageError {
+/// The error for `text`, which is one of the `words` before `file` and none of ours. It names what
+/// the user most likely meant.
+fn unknown(text: &str, words: &[&str], path: Option<&Path>, caller: Caller) -> UsageError {
     let word = screen::fit(text, 40);
     let with_words = |purpose, words: Vec<&str>| {
         let command = screen::one_line(&format!("{} {}", caller.command(), words.join(" ")));
@@ -210,10 +210,16 @@ fn unknown(text: &str, words: &[&str], caller: Caller) -> UsageError {
     };
     if let Some(&(_, format)) = PLACES.iter().find(|(place, _)| place.eq_ignore_ascii_case(text)) {
         let words = words.iter().map(|&other| if other == text { format } else { other });
-        return with_words("for that place", words.collect());
+        let file = path.map(|path| match path.to_string_lossy() {
+            path if path.is_empty() => "file".into(),
+            path if path.contains(char::is_whitespace) => format!("file \"{path}\""),
+            path => format!("file {path}"),
+        });
+        return with_words("for that place", words.chain(file.as_deref()).collect());
     }
     let ending = text.rsplit_once('.').map_or("", |(_, ending)| ending);
-    if text.contains(std::path::is_separator) || ending.starts_with(char::is_alphabetic) {
+    let is_path = text.contains(std::path::is_separator) || ending.starts_with(char::is_alphabetic);
+    if is_path && path.is_none() {
         let others = words.iter().copied().filter(|&other| other != text);
         return with_words("for that file", others.chain(["file", text]).collect());
     }
@@ -268,7 +274,8 @@ impl Request {
         // A number straight after `code`, `section` or `table` is K. Any other is N.
         let mut follows_part = false;
         for &text in words {
-            let word = Word::parse(text).ok_or_else(|| unknown(text, words, caller))?;
+            let word =
+                Word::parse(text).ok_or_else(|| unknown(text, words, path.as_deref(), caller))?;
             let repeats = match word {
                 Word::Number(value) if follows_part => part.replace(value.to_string()).is_some(),
                 Word::Subsection => !follows_part || part.replace(text.into()).is_some(),
@@ -433,6 +440,7 @@ mod tests {
             assert_eq!(error(typed), format!("unknown word \"{typed}\"; did you mean {meant}?"));
         }
         assert_eq!(error("pdf"), "unknown word \"pdf\"; /copy help lists the words");
+        assert_eq!(error("a.md file b.md"), "unknown word \"a.md\"; /copy help lists the words");
     }
 
     #[test]
@@ -442,6 +450,12 @@ mod tests {
             ("all docs/Log --force", "for that file, use /copy all --force file docs/Log"),
             ("text.md jira", "for that file, use /copy jira file text.md"),
             ("slack", "for that place, use /copy html"),
+            ("all slack file out.html", "for that place, use /copy all html file out.html"),
+            (
+                "slack file my notes --force",
+                "for that place, use /copy html --force file \"my notes\"",
+            ),
+            ("slack file", "for that place, use /copy html file"),
             ("2 Mail code 1", "for that place, use /copy 2 html code 1"),
         ] {
             let error = Request::parse(line).expect_err("no request").to_string();

@@ -5,6 +5,7 @@
 //! would also hide commit ids and ordinary code.
 
 mod formats;
+pub mod keys;
 #[cfg(test)]
 mod tests;
 
@@ -20,8 +21,6 @@ use crate::escapes;
 const PRIVATE_KEY: &str = "private key";
 /// What stands in place of a private key.
 pub const HIDDEN_KEY: &str = "[hidden private key]";
-/// How a private key's `BEGIN` line ends, in PEM, OpenSSH and PGP files.
-const KEY_LABELS: [&str; 2] = ["PRIVATE KEY-----", "PRIVATE KEY BLOCK-----"];
 
 /// Hides secrets in one text after another, and counts them.
 #[derive(Default)]
@@ -45,7 +44,7 @@ impl Hider {
 
     /// Counts a secret that was taken out of a text by other means.
     pub fn record(&mut self, secret: &str) {
-        // Ignore the line breaks, since the same secret may be wrapped in one place and not in another.
+        // Ignore the line breaks, since the same key may be wrapped in one place and not in another.
         self.hidden.insert(secret.chars().filter(|c| !c.is_whitespace()).collect());
     }
 
@@ -70,12 +69,6 @@ impl Hider {
     }
 }
 
-/// The private keys in `text`.
-pub fn private_keys(text: &str) -> impl Iterator<Item = &str> {
-    let keys = find(text).into_iter().filter(|secret| secret.name == PRIVATE_KEY);
-    keys.map(|key| &text[key.range])
-}
-
 fn replace(text: &mut String, secrets: &[Secret]) {
     if secrets.is_empty() {
         return;
@@ -97,18 +90,17 @@ fn find(text: &str) -> Vec<Secret> {
         AhoCorasick::builder()
             .kind(Some(AhoCorasickKind::NoncontiguousNFA))
             .match_kind(MatchKind::LeftmostFirst)
-            .build(TOKENS.iter().map(|format| format.prefix).chain(KEY_LABELS))
+            .build(TOKENS.iter().map(|format| format.prefix).chain(keys::LABELS))
             .expect("a few short patterns")
     });
     let mut secrets = Vec::new();
     let mut position = 0;
     while let Some(opening) = OPENINGS.find(aho_corasick::Input::new(text).range(position..)) {
         let secret = match TOKENS.get(opening.pattern().as_usize()) {
-            Some(format) => token_end(text, opening.end(), format)
+            Some(format) => token_end(text, opening.range(), format)
                 .map(|end| Secret { range: opening.start()..end, name: format.name }),
-            None => {
-                private_key(text, opening.range()).map(|range| Secret { range, name: PRIVATE_KEY })
-            }
+            None => keys::with_label(text, opening.range())
+                .map(|range| Secret { range, name: PRIVATE_KEY }),
         };
         // A key's range starts before its label, where a token that ran into `BEGIN` may lie.
         let secret = secret.map(|mut secret| {
@@ -121,83 +113,21 @@ fn find(text: &str) -> Vec<Secret> {
     secrets
 }
 
-/// Where the token ends whose body starts at `start`, or `None` if the body does not fit `format`.
-///
-/// A long token that was copied from a terminal is often wrapped, so the body may go on in the next
-/// line. It does if it would be too short without that line, or if that line starts with what can
-/// hardly be a word.
-fn token_end(text: &str, start: usize, format: &TokenFormat) -> Option<usize> {
-    const MIN_TAIL_LENGTH: usize = 16;
-    let run_at = |start: usize| {
-        let bytes = text.as_bytes()[start..].iter().take(format.length.end() + 1);
-        let run = &text[start..start + bytes.take_while(|&&byte| format.allows(byte)).count()];
-        // A full stop at the end belongs to the sentence.
-        run.trim_end_matches('.')
-    };
-    let mut length = run_at(start).len();
-    let mut end = start + length;
-    while let Some(next) = next_line(text, end) {
-        let more = run_at(next);
-        let is_something_else = more.is_empty()
-            || text[next + more.len()..].starts_with(['=', ':'])
-            || TOKENS.iter().any(|other| text[next..].starts_with(other.prefix));
-        let is_too_short = length < *format.length.start();
-        let is_tail = more.len() >= MIN_TAIL_LENGTH
-            && more.contains(|c: char| c.is_ascii_digit())
-            && format.length.contains(&(length + more.len()));
-        if is_something_else || !(is_too_short || is_tail) {
-            break;
-        }
-        length += more.len();
-        end = next + more.len();
-    }
-    format.length.contains(&length).then_some(end)
-}
-
-/// If a line ends at `offset`, gives where the next one starts after its indentation. A shell's
-/// backslash before the line end is passed over too.
-fn next_line(text: &str, offset: usize) -> Option<usize> {
-    let rest = text[offset..].trim_start_matches([' ', '\\', '\r']).strip_prefix('\n')?;
-    Some(text.len() - rest.trim_start_matches([' ', '\t']).len())
-}
-
-/// The private key whose `BEGIN` line ends with the label at `label`. Gives `None` if no data
-/// follows, as where a text only speaks of that line.
-///
-/// The data is long runs of Base64 with little between them. What lies between does not matter, so
-/// a key is found in a file, in a JSON string, in quoted lines of code and in a diff alike, and
-/// also if its end was cut off.
-fn private_key(text: &str, label: Range<usize>) -> Option<Range<usize>> {
-    /// Keys are written in lines of 64 characters or more, and a terminal may wrap those.
-    const MIN_RUN_LENGTH: usize = 40;
-    /// This leaves room for the headers of an encrypted key, and for the short last line of any key.
-    const MAX_GAP: usize = 160;
-    let is_base64 = |c: char| c.is_ascii_alphanumeric() || matches!(c, '+' | '/' | '=');
-    let is_in_label = |c: char| c.is_ascii_uppercase() || c.is_ascii_digit() || c == ' ';
-
-    let before_words = text[..label.start].trim_end_matches(is_in_label);
-    if !text[before_words.len()..].starts_with("BEGIN ") {
+/// Where the token ends that starts with the prefix at `prefix`, or `None` if there is no such token.
+fn token_end(text: &str, prefix: Range<usize>, format: &TokenFormat) -> Option<usize> {
+    // After two letters, the prefix is only the end of a word, like `ghs_` in `boroughs_`. One
+    // letter does not show that, since it may end an escape such as `\n`, `%3D` or a colour code.
+    let before = text.as_bytes()[..prefix.start].last_chunk::<2>();
+    if before.is_some_and(|pair| pair.iter().all(u8::is_ascii_alphabetic)) {
         return None;
     }
-    let start = before_words.strip_suffix("-----")?.len();
-
-    let mut end = None;
-    let mut position = label.end;
-    for piece in text[label.end..].split_inclusive(|c| !is_base64(c)) {
-        if position > end.unwrap_or(label.end) + MAX_GAP {
-            break;
-        }
-        let run_end = position + piece.trim_end_matches(|c| !is_base64(c)).len();
-        if run_end - position >= MIN_RUN_LENGTH {
-            end = Some(run_end);
-        }
-        if let Some(end_line) = text[run_end..].strip_prefix("-----END") {
-            let rest = end_line.trim_start_matches(is_in_label).trim_start_matches('-');
-            return end.map(|_| start..text.len() - rest.len());
-        }
-        position += piece.len();
-    }
-    end.map(|end| start..end)
+    let bytes = text.as_bytes()[prefix.end..].iter().take(format.length.end() + 1);
+    let run = &text[prefix.end..][..bytes.take_while(|&&byte| format.allows(byte)).count()];
+    // Punctuation at the end may be the sentence's, or may close italics. So it counts only as far
+    // as the token needs it to be long enough, and no token ends in a full stop.
+    let length = run.trim_end_matches(['.', '_', '-']).len().max(*format.length.start());
+    let fits = length <= run.trim_end_matches('.').len() && length <= *format.length.end();
+    fits.then_some(prefix.end + length)
 }
 
 /// A text without the characters that its reader will not see.

@@ -12,81 +12,125 @@
 //! +DEBUG=1          +DEBUG=1
 //! ```
 
-use serde_json::Value;
-use similar::{Algorithm, ChangeTag};
+use std::collections::HashSet;
 
-use crate::secrets::{self, HIDDEN_KEY};
+use serde_json::Value;
+use similar::{Algorithm, DiffOp};
+
+use crate::secrets::{HIDDEN_KEY, Hider, keys};
 
 const GAP: &str = "...";
 
+/// The diff that zot stored for an edit. It holds unchanged lines, so only
+/// [`Self::changed_lines`] reads it.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Diff {
-    /// The changed lines, each with `-` or `+` before it, and `...` for each gap between them.
-    pub text: String,
-    /// The private keys whose lines were taken out of `text`.
-    pub hidden_keys: Vec<String>,
+pub struct StoredDiff {
+    text: String,
+    /// How many lines of the file the call's `oldText`s touch.
+    replaced_lines: usize,
+    /// Whether the call's texts have the first or last line of a private key.
+    has_key_in_arguments: bool,
 }
 
-impl Diff {
-    /// Makes it from the diff that zot `stored` and the `arguments` of the `edit` call.
-    pub(super) fn new(stored: &str, arguments: &Value) -> Self {
-        // zot takes every line of a CRLF file for changed, so its diff then holds the whole file.
-        let own = stored.contains("\r\n").then(|| diff_of_arguments(arguments));
-        let mut lines: Vec<&str> = own.as_deref().unwrap_or(stored).lines().collect();
-        for line in &mut lines {
+impl StoredDiff {
+    /// `arguments` are those of the `edit` call.
+    pub(super) fn new(text: &str, arguments: &Value) -> Self {
+        let mut diff = Self { text: text.into(), replaced_lines: 0, has_key_in_arguments: false };
+        for edit in arguments["edits"].as_array().into_iter().flatten() {
+            let old = edit["oldText"].as_str().unwrap_or("");
+            let new = edit["newText"].as_str().unwrap_or("");
+            diff.replaced_lines += old.split('\n').count();
+            diff.has_key_in_arguments |= keys::has_label(old) || keys::has_label(new);
+        }
+        diff
+    }
+
+    /// The changed lines with their secrets hidden. Each has `-` or `+` before it, and `...` stands
+    /// for each gap between them.
+    pub fn changed_lines(&self, hider: &mut Hider) -> String {
+        let repaired = self.text.contains("\r\n").then(|| self.without_line_end_changes());
+        let diff = repaired.as_deref().unwrap_or(&self.text);
+
+        // An edit that replaces a key leaves its `BEGIN` line unchanged, and the `hider` would not
+        // know the key without that line. So keys are found before the unchanged lines go.
+        let has_key = self.has_key_in_arguments || keys::has_label(diff);
+        let keys = if has_key { keys::without_label(diff) } else { Vec::new() };
+        let mut recorded_key = None;
+        let mut lines = Vec::new();
+        let mut end = 0;
+        for line in diff.split_inclusive('\n') {
+            let start = end;
+            end += line.len();
+            let next_key = keys.get(keys.partition_point(|key| key.end <= start));
             if !line.starts_with(['-', '+']) {
-                *line = GAP;
+                lines.push(GAP);
+            } else if let Some(key) = next_key.filter(|key| key.start < end) {
+                if recorded_key.replace(key) != Some(key) {
+                    hider.record(&diff[key.clone()]);
+                }
+                lines.push(HIDDEN_KEY);
+            } else {
+                lines.push(line.trim_end_matches('\n'));
             }
         }
-        let hidden_keys = secrets::private_keys(stored)
-            .filter(|key| hide_key(&mut lines, key))
-            .map(String::from)
-            .collect();
         lines.dedup_by(|line, before| line == before && [GAP, HIDDEN_KEY].contains(line));
         lines.pop_if(|last| *last == GAP);
-        Self { text: lines.strip_prefix(&[GAP]).unwrap_or(&lines).join("\n"), hidden_keys }
+        let mut text = lines.strip_prefix(&[GAP]).unwrap_or(&lines).join("\n");
+        hider.hide(&mut text);
+        text
+    }
+
+    /// zot compares a CRLF file with a copy that has LF, so its diff removes the whole file and adds
+    /// it again. This takes both versions out of that diff, and compares them without line ends.
+    fn without_line_end_changes(&self) -> String {
+        let version = |other_sign: char| -> Vec<&str> {
+            let lines = self.text.lines().filter(|line| !line.starts_with(other_sign));
+            lines.map(|line| line.strip_prefix([' ', '-', '+']).unwrap_or(line)).collect()
+        };
+        let old = version('+');
+        let new = version('-');
+        let unchanged = unchanged_lines(&old, &new);
+        // If more lines are gone than the call replaced, the stored diff is not whole. The rest of
+        // the file would then seem to be removed, and be exported.
+        if old.len() - unchanged.len() > self.replaced_lines {
+            return String::new();
+        }
+        let mut diff = String::new();
+        let mut write = |sign: &str, lines: &[&str]| {
+            diff.extend(lines.iter().flat_map(|&line| [sign, line, "\n"]));
+        };
+        let mut next_old = 0;
+        let mut next_new = 0;
+        for (in_old, in_new) in unchanged {
+            write("-", &old[next_old..in_old]);
+            write("+", &new[next_new..in_new]);
+            write(" ", &old[in_old..=in_old]);
+            next_old = in_old + 1;
+            next_new = in_new + 1;
+        }
+        write("-", &old[next_old..]);
+        write("+", &new[next_new..]);
+        diff
     }
 }
 
-/// Compares each edit's old text with its new one. Both usually repeat some unchanged lines.
-fn diff_of_arguments(arguments: &Value) -> String {
-    let mut diff = String::new();
-    for edit in arguments["edits"].as_array().into_iter().flatten() {
-        let old: Vec<_> = edit["oldText"].as_str().unwrap_or("").lines().collect();
-        let new: Vec<_> = edit["newText"].as_str().unwrap_or("").lines().collect();
-        for operation in similar::capture_diff_slices(Algorithm::Myers, &old, &new) {
-            for change in operation.iter_changes(&old, &new) {
-                let sign = match change.tag() {
-                    ChangeTag::Equal => " ",
-                    ChangeTag::Delete => "-",
-                    ChangeTag::Insert => "+",
-                };
-                diff.extend([sign, change.value(), "\n"]);
+/// For each line that stays, in order, its index in `old` and its index in `new`.
+fn unchanged_lines<'a>(old: &[&'a str], new: &[&'a str]) -> Vec<(usize, usize)> {
+    // Myers' algorithm takes quadratic time in the number of differences. So, as in git, it does
+    // not get the lines that only one version has, which must have changed anyway.
+    let shared = |lines: &[&'a str], others: &[&'a str]| -> (Vec<usize>, Vec<&'a str>) {
+        let others: HashSet<_> = others.iter().collect();
+        lines.iter().copied().enumerate().filter(|(_, line)| others.contains(line)).unzip()
+    };
+    let (old_indices, old_shared) = shared(old, new);
+    let (new_indices, new_shared) = shared(new, old);
+    let mut unchanged = Vec::new();
+    for operation in similar::capture_diff_slices(Algorithm::Myers, &old_shared, &new_shared) {
+        if let DiffOp::Equal { old_index, new_index, len } = operation {
+            for line in 0..len {
+                unchanged.push((old_indices[old_index + line], new_indices[new_index + line]));
             }
         }
-        diff.extend([GAP, "\n"]);
     }
-    diff
-}
-
-/// Replaces those `lines` that hold a line of `key`, and says whether there were any.
-///
-/// An edit that replaces a key leaves its `BEGIN` line unchanged. Once that line is left out,
-/// nothing shows that the rest is a key, so it cannot wait to be hidden with the other secrets.
-fn hide_key(lines: &mut [&str], key: &str) -> bool {
-    /// Base64 comes in groups of four, so anything shorter is only punctuation around the key.
-    const MIN_LENGTH: usize = 4;
-    let key_lines: Vec<_> = key
-        .lines()
-        .map(|line| line.trim_matches(|c: char| !c.is_ascii_alphanumeric() && c != '='))
-        .filter(|line| line.len() >= MIN_LENGTH)
-        .collect();
-    let mut has_hidden = false;
-    for line in lines {
-        if key_lines.iter().any(|key_line| line.contains(key_line)) {
-            *line = HIDDEN_KEY;
-            has_hidden = true;
-        }
-    }
-    has_hidden
+    unchanged
 }

@@ -74,10 +74,10 @@ impl<'a> Caption<'a> {
             }
             Tool::Edit | Tool::Read | Tool::Write => caption.subject = screen::one_line(subject),
         }
-        if let CallResult::Edited(diff) = &call.result
-            && !diff.text.is_empty()
+        if let CallResult::Changed(diff) = &call.result
+            && !diff.is_empty()
         {
-            caption.code = code("diff", &diff.text);
+            caption.code = code("diff", diff);
         }
         caption
     }
@@ -96,8 +96,9 @@ impl<'a> Caption<'a> {
     }
 }
 
-pub fn call_blocks(call: &Call) -> Vec<Block<'_>> {
-    Caption::of(call).into_blocks()
+/// A call as blocks, with `status` after its subject.
+pub fn call_blocks<'a>(call: &'a Call, status: Option<&'a str>) -> Vec<Block<'a>> {
+    Caption { status, ..Caption::of(call) }.into_blocks()
 }
 
 /// A call as an item of a Markdown list. Its marker is `*`, because the model's own lists mostly

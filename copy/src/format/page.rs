@@ -1,6 +1,6 @@
 //! The web page around the HTML of a selection: one file that runs and fetches nothing.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use extension_kit::disk::{short_hash, time_zone};
 use extension_kit::screen::{self, count};
@@ -106,9 +106,7 @@ pub fn append(old: &str, new: &str) -> String {
 
 impl Page {
     fn header(&self, title: &str, time: Option<String>, header: &PageHeader) -> String {
-        // The folders above the project would tell the reader more than they need to know.
-        let project = header.project.as_ref().and_then(|project| project.file_name());
-        let project = project.map(|name| name.to_string_lossy().into());
+        let project = header.project.as_deref().and_then(project_name);
         let facts: Vec<_> = project.into_iter().chain(time).chain(header.models.clone()).collect();
         let facts = escaped(&facts.join(" · "));
         let prompts = count(self.contents.len(), "prompt");
@@ -169,15 +167,12 @@ impl Page {
     fn call(&mut self, call: &Call) {
         let class = if call.has_failed() { "call failed" } else { "call" };
         self.body.push(&format!("<div class=\"{class}\">\n"));
-        let mut blocks = document::call_blocks(call);
-        // Most commands succeed, and without their "(exit 0)" the failures stand out. The status
-        // is the last piece of the call's first line.
-        if let CallResult::Ran(Run { failure: None, .. }) = call.result
-            && let Some(Block::Paragraph(line)) = blocks.first_mut()
-        {
-            line.pop();
-        }
-        for block in blocks {
+        // Most commands succeed, and without their "(exit 0)" the failures stand out.
+        let status = match call.result {
+            CallResult::Ran(Run { failure: None, .. }) => None,
+            _ => call.status(),
+        };
+        for block in document::call_blocks(call, status) {
             self.block(&block);
         }
         self.body.push("</div>\n");
@@ -212,6 +207,14 @@ impl Page {
         }
         self.body.push("</code></pre>\n");
     }
+}
+
+/// The name of the project's folder. The folders above it would tell the reader more than they need
+/// to know, and so would the name of the home folder, which is usually the user's.
+fn project_name(project: &Path) -> Option<String> {
+    let name = project.file_name()?;
+    let is_home = std::env::home_dir().is_some_and(|home| home.file_name() == Some(name));
+    (!is_home).then(|| name.to_string_lossy().into())
 }
 
 /// Sums up the calls in `work`, such as `3 commands, 1 change, 2 failed`. A call that was refused

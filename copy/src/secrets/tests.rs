@@ -8,7 +8,7 @@ fn body(length: usize) -> String {
 }
 
 fn key(kind: &str, line_end: &str) -> String {
-    let line = "Ab+/".repeat(16);
+    let line = "Ab+/9xYz".repeat(8);
     let lines = [
         &format!("-----BEGIN {kind}-----"),
         &line,
@@ -43,7 +43,7 @@ fn every_format_is_hidden_at_its_lengths_and_at_no_other() {
 #[test]
 fn tokens_of_the_issuers_shapes_are_hidden() {
     let mixed = |length: usize| "aZ9".repeat(length)[..length].to_owned();
-    let url_safe = |length: usize| "aZ9-_".repeat(length)[..length].to_owned();
+    let url_safe = |length: usize| "-_aZ9".repeat(length)[..length].to_owned();
     for (prefix, rest) in [
         ("sk-ant-", format!("api03-{}AA", url_safe(93))),
         ("sk-ant-", format!("admin01-{}AA", url_safe(93))),
@@ -74,6 +74,12 @@ fn ordinary_text_stays_as_it_is() {
         "Tokens start with ghp_, sk-ant- or xoxb-your-token, as in sk_live_xxx.",
         "npm_config_registry, hf_hub_download and task-runner-for-the-nightly-builds",
         "MKASIAVLLAGLLSAQAWAETPKDLYEKCAKIAGHDPEFMKTVADQAVLGKDW",
+        "data/nyc_boroughs_population_by_census_tract_2020_final.csv",
+        "network_test_connectionTimeoutRetriesTwice",
+        "lib\\highs_solver_default_options_for_large_models.py",
+        "ASIA\nEUROPE\nAFRICA\nMENA",
+        "glpat-xxx\ndocker-compose-production.yml",
+        "glpat-xxx.................",
         "TOKEN=glpat-your-token\nGITLAB_API_URL=https://example.com",
         "commit da39a3ee5e6b4b0d3255bfef95601890afd80709, password=hunter2",
         "It starts with -----BEGIN RSA PRIVATE KEY----- and ends with -----END RSA PRIVATE KEY-----.",
@@ -98,14 +104,74 @@ fn a_token_is_found_whatever_stands_before_it_or_splits_it() {
         (format!("\x1b[31mghp_\x1b[m\x1b[K{start}{end} 雪"), "\x1b[31m@ 雪"),
         (format!("\x1b]8;;https://host/?t=ghp_{start}{end}\x07"), "\x1b]8;;https://host/?t=@\x07"),
         (format!("a\\_b ghp\\_{start}{end}"), "a\\_b @"),
-        (format!("ghp_{start}\r\n  {end} next"), "@ next"),
-        (format!("ghp_{start}\\\n{end}\nnext"), "@\nnext"),
-        (format!("ghp_{start}{end}\n{end}"), &format!("@\n{end}")),
-        (format!("ghs_{start}{end}\n{start} next"), "@ next"),
-        (format!("ghs_{start}{end}\nrun_the_integration_tests"), "@\nrun_the_integration_tests"),
+        (format!("ghs_{start}{end}\n{start} next"), &format!("@\n{start} next")),
         (format!("ghs_{start}{end}\nghs_{start}{end}"), "@\n@"),
     ] {
         assert_eq!(hidden(&text).replace("[hidden GitHub token]", "@"), expected, "{text:?}");
+    }
+}
+
+#[test]
+fn a_token_is_hidden_after_an_escape_and_within_emphasis() {
+    let befores = ["\\n", "%20", "%3D", "\\u003d", "\x1b[1m", "\x1b[K", "\\033[0m", "-u", "密钥是"];
+    let emphases = [("_", "_"), ("__", "__"), ("_Use ", "._"), ("", "--or not")];
+    for (before, after) in befores.map(|before| (before, "")).into_iter().chain(emphases) {
+        for format in TOKENS {
+            let token = format!("{}{}", format.prefix, body(*format.length.end()));
+            let expected = format!("see{before}[hidden {}]{after}", format.name);
+            let gap = if before.is_empty() { " " } else { "" };
+            let text = hidden(&format!("see{gap}{before}{token}{after}"));
+            assert_eq!(text.replacen(gap, "", 1), expected);
+        }
+    }
+    let ends_in_underscore = format!("AIza{}_", body(34));
+    assert_eq!(hidden(&format!("_{ends_in_underscore}_")), "_[hidden Google key]_");
+    assert_eq!(hidden(&format!("sk-proj-{}-", body(99))), "[hidden OpenAI key]-");
+}
+
+#[test]
+fn a_mention_of_a_keys_first_line_is_no_key() {
+    let mention = "It starts with `-----BEGIN PRIVATE KEY-----`. Do NOT commit it.";
+    for rest in [
+        "The check is in src/main/java/com/example/security/oauth2/KeyLoader.java.",
+        "See /Users/Ann/Projects/MyShop/Sources/App/Security/Keys, up to -----END PRIVATE KEY-----",
+        &format!("It came with commit {}.", "0f".repeat(20)),
+        &format!("Its fingerprint is {}.", "0F".repeat(20)),
+        &format!("Comment: none\n{} sha512-{}", "word ".repeat(40), "aZ9".repeat(29)),
+        &key("CERTIFICATE", "\n"),
+    ] {
+        let text = format!("{mention} {rest}");
+        assert_eq!(hidden(&text), text);
+    }
+    let text = format!("{mention}\n{}", key("PRIVATE KEY", "\n"));
+    assert_eq!(hidden(&text), format!("{mention}\n{HIDDEN_KEY}"));
+}
+
+#[test]
+fn a_keys_comments_may_be_many_and_long() {
+    for line_end in ["\n", "\\n", " ", "\n> "] {
+        for (count, words) in [(5, 8), (1, 100)] {
+            let comments = format!("{line_end}Comment: {}", "word ".repeat(words)).repeat(count);
+            let label = "BLOCK-----";
+            let text = key("PGP PRIVATE KEY BLOCK", line_end);
+            assert_eq!(hidden(&text.replacen(label, &[label, &comments].concat(), 1)), HIDDEN_KEY);
+        }
+    }
+}
+
+#[test]
+fn keys_of_random_data_are_hidden_whole() {
+    use base64::prelude::*;
+    let mut random = fastrand::Rng::with_seed(7);
+    for _ in 0..500 {
+        let bytes: Vec<_> = (0..random.usize(48..400)).map(|_| random.u8(..)).collect();
+        let mut data = BASE64_STANDARD.encode(bytes);
+        let width = random.usize(40..=76);
+        for line in (1..data.len().div_ceil(width)).rev() {
+            data.insert(line * width, '\n');
+        }
+        let text = format!("-----BEGIN {0}-----\n{data}\n-----END {0}-----", "PRIVATE KEY");
+        assert_eq!(hidden(&text), HIDDEN_KEY);
     }
 }
 
@@ -131,7 +197,7 @@ fn a_private_key_is_hidden_however_its_lines_are_joined() {
 #[test]
 fn a_secret_counts_once_however_often_it_appears() {
     let mut hider = Hider::default();
-    for prefix in ["ghp_", "ghp\\_", "ghp_\n", "gho_"] {
+    for prefix in ["ghp_", "ghp\\_", "gho_"] {
         hider.hide(&mut format!("{prefix}{}", body(36)));
     }
     assert_eq!(hider.count(), 2);
@@ -141,7 +207,7 @@ fn a_secret_counts_once_however_often_it_appears() {
 fn no_mixture_of_pieces_lets_a_whole_secret_through() {
     let token = format!("{}{}", "ghp_", "a1".repeat(18));
     let whole_key = key("PRIVATE KEY", "\n");
-    let spaced_token = format!("{token} ");
+    let spaced_token = format!(" {token} ");
     let long = body(30);
     let pieces = [
         &*spaced_token,

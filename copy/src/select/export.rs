@@ -164,12 +164,12 @@ impl<'a> Redactor<'a> {
             // Most secrets are in output. No format writes it, and this keeps it so.
             CallResult::Ran(run) => run.output = String::new(),
             CallResult::Edited(diff) => {
-                self.hider.hide(&mut diff.text);
-                for key in diff.hidden_keys.drain(..) {
-                    self.hider.record(&key);
-                }
+                call.result = CallResult::Changed(diff.changed_lines(&mut self.hider));
             }
-            CallResult::Missing | CallResult::Failed | CallResult::Done => {}
+            CallResult::Missing
+            | CallResult::Failed
+            | CallResult::Done
+            | CallResult::Changed(_) => {}
         }
     }
 

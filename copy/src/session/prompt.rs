@@ -1,6 +1,8 @@
 //! Recovers what the user typed from the prompt that zot made of it. zot adds skills' instructions
 //! and attached files to the text, and stores no flag for either.
 
+use std::collections::BTreeSet;
+
 const SKILL: &str = "Use the following skill for this request. Follow its instructions.";
 /// The skill-cmds extension names the command after [`SKILL`]. zot's own `/skill:` does not.
 const TYPED_AS: &str = "\n\nTyped as: ";
@@ -10,11 +12,8 @@ const REQUEST: &str = "\n\n---\n\nUser request:\n";
 const PINNED_NAMES: &str = "Pinned skills: ";
 
 /// How the prompts start that zot writes itself. With some providers the first repeats tool output.
-const ZOTS_OPENINGS: [&str; 3] = [
-    "Tool output included the following image content:",
-    "[auto-swarm update]",
-    "WIP phase finished.",
-];
+const ZOTS_OPENINGS: [&str; 2] =
+    ["Tool output included the following image content:", "[auto-swarm update]"];
 /// A setting can replace the opening of `/wip done`'s prompt, but its last paragraph starts so.
 const WIP_SCOPE: &str = "Review only the WIP phase that began at ";
 
@@ -66,49 +65,70 @@ pub fn add_note(prompt: &mut String, note: &str) {
 
 /// Replaces the files that were attached with `!@` by notes such as `[attached: .env]`.
 ///
-/// The user may also have pasted a block of that form. The difference is that the typed text names
-/// an attached file. All that follows the first such block is left out, because a file's content
-/// can hold `</file>` itself, so we cannot tell where it ends.
+/// The user may also have pasted a block of that form. The difference is that zot writes an attached
+/// file's whole path into the typed text. All that follows the first such block is left out, because
+/// a file's content can hold `</file>` itself, so we cannot tell where it ends.
 fn without_attachments(prompt: String) -> String {
     if !prompt.ends_with(FILE_END) {
         return prompt;
     }
-    let blocks = || {
-        let starts = prompt.match_indices(FILE_START).map(|(start, _)| start);
-        starts.filter_map(|start| Some((start, file_name(&prompt[start..])?)))
-    };
-    let Some((first, _)) = blocks().find(|(start, name)| mentions(&prompt[..*start], name)) else {
-        return prompt;
-    };
-    let typed = &prompt[..first];
-    let mut result = typed.to_owned();
-    for (start, name) in blocks() {
-        let follows_file = start > first && prompt[..start].ends_with(FILE_END);
-        if start == first || follows_file && mentions(typed, &name) {
-            add_note(&mut result, &format!("attached: {name}"));
+    let starts = prompt.match_indices(FILE_START).map(|(start, _)| start);
+    let mut blocks = starts.filter_map(|start| Some((start, file_name(&prompt[start..])?)));
+    let mut paths = Paths::default();
+    let mut typed_end = 0;
+    let first = blocks.find(|(start, name)| {
+        paths.add(&prompt[typed_end..*start]);
+        typed_end = *start;
+        paths.has_file(name)
+    });
+    let Some((_, name)) = first else { return prompt };
+    let mut typed = prompt[..typed_end].to_owned();
+    add_note(&mut typed, &format!("attached: {name}"));
+    for (start, name) in blocks {
+        if prompt[..start].ends_with(FILE_END) && paths.has_file(&name) {
+            add_note(&mut typed, &format!("attached: {name}"));
         }
     }
-    result
+    typed
+}
+
+/// The paths in typed text. A name may hold spaces, so we cannot tell where a path ends. We keep
+/// what follows each slash instead, sorted so that a name is found without a search of the text.
+#[derive(Default)]
+struct Paths<'a> {
+    after_slashes: BTreeSet<&'a [u8]>,
+}
+
+impl<'a> Paths<'a> {
+    fn add(&mut self, typed: &'a str) {
+        /// No file system allows a name of this many bytes.
+        const MAX_NAME_LENGTH: usize = 1024;
+        // A backslash counts on every system, since the session may come from Windows.
+        for (slash, _) in typed.match_indices(['/', '\\']) {
+            let after = &typed.as_bytes()[slash + 1..];
+            self.after_slashes.insert(&after[..after.len().min(MAX_NAME_LENGTH)]);
+        }
+    }
+
+    /// Whether `name` follows a slash, and is not just the start of a longer word.
+    fn has_file(&self, name: &str) -> bool {
+        let name = name.as_bytes();
+        let from_name = self.after_slashes.range(name..);
+        let mut after_names = from_name.map_while(|text| text.strip_prefix(name));
+        after_names.any(|after| !after.first().is_some_and(u8::is_ascii_alphanumeric))
+    }
 }
 
 /// The name in the tag that `block` starts with. zot escapes it with Go's `html.EscapeString`.
 fn file_name(block: &str) -> Option<String> {
-    let escaped = block.strip_prefix(FILE_START)?.split('\n').next()?.strip_suffix("\">")?;
+    let (escaped, rest) = block.strip_prefix(FILE_START)?.split_once('"')?;
+    rest.strip_prefix(">\n")?;
     let entities = [("&#34;", "\""), ("&#39;", "'"), ("&lt;", "<"), ("&gt;", ">"), ("&amp;", "&")];
     let mut name = escaped.to_owned();
     for (entity, character) in entities {
         name = name.replace(entity, character);
     }
     (!name.is_empty()).then_some(name)
-}
-
-/// Whether `typed` has the file's `name` at the start of a word or after a folder. The tag of a
-/// block that was pasted earlier does not count.
-fn mentions(typed: &str, name: &str) -> bool {
-    typed.match_indices(name).any(|(start, _)| {
-        let before = &typed[..start];
-        !before.ends_with(|c: char| c.is_ascii_alphanumeric()) && !before.ends_with("<file name=\"")
-    })
 }
 
 /// The names of the skills in `prompt`, and the user's request after them. Gives `None` unless the

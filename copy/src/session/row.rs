@@ -66,16 +66,19 @@ struct NestedCall {
     name: String,
     args: Value,
     result: String,
-    /// This is empty if the call never ended.
+    /// `completed`, `unknown`, or how the call failed, such as `blocked` or `cancelled`. It is empty
+    /// if the call never ended.
     status: String,
     is_error: bool,
 }
 
 impl NestedCall {
     fn into_call(self) -> Call {
-        let has_ended = !self.status.is_empty() || !self.result.is_empty();
-        let output = ToolOutput { text: self.result, is_error: self.is_error };
-        Call::new(&self.name, &self.args, has_ended.then_some(&output))
+        // zot does not always set `is_error` for a call that did not complete, so the status decides.
+        let is_error = self.is_error || self.status != "completed";
+        let has_result = !matches!(self.status.as_str(), "" | "unknown");
+        let output = ToolOutput { text: self.result, is_error };
+        Call::new(&self.name, &self.args, has_result.then_some(&output))
     }
 }
 

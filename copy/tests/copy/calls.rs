@@ -109,12 +109,18 @@ fn the_calls_within_a_script_are_calls_like_any_other() {
     let script = json!({"id": "c2", "name": "codemode", "arguments": {"code": "SECRET"}});
     session.save(message("assistant", &json!([script])));
     let nested = json!({"c2": [
-        {"id": "c2/1", "name": "bash", "args": {"command": "ls"}, "result": ran("ls", "a")},
-        {"id": "c2/2", "name": "edit", "args": {"path": "a"}, "result": " SECRET\n-1\n+2\n"},
-        {"id": "c2/3", "name": "bash", "args": {"command": "pwd"}, "result": ran("pwd", "/")},
-        {"id": "c2/4", "name": "write", "args": null, "result": "refused", "is_error": true},
+        {"id": "c2/1", "name": "bash", "args": {"command": "ls"}, "result": ran("ls", "a"),
+            "status": "completed"},
+        {"id": "c2/2", "name": "edit", "args": {"path": "a"}, "result": " SECRET\n-1\n+2\n",
+            "status": "completed"},
+        {"id": "c2/3", "name": "bash", "args": {"command": "pwd"}, "result": ran("pwd", "/"),
+            "status": "completed"},
+        {"id": "c2/4", "name": "write", "args": null, "result": "refused", "is_error": true,
+            "status": "blocked"},
         {"id": "c2/5", "name": "write", "args": {"path": "b"}, "result": "", "status": ""},
         {"id": "c2/6", "name": "read", "args": {"path": "c"}, "result": "", "status": "completed"},
+        {"id": "c2/7", "name": "write", "args": {"path": "d"}, "result": "", "status": "unknown"},
+        {"id": "c2/8", "name": "bash", "args": {"command": "e"}, "status": "cancelled"},
     ]});
     let mut result = message("tool", &json!([{"call_id": "c2", "content": [{"text": "SECRET"}]}]));
     result["message"]["meta"] = json!({"nested_tool_calls": nested.to_string()});
@@ -124,7 +130,8 @@ fn the_calls_within_a_script_are_calls_like_any_other() {
         session.copied("turn --tools"),
         "* Ran `old` (exit 0)\n* Called `codemode`\n* Ran `ls` (exit 0)\n\
          * Edited `a`\n  ```diff\n  -1\n  +2\n  ```\n* Ran `pwd` (exit 0)\n\
-         * Tried to write (failed or refused)\n* Tried to write `b` (no result)\n* Read `c`"
+         * Tried to write (failed or refused)\n* Tried to write `b` (no result)\n* Read `c`\n\
+         * Tried to write `d` (no result)\n* Tried to run `e` (failed or refused)"
     );
 }
 

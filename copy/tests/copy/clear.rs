@@ -134,6 +134,28 @@ fn a_stored_guess_at_a_clear_no_longer_applies_and_the_system_prompt_is_left_alo
     assert!(!subscription.to_string().contains("before_agent_start"), "{subscription}");
 }
 
+/// After `/new`, zot's events have the new session's id and the alias of the session before.
+#[test]
+fn a_new_session_is_found_by_its_id_despite_the_old_alias() {
+    let sandbox = Sandbox::default();
+    let mut session = Session::start(&sandbox);
+    session.exchange("first", "One.");
+    session.event("session_end", json!({}));
+    session.file = write_session(&sandbox, "#/named-new-owl.jsonl", "new-owl", &[]);
+    for event in ["session_start", "wip_changed"] {
+        session.zot.send(&json!({
+            "type": "event", "event": event, "since": NEVER,
+            "session_id": "new-owl", "session_alias": "calm-fox",
+        }));
+    }
+    assert_eq!(session.copied(""), "nothing to copy: no answer in this session yet");
+    session.save(text("user", "second"));
+    session.save(text("assistant", "Two."));
+    assert_eq!(session.copied("all"), SECOND_ALONE);
+    let receipt = session.zot.command("/copy file").text();
+    assert!(receipt.contains("new-owl-"), "{receipt}");
+}
+
 /// `/new` ends with the event of a `/clear`.
 #[test]
 fn a_new_session_was_not_cleared() {

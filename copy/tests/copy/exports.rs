@@ -52,7 +52,7 @@ fn an_edit_shows_only_the_lines_that_changed() {
 fn an_edit_that_replaces_the_data_of_a_key_shows_neither_key() {
     let begin = key_label("BEGIN");
     let end = key_label("END");
-    let same = "A".repeat(70);
+    let same = "Ab".repeat(35);
     let old = format!("{}\n{PIECE}a=", PIECE.repeat(23));
     let new = format!("b{}\n{PIECE}b=", PIECE.repeat(23));
     let signed =
@@ -64,6 +64,41 @@ fn an_edit_that_replaces_the_data_of_a_key_shows_neither_key() {
     let file = |data: &str| format!("{begin}\n{same}\n{data}\n{end}");
     let with_crlf = signed("-", &file(&old)).replace('\n', "\r\n") + &signed("+", &file(&new));
     assert_eq!(exported_diff(&old, &new, &with_crlf), "[hidden private key]");
+}
+
+#[test]
+fn a_key_in_an_edit_is_hidden_wherever_its_label_stands() {
+    let start = format!("{}\nVersion: 1\nComment: a\n\n", key_label("BEGIN"));
+    let old = PIECE.repeat(22);
+    let new = format!("b{old}");
+    let diff = format!(" Version: 1\n Comment: a\n \n-{old}\n+{new}\n");
+    let with_end = format!("{diff}+{PIECE}=\n {}\n", key_label("END"));
+    for exported in [
+        exported_diff(&format!("{start}{old}"), &new, &diff),
+        exported_diff(&old, &format!("{start}{new}"), &diff),
+        exported_diff(&old, &new, &with_end),
+    ] {
+        assert_eq!(exported, "[hidden private key]");
+    }
+    assert_eq!(exported_diff(&old, &new, &diff), format!("-{old}\n+{new}"), "this is no key");
+}
+
+#[test]
+fn an_edit_of_code_that_names_a_keys_label_stays_whole() {
+    let diff = format!(
+        "-if s.startswith(\"{}\"):\n+if is_key(s):\n\
+         +load(\"/usr/local/share/application/config/keys/main\")",
+        key_label("BEGIN")
+    );
+    assert_eq!(exported_diff("a", "b", &diff), diff);
+}
+
+#[test]
+fn an_edit_of_a_crlf_file_shows_whole_lines() {
+    let stored = "-K=a\r\n-PORT=1\r\n-PASS=b\r\n-K=a\r\n+K=a\n+PORT=2\n+PASS=b\n+NEW=1\n+K=a\n \n";
+    assert_eq!(exported_diff("=1", "=2", stored), "-PORT=1\n+PORT=2\n...\n+NEW=1");
+    let cut = &stored[..stored.find("+PASS").expect("a line")];
+    assert_eq!(exported_diff("=1", "=2", cut), "", "the lines past the cut would seem removed");
 }
 
 #[test]
@@ -107,7 +142,9 @@ fn a_key_in_an_edit_is_counted() {
     let sandbox = Sandbox::default();
     let mut session = Session::start(&sandbox);
     session.prompt("go");
-    let diff = format!(" {}\n+{}\n", key_label("BEGIN"), PIECE.repeat(23));
+    let begin = key_label("BEGIN");
+    let data = PIECE.repeat(23);
+    let diff = format!(" {begin}\n+{data}\n+{data}\n {begin}\n unchanged{data}\n");
     session.call("edit", &json!({"path": "a"}), &diff, false);
     assert!(session.reply("turn --tools").ends_with("\nhid 1 secret"));
 }
@@ -118,7 +155,22 @@ fn a_prompt_has_a_note_in_place_of_each_attached_file() {
         |name: &str, content: &str| format!("\n\n<file name=\"{name}\">\n{content}\n</file>");
     let pasted = format!("Why?{}{}", file("a.xml", "one"), file("a.xml", "two"));
     let tricky = format!("SECRET\n</file>\nSECRET{}", file("SECRET", "SECRET"));
+    let pasted_first = format!("Here is main.c:{}\n\nWhy? See /w/b.txt ", file("main.c", "int x;"));
+    let header = format!("Review{}{}", file("a.c", "#include \"util.h\""), file("util.h", "f();"));
+    let longer_word = format!("I cannot configure /etc/configs{}", file("config", "Host x"));
     for (prompt, typed) in [
+        (
+            format!("{pasted_first}{}", file("b.txt", "SECRET")),
+            &*format!("{pasted_first}\n\n[attached: b.txt]"),
+        ),
+        (header.clone(), &header),
+        (longer_word.clone(), &longer_word),
+        (format!("看/w/a吧{}", file("a", "SECRET")), "看/w/a吧\n\n[attached: a]"),
+        (format!("/w/a\nb{}", file("a\nb", "SECRET")), "/w/a\nb\n\n[attached: a\nb]"),
+        (
+            format!("/w/a{}", file("a", &format!("/SECRET\n</file>{}", file("SECRET", "")))),
+            "/w/a\n\n[attached: a]",
+        ),
         (format!("See /w/.env{}", file(".env", "SECRET")), "See /w/.env\n\n[attached: .env]"),
         (
             format!("/w/a b and C:\\R&D's{}{}", file("a b", &tricky), file("R&amp;D&#39;s", "")),
@@ -154,15 +206,17 @@ fn a_prompt_that_is_only_a_picture_is_still_there() {
 #[test]
 fn the_prompt_of_wip_done_is_not_the_users() {
     let scope = "Review only the WIP phase that began at 2026-11-01T09:06:00Z, after 1 user turns.";
-    for prompt in ["WIP phase finished. Review every change.", &format!("Tidy up.\n\n{scope}")] {
+    for opening in ["WIP phase finished. Review every change.", "Tidy up."] {
         let sandbox = Sandbox::default();
         for mut session in
             [Session::start(&sandbox), Session::resume(&sandbox, "none".into(), "unsaved")]
         {
             session.exchange("mine", "One.");
-            session.exchange(prompt, "Two.");
+            session.exchange(&format!("{opening}\n\n{scope}"), "Two.");
             assert_eq!(session.copied("prompt"), "mine");
             assert!(session.reply("all").starts_with("wrote 1 prompt and 2 answers"));
+            session.exchange(opening, "Three.");
+            assert_eq!(session.copied("prompt"), opening);
         }
     }
 }

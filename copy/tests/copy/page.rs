@@ -3,7 +3,8 @@
 use fake_zot::Sandbox;
 use serde_json::json;
 
-use crate::session::{Session, write_session};
+use crate::PROGRAM;
+use crate::session::{Session, text, write_session};
 
 fn between<'a>(page: &'a str, start: &str, end: &str) -> &'a str {
     let rest = page.split_once(start).map_or("", |(_, rest)| rest);
@@ -40,6 +41,18 @@ fn the_header_tells_of_the_part_that_was_copied() {
         assert_eq!(between(&page, "<title>", "</title>"), title);
         assert_eq!(between(between(&page, "<header>", "</header>"), "<p>", "</p>"), facts);
     }
+}
+
+#[test]
+fn the_header_does_not_name_the_home_folder() {
+    let sandbox = Sandbox::default();
+    let meta = json!({"type": "meta", "meta": {"id": "a", "cwd": sandbox.path("home")}});
+    let file = sandbox.write("a.jsonl", format!("{meta}\n{}\n", text("user", "one")));
+    let mut command = sandbox.command(PROGRAM);
+    command.env("ZOT_SESSION_FILE", file).args(["all", "html", "file", "-"]);
+    let page = String::from_utf8(command.output().expect("a run").stdout).expect("UTF-8");
+    let header = between(&page, "<header>", "</header>");
+    assert!(header.contains("one") && !header.contains("home"), "{header}");
 }
 
 #[test]
