@@ -34,6 +34,15 @@ pub enum Part {
     Calls(Vec<Call>),
 }
 
+/// Which levels the headings within a part get.
+#[derive(Clone, Copy, Default)]
+pub enum Headings {
+    #[default]
+    AsWritten,
+    /// In a transcript, they move below the heading that names the speaker.
+    BelowSpeaker,
+}
+
 impl Part {
     /// The part's text as it was written. For tool calls, that is the subject of the first call.
     pub fn text(&self) -> &str {
@@ -65,25 +74,33 @@ pub fn opening(parts: &[Part]) -> String {
 ///
 /// Each part is a document of its own: a fence left open in one does not swallow the next.
 pub fn read(parts: &[Part], mut write: impl FnMut(&Block)) {
-    let mut in_transcript = false;
+    let mut headings = Headings::AsWritten;
     for part in parts {
-        in_transcript |= matches!(part, Part::Heading(_));
-        read_part(part, in_transcript, &mut write);
+        if matches!(part, Part::Heading(_)) {
+            headings = Headings::BelowSpeaker;
+        }
+        read_part(part, headings, &mut write);
     }
 }
 
-/// Gives each outermost block of one part to `write`. In a transcript, the part's headings move
-/// below the heading that names the speaker.
-pub fn read_part(part: &Part, in_transcript: bool, write: &mut dyn FnMut(&Block)) {
+/// Gives each outermost block of one part to `write`.
+pub fn read_part(part: &Part, headings: Headings, write: &mut dyn FnMut(&Block)) {
     let text = dialect::cleaned(part.text());
     let mut read_markdown = |markdown: &str| {
-        let markdown = if in_transcript { demote_headings(markdown) } else { markdown.into() };
+        let markdown = match headings {
+            Headings::AsWritten => markdown.into(),
+            Headings::BelowSpeaker => demote_headings(markdown),
+        };
         reader::read(&markdown, write);
     };
     match part {
         Part::Markdown(_) => match dialect::split_at_draft(&text) {
             // A draft is converted like the text around it, and not shown as a block of code.
-            Some(pieces) => pieces.into_iter().for_each(read_markdown),
+            Some(split) => {
+                read_markdown(split.before);
+                read_markdown(split.draft);
+                read_markdown(split.after);
+            }
             None => read_markdown(&text),
         },
         Part::Code(code) if dialect::is_markdown(&code.language) => read_markdown(&text),

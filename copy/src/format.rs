@@ -10,7 +10,7 @@ use std::borrow::Cow;
 use self::html::Html;
 use self::jira::Jira;
 pub use self::page::{PageHeader, append as append_to_page, write as page};
-use self::text::Text;
+use self::text::TextWriter;
 use crate::document::{self, Part};
 
 /// What one of Jira's text fields holds, in UTF-16 units as Java counts them.
@@ -68,7 +68,7 @@ pub fn render(parts: &[Part], format: Format) -> Cow<'_, str> {
         }
         Format::Html => page(parts, None).into(),
         Format::Text => {
-            let mut text = Text::default();
+            let mut text = TextWriter::default();
             document::read(parts, |block| text.write(block));
             text.finish().into()
         }
@@ -84,7 +84,7 @@ pub fn warning(text: &str, format: Format) -> Option<&'static str> {
 /// HTML for the clipboard, with the plain text for programs that take no HTML.
 pub fn rich(parts: &[Part]) -> Rich {
     let mut html = Html::default();
-    let mut text = Text::default();
+    let mut text = TextWriter::default();
     document::read(parts, |block| {
         html.write(block);
         text.write(block);

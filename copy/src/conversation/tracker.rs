@@ -55,6 +55,9 @@ use crate::session::{Ending, Entry, ModelText, StoredEntry, prompt};
 
 /// How many rows may wait for their events. zot cannot write this many while one event is on its way.
 pub const MAX_ROWS: usize = 256;
+/// Rows are cut back to [`MAX_ROWS`] only when events are retired, so a host that sends no events
+/// would pile them up. This bounds them, and is far more than any other host reaches between two cuts.
+const MAX_ROWS_WITHOUT_EVENTS: usize = 4 * MAX_ROWS;
 /// No step of zot's has this many events. The limit keeps a broken host from piling them up.
 const MAX_EVENTS: usize = 64;
 
@@ -110,9 +113,8 @@ impl Tracker {
         let calls_tool = text.ending == Ending::Narration;
         let is_retry = self.follows_answer;
         self.follows_answer = !calls_tool && !stored.ends_in_provider_tool;
-        // Only a host that sends no events gets this far beyond the limit. Attempts hold indices
-        // into the rows, so we drop the new row rather than an old one.
-        if self.rows.len() >= 4 * MAX_ROWS {
+        // Attempts hold indices into the rows, so we drop the new row rather than an old one.
+        if self.rows.len() >= MAX_ROWS_WITHOUT_EVENTS {
             return;
         }
         if is_retry && let Some(failed) = self.rows.last_mut() {
@@ -151,8 +153,7 @@ impl Tracker {
         self.events.push(event);
         self.has_had_events = true;
         self.attempts = attempts::resolve(&self.events, &self.rows, order);
-        // These marks outlive us. If zot ends before an event comes, its row stays as it stands.
-        let marks = self.marks(Ending::Finished, &Mark::default());
+        let marks = self.marks_to_save();
         if self.can_retire(order) || self.events.len() == MAX_EVENTS {
             self.retire();
         }
@@ -166,13 +167,22 @@ impl Tracker {
         self.last_btw = None;
     }
 
+    /// The marks that outlive us. If zot ends before an event comes, that event's row must count as
+    /// the file has it: as finished, and with its own text.
+    fn marks_to_save(&self) -> Vec<(RowId, Mark)> {
+        let without_stop = Ending::Finished;
+        let without_events = Mark::default();
+        self.marks(without_stop, &without_events)
+    }
+
     /// The marks for a copy that is made now, while events may be on their way. A text without a
     /// stop is no answer yet. A row without any event is hidden, since its message may turn out to
     /// be a redaction.
     pub fn pending_marks(&self) -> HashMap<RowId, Mark> {
         // Some hosts send no events of turns at all, and there every row would stay hidden.
         let without_events = if self.has_had_events { Mark::HIDDEN } else { Mark::default() };
-        self.marks(Ending::Narration, &without_events).into_iter().collect()
+        let without_stop = Ending::Narration;
+        self.marks(without_stop, &without_events).into_iter().collect()
     }
 
     /// The conversation as the events told it, oldest first.
@@ -224,7 +234,7 @@ impl Tracker {
         attempts.sort_by_key(|attempt| std::cmp::Reverse(attempt.row));
         for attempt in attempts {
             let Some(row) = attempt.row else { continue };
-            if attempt.message.is_some() && !attempt.is_rewritten {
+            if attempt.message.is_some() && !attempt.has_unsaved_text {
                 self.rows.remove(row);
             } else {
                 // This row was matched by rule 3. That is a mistake if we read the row early, and

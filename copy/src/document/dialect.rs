@@ -22,10 +22,11 @@
 //! So a rule chooses which of the two the parser will see:
 //!
 //! - [`LETTER`], `x`, is the usual choice. It makes a name, a path, an address or a formula one
-//!   plain word, and at the start of a line it keeps a block from starting.
-//! - [`PUNCTUATION`], `%`, replaces a lone symbol, such as the `*` of a glob, a `~` or a table's
-//!   surplus `|`. Emphasis next to it then still sees punctuation. It also replaces a letter where
-//!   the parser needs punctuation to accept emphasis that the model meant:
+//!   plain word, and at the start of a line it keeps a block from starting. It also replaces a pipe
+//!   or a backtick within a code span. No emphasis can start or end there, so either byte would do.
+//! - [`PUNCTUATION`], `%`, replaces a lone symbol outside code, such as the `*` of a glob, a `~` or a
+//!   table's surplus `|`. Emphasis next to it then still sees punctuation. It also replaces a letter
+//!   where the parser needs punctuation to accept emphasis that the model meant:
 //!
 //! ```text
 //! source: **Note:**text

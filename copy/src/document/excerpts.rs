@@ -73,7 +73,7 @@ pub struct Contents<'a> {
 impl<'a> Contents<'a> {
     /// If the answer is a draft in a `markdown` fence, this gives the contents of the draft.
     pub fn of(source: &'a str) -> Self {
-        let draft = dialect::split_at_draft(source).map(|[_before, draft, _after]| draft);
+        let draft = dialect::split_at_draft(source).map(|split| split.draft);
         let masked = Masked::new(draft.unwrap_or(source));
         let mut contents = Self { source: masked.source, ..Self::default() };
         let events = masked.parser().into_offset_iter();

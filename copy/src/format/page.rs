@@ -11,7 +11,7 @@ use pulldown_cmark_escape::escape_html_body_text;
 use super::html::Html;
 use super::text;
 use crate::call::{Call, CallResult, Run, Tool};
-use crate::document::{self, Block, Part};
+use crate::document::{self, Block, Headings, Part};
 
 const STYLE: &str = include_str!("page.css");
 const MAX_TITLE_WIDTH: usize = 80;
@@ -33,7 +33,7 @@ pub struct PageHeader {
 #[derive(Default)]
 struct Page {
     body: Html,
-    in_transcript: bool,
+    headings: Headings,
     first_heading: Option<String>,
     /// For each prompt, an item of the table of contents.
     contents: Vec<String>,
@@ -69,7 +69,10 @@ pub fn write(parts: &[Part], header: Option<&PageHeader>) -> String {
     let mut page = Page::default();
     page.body.links_relative = true;
     for speech in parts.chunk_by(|_, next| !matches!(next, Part::Heading(_))) {
-        page.in_transcript = matches!(speech[0], Part::Heading(_));
+        page.headings = match speech[0] {
+            Part::Heading(_) => Headings::BelowSpeaker,
+            _ => Headings::AsWritten,
+        };
         match speech {
             [Part::Heading(speaker), prompt @ Part::Plain(_)] => {
                 page.prompt(speaker, prompt_times.next().flatten(), prompt);
@@ -157,9 +160,9 @@ impl Page {
             match part {
                 Part::Calls(calls) => calls.iter().for_each(|call| self.call(call)),
                 Part::Plain(_) => {
-                    document::read_part(part, self.in_transcript, &mut |block| self.typed(block));
+                    document::read_part(part, self.headings, &mut |block| self.typed(block));
                 }
-                _ => document::read_part(part, self.in_transcript, &mut |block| self.block(block)),
+                _ => document::read_part(part, self.headings, &mut |block| self.block(block)),
             }
         }
     }

@@ -14,13 +14,13 @@ const MAX_GROWTH: usize = 16;
 const COLUMN_GAP: usize = 2;
 
 #[derive(Default)]
-pub struct Text {
+pub struct TextWriter {
     output: String,
     /// What stands before each line, for the quotes and items that it is in.
     margin: String,
 }
 
-impl Text {
+impl TextWriter {
     /// Adds an outermost block.
     pub fn write(&mut self, block: &Block) {
         self.blank_line();

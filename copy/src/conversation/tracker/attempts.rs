@@ -56,8 +56,9 @@ pub struct Attempt {
     pub row: Option<usize>,
     pub message: Option<usize>,
     pub stop: Option<usize>,
-    /// Whether the message has a text that no row has.
-    pub is_rewritten: bool,
+    /// Whether the message has a text that no row has. If the attempt has a row all the same, another
+    /// extension rewrote that row (rule 3). If it has none, it is a `/btw` reply (rule 4).
+    pub has_unsaved_text: bool,
 }
 
 /// Gives one attempt for each message, in their order, and then one for each stop without a message.
@@ -140,7 +141,7 @@ impl Matcher<'_> {
                     if owner.row.is_none() && !text.is_empty() =>
                 {
                     owner.row = left_over;
-                    owner.is_rewritten = true;
+                    owner.has_unsaved_text = true;
                 }
                 (StepEvent::Stop(_), None) => {
                     let silent =
@@ -242,7 +243,7 @@ impl Attempt {
             Some(_) => text.ending,
             None => without_stop,
         };
-        let shown = self.is_rewritten.then(|| text.markdown.to_string());
+        let shown = self.has_unsaved_text.then(|| text.markdown.to_string());
         Mark { ending, shown }
     }
 }

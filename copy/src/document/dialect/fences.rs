@@ -87,12 +87,19 @@ pub fn is_markdown(language: &str) -> bool {
     language.eq_ignore_ascii_case("markdown") || language.eq_ignore_ascii_case("md")
 }
 
-/// If the answer holds a draft, returns the text before it, the draft's body, and the text after it.
+/// An answer that holds a draft, without the draft's fences.
+pub struct DraftSplit<'a> {
+    pub before: &'a str,
+    pub draft: &'a str,
+    pub after: &'a str,
+}
+
+/// Returns `None` unless the answer holds a draft.
 ///
 /// A draft is a document that the model wrote for the user and wrapped in a `markdown` block. We
 /// know it by being more than half of an answer that has no headings of its own. Any other such
 /// block is an example of the syntax, and stays code.
-pub fn split_at_draft(source: &str) -> Option<[&str; 3]> {
+pub fn split_at_draft(source: &str) -> Option<DraftSplit<'_>> {
     let source = source.strip_prefix('\u{feff}').unwrap_or(source);
     let is_most = |block: &FencedBlock| block.range.len() > source.len() / 2;
     let block = fenced_blocks(source).into_iter().find(is_most)?;
@@ -102,7 +109,7 @@ pub fn split_at_draft(source: &str) -> Option<[&str; 3]> {
     let is_draft = is_markdown(block.info)
         && is_at_left_edge
         && !before.lines().chain(after.lines()).any(|line| line.starts_with('#'));
-    is_draft.then_some([before, &source[block.body], after])
+    is_draft.then_some(DraftSplit { before, draft: &source[block.body], after })
 }
 
 /// The outermost fenced blocks, in order.

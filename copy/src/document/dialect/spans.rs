@@ -149,14 +149,13 @@ impl<'a> SpanMasker<'a> {
 
     /// Keeps the pipes in the code span at `span` from dividing a table's cells. `first` is the first
     /// byte of the code.
+    ///
+    /// Two backticks in a row of a table need not be a span. In ``| ` | a ` |`` each is the text of
+    /// a cell of its own, and the pipe between them must stay. We read a row so if it has no pipe
+    /// to spare, and its first backtick has a space or a pipe after it, as at the end of a cell.
     fn hide_pipes_in_code(&mut self, span: Range<usize>, first: u8) {
-        let is_one_span = match self.pipes {
-            Pipes::NotInTable => return,
-            // If a space or a pipe follows the backtick, two cells each hold a lone backtick.
-            Pipes::FitColumns => first != b' ' && first != b'|',
-            Pipes::Surplus => true,
-        };
-        if is_one_span {
+        let is_in_two_cells = self.pipes == Pipes::FitColumns && matches!(first, b' ' | b'|');
+        if self.in_table() && !is_in_two_cells {
             let bytes = self.source.as_bytes();
             for at in span.filter(|&at| bytes[at] == b'|' && bytes[at - 1] != b'\\') {
                 self.masked[at] = LETTER;

@@ -21,6 +21,13 @@ struct OpenEffect {
     is_braced: bool,
 }
 
+/// Which of an effect's two markers is meant.
+#[derive(Clone, Copy)]
+enum Side {
+    Opening,
+    Closing,
+}
+
 impl Escaper {
     pub fn write(&mut self, output: &mut Vec<u8>, line: &[u8], place: Place) {
         let line = self.scan_and_repair(line, place);
@@ -46,11 +53,11 @@ impl Escaper {
         } else if placeholder == VERBATIM {
             output.extend(self.verbatim.pop_front().unwrap_or_default());
         } else if let Some(effect) = self.open_effects.pop_if(|it| it.placeholder == placeholder) {
-            effect.write_marker(output, b"}}");
+            effect.write_marker(output, Side::Closing);
         } else {
             let is_braced = needs_braces(line, &self.scanner.edits, at);
             let effect = OpenEffect { placeholder, is_braced };
-            effect.write_marker(output, b"{{");
+            effect.write_marker(output, Side::Opening);
             self.open_effects.push(effect);
         }
     }
@@ -77,15 +84,15 @@ impl Escaper {
 }
 
 impl OpenEffect {
-    /// Writes what opens or closes the effect. For monospace the two differ, so the caller says in
-    /// `monospace` which is due.
-    fn write_marker(&self, output: &mut Vec<u8>, monospace: &[u8]) {
+    fn write_marker(&self, output: &mut Vec<u8>, side: Side) {
         if self.is_braced {
             output.push(b'{');
         }
-        match line::marker(self.placeholder) {
-            Some(marker) => output.push(marker),
-            None => output.extend_from_slice(monospace),
+        match (line::marker(self.placeholder), side) {
+            (Some(marker), _) => output.push(marker),
+            // Monospace is the one effect whose two markers differ.
+            (None, Side::Opening) => output.extend_from_slice(b"{{"),
+            (None, Side::Closing) => output.extend_from_slice(b"}}"),
         }
         if self.is_braced {
             output.push(b'}');

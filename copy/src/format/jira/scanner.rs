@@ -152,8 +152,10 @@ impl Scanner {
             }
         }
         // An image may open in this cell and close in a later one, which we do not see from here.
+        // So we act as if a closer stood far enough ahead to pair with every opener.
         if place == Place::Cell {
-            self.escape_openers(Pair::Image, usize::MAX);
+            let closer_in_later_cell = usize::MAX;
+            self.escape_openers(Pair::Image, closer_in_later_cell);
         }
         self.edits.sort_unstable();
         self.break_up_addresses(line);

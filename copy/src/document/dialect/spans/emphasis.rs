@@ -207,5 +207,6 @@ fn ends_operand(c: char) -> bool {
 /// A run with punctuation inside it must have a space or punctuation outside it. Chinese, Japanese
 /// and Korean put neither there, as in `**警告：**请`, so the mask has to show punctuation for `outer`.
 fn needs_boundary(inner: char, outer: char) -> bool {
-    outer.is_alphanumeric() && !inner.is_alphanumeric() && inner.max(outer) >= FIRST_CJK
+    let is_either_cjk = inner >= FIRST_CJK || outer >= FIRST_CJK;
+    outer.is_alphanumeric() && !inner.is_alphanumeric() && is_either_cjk
 }
