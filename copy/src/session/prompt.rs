@@ -110,12 +110,11 @@ impl<'a> Paths<'a> {
         }
     }
 
-    /// Whether `name` follows a slash, and is not just the start of a longer word.
+    /// Whether `name` follows a slash. Anything may come after it, since the user can type straight
+    /// onto the end of a path, and the file must stay out all the same.
     fn has_file(&self, name: &str) -> bool {
         let name = name.as_bytes();
-        let from_name = self.after_slashes.range(name..);
-        let mut after_names = from_name.map_while(|text| text.strip_prefix(name));
-        after_names.any(|after| !after.first().is_some_and(u8::is_ascii_alphanumeric))
+        self.after_slashes.range(name..).next().is_some_and(|text| text.starts_with(name))
     }
 }
 

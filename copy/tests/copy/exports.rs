@@ -157,14 +157,15 @@ fn a_prompt_has_a_note_in_place_of_each_attached_file() {
     let tricky = format!("SECRET\n</file>\nSECRET{}", file("SECRET", "SECRET"));
     let pasted_first = format!("Here is main.c:{}\n\nWhy? See /w/b.txt ", file("main.c", "int x;"));
     let header = format!("Review{}{}", file("a.c", "#include \"util.h\""), file("util.h", "f();"));
-    let longer_word = format!("I cannot configure /etc/configs{}", file("config", "Host x"));
+    let no_path = format!("I cannot configure it{}", file("config", "Host x"));
     for (prompt, typed) in [
         (
             format!("{pasted_first}{}", file("b.txt", "SECRET")),
             &*format!("{pasted_first}\n\n[attached: b.txt]"),
         ),
         (header.clone(), &header),
-        (longer_word.clone(), &longer_word),
+        (no_path.clone(), &no_path),
+        (format!("/w/.envwhy?{}", file(".env", "SECRET")), "/w/.envwhy?\n\n[attached: .env]"),
         (format!("看/w/a吧{}", file("a", "SECRET")), "看/w/a吧\n\n[attached: a]"),
         (format!("/w/a\nb{}", file("a\nb", "SECRET")), "/w/a\nb\n\n[attached: a\nb]"),
         (
