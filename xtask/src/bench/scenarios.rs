@@ -63,6 +63,7 @@ pub(super) const FEATURES: &[(&Input, &[&str])] = &[
         &[
             "/note first",
             "/note first; /note second",
+            "/note first; /note second; /note third",
             "/note a; /notes",
             "/note a; /notes find CAFE port",
             "/note a; /notes done 5",
@@ -95,6 +96,8 @@ pub(super) const FEATURES: &[(&Input, &[&str])] = &[
             r#"tool plugin_skill {"name":"kit:skill-7"}"#,
         ],
     ),
+    // This makes a file for each note. It comes last, so that the disk is idle for the rows above.
+    (&NOTES, &["/note a; /notes share all"]),
 ];
 
 /// The scripts that are timed on an answer of [`repeated`] punctuation, which between them run the
