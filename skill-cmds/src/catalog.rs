@@ -9,7 +9,7 @@ use crate::alias::folded;
 use crate::config::Config;
 use crate::discovery::{self, Discovery, Problem};
 use crate::places::Places;
-use crate::skill::{Kind, Skill};
+use crate::skill::{Kind, Package, Skill};
 
 pub struct Catalog {
     pub places: Places,
@@ -118,8 +118,9 @@ impl Catalog {
 
     /// The entry to which a choice for this name applies.
     pub fn find(&self, kind: Kind, name: &str) -> Option<Entry<'_>> {
-        let all =
-            self.entries().filter(|entry| entry.skill.kind() == kind && entry.skill.name == name);
+        let all = self
+            .entries()
+            .filter(|entry| entry.skill.kind() == kind && entry.skill.is_called(name));
         all.min_by_key(|entry| entry.skill.head.is_err())
     }
 
@@ -132,10 +133,10 @@ impl Catalog {
             .find(|entry| entry.command.is_ok_and(|own| own.eq_ignore_ascii_case(command)))
     }
 
-    /// All that the plugin or extension with this prefix has.
-    pub fn of_package(&self, prefix: &str) -> impl Iterator<Item = Entry<'_>> {
-        self.entries()
-            .filter(move |entry| entry.skill.owner().is_some_and(|it| it.prefix == prefix))
+    /// All that the plugin or extension with this name or prefix has.
+    pub fn of_package(&self, name: &str) -> impl Iterator<Item = Entry<'_>> {
+        let is_meant = move |package: &Package| package.prefix == name || package.name == name;
+        self.entries().filter(move |entry| entry.skill.owner().is_some_and(is_meant))
     }
 
     /// The skills that the model may find and load by itself.
@@ -150,13 +151,14 @@ impl Catalog {
         let may_have_disabled_it = |warning: &Warning| match warning {
             Warning::Config(_) => true,
             Warning::Choice(name, _) => {
-                *name == skill.name || skill.owner().is_some_and(|it| it.prefix == *name)
+                *name == skill.name
+                    || skill.contested_name.as_ref() == Some(name)
+                    || skill.package().is_some_and(|it| it.prefix == *name)
             }
             Warning::NoProject | Warning::Claude(_) => false,
         };
         skill.is_only_in_plugin
             && entry.is_usable()
-            && skill.switched_off_by.is_none()
             && !skill.is_for_user_only()
             && !self.warnings.iter().any(may_have_disabled_it)
     }
@@ -206,7 +208,7 @@ fn closeness(Entry { skill, command, .. }: Entry, word: &str) -> Option<Closenes
         None
     } else if skill.file.to_string_lossy() == word || (is_command && bare != word) {
         Some(Closeness::Unique)
-    } else if skill.name == word || skill.label() == word {
+    } else if skill.is_called(word) || skill.label() == word {
         Some(Closeness::Name)
     } else if is_command {
         Some(Closeness::Command)

@@ -130,7 +130,8 @@ pub fn enable(catalog: &Catalog, text: &str) -> Result<Decision, ChoiceError> {
 }
 
 pub fn disable(catalog: &Catalog, text: &str) -> Result<Decision, ChoiceError> {
-    let selection = select(catalog, &split_names(catalog, text), |entry| entry.command.is_ok())?;
+    let is_in_use = |entry: Entry| entry.command.is_ok() || catalog.is_for_model(entry);
+    let selection = select(catalog, &split_names(catalog, text), is_in_use)?;
     for &entry in &selection.entries {
         // Choices are saved by name, so this one would fall on another file of that name.
         if let Err(reason) = entry.command
@@ -139,7 +140,18 @@ pub fn disable(catalog: &Catalog, text: &str) -> Result<Decision, ChoiceError> {
             return Err(refusal("disable", entry, reason.clone()));
         }
     }
-    Ok(decide(catalog, &selection, Some(false), |saved| saved))
+    let mut decision = decide(catalog, &selection, Some(false), |saved| saved);
+
+    // The choice also falls on the files that have lost the name to a named one, so say that.
+    let then = catalog.commands_under(&catalog.config.clone().with_choices(&decision.changes));
+    for entry in catalog.entries().filter(|&entry| is_in_use(entry)) {
+        let is_named = selection.entries.iter().any(|named| named.index == entry.index);
+        if !is_named && then[entry.index] == Err(NoCommand::Disabled) {
+            let section = Section::Files(entry.skill.kind());
+            decision.subjects.push(Subject { section, name: entry.skill.name.clone() });
+        }
+    }
+    Ok(decision)
 }
 
 pub fn reset(catalog: &Catalog, text: &str) -> Result<Decision, ChoiceError> {
@@ -152,7 +164,7 @@ pub fn reset(catalog: &Catalog, text: &str) -> Result<Decision, ChoiceError> {
         }
     }
     let has_choice = |Entry { skill, .. }: Entry| {
-        catalog.config.has_choice(Section::Files(skill.kind()), &skill.name)
+        catalog.config.has_choice(Section::Files(skill.kind()), &catalog.config.name_for(skill))
     };
     let mut decision = decide(catalog, &select(catalog, &present, has_choice)?, None, |_| None);
     for Subject { section, name } in gone {
@@ -192,11 +204,8 @@ fn decide(
     }
     for Entry { skill, .. } in &selection.entries {
         let section = Section::Files(skill.kind());
-        decision.choose(
-            section,
-            &skill.name,
-            Choice { enabled, alias: alias(section, &skill.name) },
-        );
+        let name = catalog.config.name_for(skill);
+        decision.choose(section, &name, Choice { enabled, alias: alias(section, &name) });
     }
     decision
 }
@@ -242,10 +251,26 @@ fn select<'a>(
         let names_a_file = catalog.entries().any(|entry| entry.skill.name == *name);
         match member.map(|entry| entry.skill).and_then(Skill::owner) {
             Some(package) if !names_a_file => selection.packages.push(&package.prefix),
-            _ => selection.entries.push(one_named(catalog, name, &suits)?),
+            _ => {
+                let entry = one_named(catalog, name, &suits)?;
+                selection.entries.push(entry);
+                selection.entries.extend(partner(catalog, entry, name).filter(|&it| suits(it)));
+            }
         }
     }
     Ok(selection)
+}
+
+/// Plugins often have a skill and a command file of one name, where the command only starts the
+/// skill. A `word` that found one of them means the other too, unless it is a file or a command.
+fn partner<'a>(catalog: &'a Catalog, entry: Entry, word: &str) -> Option<Entry<'a>> {
+    let skill = entry.skill;
+    if skill.package().is_none() || word.starts_with('/') || word.to_lowercase().ends_with(".md") {
+        return None;
+    }
+    let kind =
+        if skill.kind() == Kind::SkillFolder { Kind::CommandFile } else { Kind::SkillFolder };
+    catalog.find(kind, &skill.name).filter(|other| other.skill.head.is_ok())
 }
 
 /// `dev:` means the package `dev`, even where a skill has that name too.

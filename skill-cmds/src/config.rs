@@ -1,12 +1,13 @@
 //! `skill-cmds.json` in zot's state folder: two switches, and the user's choices by name.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use extension_kit::disk::{FileError, settings};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::skill::Kind;
+use crate::skill::{Kind, Skill};
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
@@ -65,6 +66,18 @@ impl Config {
     pub fn choice(&self, section: Section, name: &str) -> Choice {
         let saved = self.section(section).and_then(|choices| choices.get(name));
         saved.and_then(|saved| Choice::deserialize(saved).ok()).unwrap_or_default()
+    }
+
+    /// The name under which the choice for `skill` is read and saved. One that was made for
+    /// `personal:review` also holds in a project where that file is just called `review`.
+    pub fn name_for<'a>(&self, skill: &'a Skill) -> Cow<'a, str> {
+        if let Some(choices) = self.section(Section::Files(skill.kind())) {
+            let name = skill.name_with_origin();
+            if choices.contains_key(&name) {
+                return name.into();
+            }
+        }
+        Cow::from(&skill.name)
     }
 
     pub fn has_choice(&self, section: Section, name: &str) -> bool {

@@ -70,11 +70,11 @@ fn join_plugin_around(skill: &mut Skill, plugins: &[InPlace]) {
     }
 }
 
-/// Marks the skills of plugins that zot does not load, not even through a link in its own folders.
+/// Marks the skills of installed plugins that zot does not load, not even through a link in its own
+/// folders. A plugin in a folder of skills does not count: a clone can bring one under any name.
 fn mark_those_only_in_plugins(skills: &mut [Skill]) {
     let is_in_plugin = |skill: &Skill| {
-        skill.kind() == Kind::SkillFolder
-            && (matches!(skill.root.source, Source::Plugin(_)) || skill.plugin_around.is_some())
+        skill.kind() == Kind::SkillFolder && matches!(skill.root.source, Source::Plugin(_))
     };
     if !skills.iter().any(is_in_plugin) {
         return;

@@ -117,7 +117,7 @@ pub fn call(catalog: &Catalog, args: Value, session_id: Option<&str>) -> Result<
 fn offers(catalog: &Catalog) -> Vec<Offer<'_>> {
     let mut offers = Vec::new();
     for entry in catalog.for_model() {
-        let Some(plugin) = entry.skill.owner() else { continue };
+        let Some(plugin) = entry.skill.package() else { continue };
         let name = &entry.skill.name;
         let name = name.strip_prefix(&format!("{}:", plugin.prefix)).unwrap_or(name);
         offers.push(Offer {

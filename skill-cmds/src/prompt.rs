@@ -14,7 +14,7 @@ use self::chain::Chain;
 use self::placeholders::{Filler, TooLarge, Variable};
 use crate::catalog::{Catalog, Entry};
 use crate::frontmatter::Document;
-use crate::skill::{Agent, Kind, PLUGIN_FOLDER, Skill, Source, Unloadable};
+use crate::skill::{Agent, Kind, Skill, Source, Unloadable};
 
 /// A prompt has the form that zot's own `/skill:` gives it. The copy extension recognises this
 /// opening, and shows the command from the line `Typed as:` and the request in place of the prompt.
@@ -100,6 +100,11 @@ pub fn build(
     Ok(paragraphs.join("\n\n"))
 }
 
+/// The commands that the user has `typed` directly after the first.
+pub fn followers<'a>(catalog: &'a Catalog, typed: &'a str) -> Vec<Entry<'a>> {
+    Chain::read(catalog, typed.trim()).followers
+}
+
 /// The instructions of the custom agent that `skill` names, or nothing. As in Copilot and opencode,
 /// they have no placeholders.
 fn custom_agent_body(skill: &Skill) -> Result<String, FileError> {
@@ -137,14 +142,11 @@ fn folder(skill: &Skill) -> &Path {
 
 /// Claude Code's variables that have a value here.
 fn variables(skill: &Skill, project: &Path, session: Option<&str>) -> Vec<Variable> {
-    let package = skill.package();
-    // A plugin may also lie in a folder of skills.
-    let mut above = folder(skill).ancestors().take_while(|path| path.starts_with(&skill.root.path));
-    let in_place = || above.find(|folder| folder.join(PLUGIN_FOLDER).is_dir());
+    let package = skill.owner();
     let values = [
         ("CLAUDE_SKILL_DIR", Some(folder(skill))),
         ("CLAUDE_PROJECT_DIR", Some(project)),
-        ("CLAUDE_PLUGIN_ROOT", package.map(|package| &*package.folder).or_else(in_place)),
+        ("CLAUDE_PLUGIN_ROOT", package.map(|package| &*package.folder)),
         ("CLAUDE_PLUGIN_DATA", package.and_then(|package| package.data.as_deref())),
         ("CLAUDE_SESSION_ID", session.map(Path::new)),
     ];

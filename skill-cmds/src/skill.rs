@@ -16,8 +16,8 @@ pub struct Skill {
     /// zot's `skill` tool calls it. A command file `git/push.md` is called `git:push`. In an
     /// extension or a plugin, both kinds start with `package:`.
     pub name: String,
-    /// The name that it first had, if a personal file took that from the project's or the reverse.
-    /// `name` is then `project:review` or `personal:review`.
+    /// The name that it would have had, if an earlier file had not taken that. For example, `name`
+    /// is `project:review` and this is `review` where the user has a `review` of their own.
     pub contested_name: Option<String>,
     pub file: PathBuf,
     /// `file` with its links resolved. This is what was checked, and so what must be read.
@@ -27,13 +27,16 @@ pub struct Skill {
     pub tier: Tier,
     /// An earlier file of the same kind and name.
     pub shadowed_by: Option<PathBuf>,
+    /// For a file in another agent's folder, the index of an earlier file that is the same thing
+    /// under another spelling of its name, or in another kind of file.
+    pub copy_of: Option<usize>,
     /// The setting of Claude Code that switches it off, and the file that has it.
     pub switched_off_by: Option<String>,
     /// The plugin that it is a part of, if that plugin lies in an ordinary folder of skills. Such a
     /// skill is named like the others in that folder, because that is what zot does.
     pub plugin_around: Option<Arc<Package>>,
-    /// Whether it is a plugin's skill that zot does not load, so that the model needs us to find
-    /// it.
+    /// Whether it is an installed plugin's skill that zot does not load, so that the model needs us
+    /// to find it.
     pub is_only_in_plugin: bool,
     pub custom_agent: Option<Box<CustomAgent>>,
 }
@@ -52,7 +55,19 @@ pub enum Kind {
     CommandFile,
 }
 
-/// A file never takes a name or a command from one of an earlier tier.
+/// A file never takes a name or a command from one of an earlier precedence.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Precedence {
+    /// The skills of other agents come after all other files, whatever their tier.
+    is_skill_of_other_agent: bool,
+    tier: Tier,
+}
+
+impl Precedence {
+    pub const FIRST: Self = Self { is_skill_of_other_agent: false, tier: Tier::Usual };
+}
+
+/// A class of files by where they lie. The variants are in order of [`Precedence`].
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Tier {
     Usual,
@@ -112,11 +127,15 @@ pub enum Origin {
 
 /// An extension of zot or a plugin of Claude Code.
 pub struct Package {
+    /// Its name as its author wrote it.
+    pub name: String,
     /// Its name in kebab case.
     pub prefix: String,
     pub folder: PathBuf,
     /// Where Claude Code lets a plugin keep its data.
     pub data: Option<PathBuf>,
+    /// For an installed plugin, the only folders that its links may lead into.
+    pub link_bounds: Option<Vec<PathBuf>>,
 }
 
 /// What discovery learns from the start of a file.
@@ -131,15 +150,11 @@ pub struct Head {
     pub marker: Marker,
     /// Whether it says `disable-model-invocation`.
     pub is_for_user_only: bool,
-    pub delegation: Option<Delegation>,
+    /// The custom agent that a command names with `agent: NAME`.
+    pub agent_name: Option<String>,
+    /// Whether it is a command file or a custom agent whose body has nothing but comments.
+    pub lacks_instructions: bool,
     pub obstacle: Option<Obstacle>,
-}
-
-/// A command's `agent: NAME`.
-pub struct Delegation {
-    pub name: String,
-    /// Whether the command has anything to send if that custom agent has no file.
-    pub has_own_instructions: bool,
 }
 
 /// Why a file can never be a prompt, whatever the user chooses.
@@ -153,6 +168,10 @@ pub enum Unloadable {
     ClonedLink(PathBuf),
     #[error("a link leads out of its repository, and git cannot say whether it is tracked")]
     UncheckedLink,
+    #[error("a link leads out of its plugin, to {}", .0.display())]
+    PluginLink(PathBuf),
+    #[error("holds no instructions")]
+    NoInstructions,
     #[error("unreadable: {0}")]
     Unreadable(String),
     #[error("it only names the agent \"{0}\", which has no file")]
@@ -182,6 +201,26 @@ impl Skill {
             Source::Global => Origin::Personal,
             Source::Extension(_) | Source::Plugin(_) => Origin::Package,
         }
+    }
+
+    pub fn precedence(&self) -> Precedence {
+        let is_skill_of_other_agent =
+            self.kind() == Kind::SkillFolder && self.root.is_of_other_agent();
+        Precedence { is_skill_of_other_agent, tier: self.tier }
+    }
+
+    /// The name that it has wherever a file of another origin takes its own: `personal:review`.
+    pub fn name_with_origin(&self) -> String {
+        [self.origin().word(), ":", self.name_without_origin()].concat()
+    }
+
+    pub fn name_without_origin(&self) -> &str {
+        self.origin().strip_from(&self.name).unwrap_or(&self.name)
+    }
+
+    /// Whether `name` is its name here, or [the one](Self::name_with_origin) that it has elsewhere.
+    pub fn is_called(&self, name: &str) -> bool {
+        self.name == name || self.origin().strip_from(name) == Some(&self.name)
     }
 
     pub fn given_name(&self) -> &str {
@@ -268,6 +307,11 @@ impl Origin {
             Self::Personal => "personal",
             Self::Package => "package",
         }
+    }
+
+    /// What follows this origin's word and a colon in `name`.
+    fn strip_from(self, name: &str) -> Option<&str> {
+        name.strip_prefix(self.word())?.strip_prefix(':')
     }
 
     /// Whether one of the two is the project and the other is the user.

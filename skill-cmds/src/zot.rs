@@ -3,7 +3,7 @@
 
 mod panel;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::env;
 
 use extension_kit::{Extension, Failure, Host, Reply};
@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use shared_protocol::{Event, EventKind, Level, Stop, ToolResult};
 
 use self::panel::ListPanel;
-use crate::catalog::{Catalog, Warning};
+use crate::catalog::{Catalog, Entry, Warning};
 use crate::places::Places;
 use crate::prompt::Invoker;
 use crate::verb::{self, Verb, run};
@@ -27,7 +27,8 @@ pub struct SkillCmds {
 }
 
 struct WaitingPrompt {
-    skill_name: String,
+    /// The skills in it that zot's tool has yet to allow. It is asked about one at a time.
+    skill_names: VecDeque<String>,
     text: String,
 }
 
@@ -100,13 +101,12 @@ impl Extension for SkillCmds {
     }
 
     fn tool_result(&mut self, host: &mut Host, result: ToolResult) -> Result<(), Failure> {
-        if let Some(WaitingPrompt { skill_name, text }) = self.waiting.remove(&result.id) {
-            if let Some(cause) = refusal(&result) {
-                return Err(format!("cannot load \"{skill_name}\": {cause}").into());
-            }
-            host.submit(&text)?;
+        let Some(mut prompt) = self.waiting.remove(&result.id) else { return Ok(()) };
+        let skill_name = prompt.skill_names.pop_front().unwrap_or_default();
+        if let Some(cause) = refusal(&result) {
+            return Err(format!("cannot load \"{skill_name}\": {cause}").into());
         }
-        Ok(())
+        self.ask_or_submit(host, prompt)
     }
 }
 
@@ -116,23 +116,34 @@ impl SkillCmds {
         let mut catalog = Catalog::load(places(host));
         register_commands(host, &catalog);
         let entry = choose::with_command(&catalog, command)?;
-        let prompt =
+        let text =
             prompt::build(&catalog, entry, Invoker::User, typed, self.session_id.as_deref())?;
         // zot's `skill` tool decides whether a skill that it knows may run. Its text is not used,
         // since it serves what it read when zot started. The command is answered now: a
         // confirmation may take longer than zot waits for that.
-        if entry.skill.root.is_searched_by_zot && host.offers("call_tool") {
-            let call = host.call_tool("skill", &json!({"name": entry.skill.name}))?;
-            self.waiting
-                .insert(call, WaitingPrompt { skill_name: entry.skill.name.clone(), text: prompt });
-        } else {
-            host.submit(&prompt)?;
+        let mut skill_names = VecDeque::new();
+        for Entry { skill, .. } in [entry].into_iter().chain(prompt::followers(&catalog, typed)) {
+            if skill.root.is_searched_by_zot && host.offers("call_tool") {
+                skill_names.push_back(skill.name.clone());
+            }
         }
+        self.ask_or_submit(host, WaitingPrompt { skill_names, text })?;
         // `/skill-cmds` reports Claude Code's damaged files. Doing so for every command would be
         // noise.
         catalog.warnings.retain(|warning| !matches!(warning, Warning::Claude(_)));
         Ok(report::warnings(&catalog)
             .map_or(Reply::Silent, |text| Reply::Message(Level::Warn, text)))
+    }
+
+    /// Asks zot's `skill` tool about the next skill in `prompt`, or sends it if none is left.
+    fn ask_or_submit(&mut self, host: &mut Host, prompt: WaitingPrompt) -> Result<(), Failure> {
+        if let Some(name) = prompt.skill_names.front() {
+            let call = host.call_tool("skill", &json!({"name": name}))?;
+            self.waiting.insert(call, prompt);
+        } else {
+            host.submit(&prompt.text)?;
+        }
+        Ok(())
     }
 
     /// Registers the commands of new files, and gives all that was found.

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use crate::alias::{self, Unusable, is_typeable, romanised, slug};
 use crate::config::{Choice, Config, Section};
 use crate::frontmatter::{Flaw, Marker};
-use crate::skill::{Kind, Origin, Skill, Tier, Unloadable};
+use crate::skill::{Kind, Origin, Precedence, Skill, Tier, Unloadable};
 
 /// Why a skill has no command.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -38,7 +38,7 @@ pub enum NoCommand {
     Taken { alias: String, by: String },
 }
 
-/// Within a tier, claims are settled in this order, and within a rank in the order of discovery.
+/// Claims of one precedence are settled in this order, and within a rank in the order of discovery.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Rank {
     /// The user spelt the command out with `as`.
@@ -49,12 +49,12 @@ enum Rank {
     /// A file in a subfolder or a plugin.
     Qualified,
     /// A file in a plugin's subfolder, which has the most names to try. A plugin's unmarked skill
-    /// and another agent's skill are here too, so that turning them on renames no command file.
+    /// is here too, so that turning it on renames no command file.
     Last,
 }
 
 struct Claim {
-    tier: Tier,
+    precedence: Precedence,
     rank: Rank,
     /// The skill's place in the order of discovery.
     index: usize,
@@ -111,30 +111,34 @@ pub(super) fn settle(
     // At first this holds the command that each skill asks for, and in the end the one that it got.
     let mut commands = Vec::with_capacity(skills.len());
     for (index, skill) in skills.iter().enumerate() {
-        let choice = config.choice(Section::Files(skill.kind()), &skill.name);
-        if let Err(reason) = check_turned_on(skill, &choice, config) {
+        let choice = config.choice(Section::Files(skill.kind()), &config.name_for(skill));
+        if let Some(original) = skill.copy_of
+            && !is_copy_wanted(&choice, &commands[original])
+        {
+            commands.push(Err(NoCommand::Shadowed(skills[original].file.clone())));
+        } else if let Err(reason) = check_turned_on(skill, &choice, config) {
             commands.push(Err(reason));
         } else if let Some(alias) = choice.alias {
-            // The user's own word beats every file, whichever tier this one is in.
-            claims.push(Claim { tier: Tier::Usual, rank: Rank::Chosen, index });
+            // The user's own word beats every file, wherever this one lies.
+            claims.push(Claim { precedence: Precedence::FIRST, rank: Rank::Chosen, index });
             commands.push(Ok(alias));
         } else {
-            claims.push(Claim { tier: skill.tier, rank: rank(skill), index });
+            claims.push(Claim { precedence: skill.precedence(), rank: rank(skill), index });
             commands.push(Ok(first_choice(skill, config)));
         }
     }
-    claims.sort_unstable_by_key(|claim| (claim.tier, claim.rank, claim.index));
+    claims.sort_unstable_by_key(|claim| (claim.precedence, claim.rank, claim.index));
 
     let mut registry =
         Registry { skills, extensions, holders: HashMap::with_capacity(claims.len()) };
-    for tier in claims.chunk_by(|a, b| a.tier == b.tier) {
-        for &Claim { index, .. } in tier {
+    for peers in claims.chunk_by(|a, b| a.precedence == b.precedence) {
+        for &Claim { index, .. } in peers {
             if let Ok(alias) = &mut commands[index] {
                 commands[index] = registry.grant(std::mem::take(alias), index);
             }
         }
         // Longer names come after all first choices, so that none takes another skill's own name.
-        for &Claim { rank, index, .. } in tier {
+        for &Claim { rank, index, .. } in peers {
             if rank != Rank::Chosen
                 && let Err(reason) = &commands[index]
             {
@@ -163,23 +167,22 @@ impl Registry<'_> {
         let mut longer = qualified(skill);
         if let NoCommand::Taken { alias, .. } = &reason {
             let holder = &self.skills[self.holders[alias]];
-            let is_of_other_agent = skill.root.is_of_other_agent();
-            // Spec Kit writes the skill `speckit-plan` for one agent, and the command
-            // `speckit.plan` for another. Such a pair is one thing kept twice.
-            if is_of_other_agent
-                && holder.origin() == skill.origin()
-                && slug(&holder.name) == slug(&skill.name)
-            {
-                return Err(NoCommand::Shadowed(holder.file.clone()));
-            }
             if holder.origin().is_opposite_of(skill.origin())
-                || (is_of_other_agent && holder.origin() == Origin::Package)
+                || (skill.root.is_of_other_agent() && holder.origin() == Origin::Package)
             {
                 longer.push(with_origin(skill));
             }
         }
         longer.into_iter().find_map(|alias| self.grant(alias, index).ok()).ok_or(reason)
     }
+}
+
+/// Whether a copy that is kept for another agent counts by itself. It does if the user has made a
+/// `choice` for it, or if the `original` is in use but asks for no command, as an unmarked skill.
+fn is_copy_wanted(choice: &Choice, original: &Result<String, NoCommand>) -> bool {
+    choice.enabled.is_some()
+        || choice.alias.is_some()
+        || original.as_ref().is_err_and(|reason| !reason.rules_out_use())
 }
 
 /// Checks that `skill` is to have a command. The user's `choice` for it decides first, then their
@@ -234,7 +237,6 @@ fn rank(skill: &Skill) -> Rank {
     match skill.package() {
         Some(_) if is_in_subfolder || (is_skill_folder && !is_marked) => Rank::Last,
         Some(_) => Rank::Qualified,
-        None if is_skill_folder && skill.root.is_of_other_agent() => Rank::Last,
         None if is_in_subfolder => Rank::Qualified,
         None => Rank::Unqualified,
     }

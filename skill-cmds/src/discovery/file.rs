@@ -10,7 +10,7 @@ use extension_kit::cli::unquote;
 
 use crate::alias::kebab;
 use crate::frontmatter::Document;
-use crate::skill::{Agent, Delegation, Head, Kind, Root, Skill, Tier, Unloadable};
+use crate::skill::{Agent, Head, Kind, Root, Skill, Tier, Unloadable};
 
 const FIRST_READ_BYTES: usize = 2 << 10;
 /// A frontmatter that has not closed by here counts as never closed.
@@ -45,6 +45,7 @@ pub(super) fn load(root: &Arc<Root>, file: Location, checked: Result<(), Unloada
         head,
         tier: file.tier,
         shadowed_by: None,
+        copy_of: None,
         switched_off_by: None,
         plugin_around: None,
         is_only_in_plugin: false,
@@ -104,11 +105,9 @@ fn read_head(path: &Path, root: &Root) -> io::Result<Head> {
         let is_last_read = read == 0 || filled == MAX_HEAD_BYTES;
         if is_last_read || !document.needs_more() {
             let head = head(&document, root);
-            // A command that has only named its agent so far may have its own instructions further
-            // down. That is not so if the file was too short to fill the buffer.
-            let is_certain = filled < start.len()
-                || head.delegation.as_ref().is_none_or(|it| it.has_own_instructions);
-            if is_last_read || is_certain {
+            // Instructions may follow a long comment, so a full buffer without any is not the end.
+            let may_have_more = head.lacks_instructions && filled == start.len();
+            if is_last_read || !may_have_more {
                 return Ok(head);
             }
         }
@@ -126,7 +125,8 @@ fn head(document: &Document, root: &Root) -> Head {
         marker: frontmatter.marker(),
         // zot itself keeps the model from the skills that it loads, so those need no look.
         is_for_user_only: !root.is_searched_by_zot && document.is_for_user_only(&frontmatter),
-        delegation: None,
+        agent_name: None,
+        lacks_instructions: false,
         obstacle: document.obstacle.filter(|_| root.is_searched_by_zot),
     };
     if root.kind == Kind::SkillFolder {
@@ -138,12 +138,11 @@ fn head(document: &Document, root: &Root) -> Head {
         return head;
     }
     let instructions = document.instructions().unwrap_or_default();
-    // The other agents name a command by its file alone, and have no custom agents that we read.
+    head.lacks_instructions = instructions.is_empty();
+    // Only Copilot and opencode give `name` and `agent` in a command file a meaning that we follow.
     if matches!(root.agent, Agent::Copilot | Agent::Opencode) {
         head.given_name = frontmatter.name.text();
-        let name = frontmatter.agent.text();
-        let has_own_instructions = !instructions.is_empty() || !head.description.is_empty();
-        head.delegation = (!name.is_empty()).then_some(Delegation { name, has_own_instructions });
+        head.agent_name = Some(frontmatter.agent.text()).filter(|name| !name.is_empty());
     }
     if head.description.is_empty() {
         head.description = summary(instructions);

@@ -3,6 +3,9 @@
 //! A link that git tracks may have come with a clone. If `.claude/commands/commit.md` could lead to
 //! `~/notes/passwords.md`, then `/commit` would send that file to the model. So a tracked link must
 //! stay within its repository. Any other link was made by the user, and may lead anywhere.
+//!
+//! An installed plugin is a stranger's files too, and its copy has no git to ask. So every link in
+//! it must stay within the plugin.
 
 use std::collections::{HashMap, HashSet};
 use std::fs;
@@ -14,7 +17,7 @@ use extension_kit::disk::Repository;
 use super::file::Location;
 use crate::alias::folded;
 use crate::places::Places;
-use crate::skill::{Root, Source, Unloadable};
+use crate::skill::{Package, Root, Source, Unloadable};
 
 pub(super) struct Links {
     /// The folder that zot is in. Links in this path are not checked, since the user chose it.
@@ -37,10 +40,24 @@ impl Links {
         Self { start, project, personal_folders, cloned: Mutex::default() }
     }
 
-    /// Checks that `location`, which was reached from the folder `start`, may be read.
-    pub fn check(&self, start: &Path, location: &Location) -> Result<(), Unloadable> {
+    /// Checks that `location`, which was reached from the folder `start`, may be read. `package` is
+    /// the one that it belongs to, if any.
+    pub fn check(
+        &self,
+        start: &Path,
+        location: &Location,
+        package: Option<&Package>,
+    ) -> Result<(), Unloadable> {
         let real = dunce::simplified(&location.real);
-        if real == location.path || self.is_in_project(real) {
+        if real == location.path {
+            return Ok(());
+        }
+        if let Some(bounds) = package.and_then(|package| package.link_bounds.as_ref())
+            && !bounds.iter().flat_map(fs::canonicalize).any(|it| location.real.starts_with(it))
+        {
+            return Err(Unloadable::PluginLink(real.into()));
+        }
+        if self.is_in_project(real) {
             return Ok(());
         }
         self.check_way(start, &location.path)

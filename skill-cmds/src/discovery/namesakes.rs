@@ -1,6 +1,8 @@
 //! What becomes of files that have the same name. The user's choices are saved by name, so a name
 //! must mean one file. The first file keeps it, and a later one is dropped, renamed or shadowed.
+//! A later file whose name is only spelt differently is marked as a copy.
 
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -10,16 +12,16 @@ use crate::skill::{Kind, Origin, Skill};
 
 /// Puts `skills` in order of precedence, and settles which of them keep their names.
 pub(super) fn settle(mut skills: Vec<Skill>) -> Vec<Skill> {
-    skills.sort_by_key(|skill| skill.tier);
+    skills.sort_by_key(Skill::precedence);
     let mut settled = Settled {
         skills: Vec::with_capacity(skills.len()),
         by_name: HashMap::with_capacity(skills.len()),
-        by_flat_name: HashMap::new(),
         losers: HashSet::new(),
     };
     for skill in skills {
         settled.add(skill);
     }
+    mark_copies(&mut settled.skills);
     settled.skills
 }
 
@@ -27,9 +29,6 @@ pub(super) fn settle(mut skills: Vec<Skill>) -> Vec<Skill> {
 struct Settled {
     skills: Vec<Skill>,
     by_name: HashMap<(Kind, String), usize>,
-    /// Tools that write one command for several agents give `flow/plan.md` to Claude Code and
-    /// `flow-plan.md` to the others. This finds the former by the latter's name.
-    by_flat_name: HashMap<(Origin, String), usize>,
     /// The real files that have lost a name, each with the winner.
     losers: HashSet<(PathBuf, usize)>,
 }
@@ -41,7 +40,13 @@ impl Settled {
         if skill.head.is_err() {
             return self.skills.push(skill);
         }
-        let Some(index) = self.namesake(&skill) else { return self.add_winner(skill) };
+        let index = match self.by_name.entry((skill.kind(), skill.name.clone())) {
+            Entry::Occupied(taken) => *taken.get(),
+            Entry::Vacant(free) => {
+                free.insert(self.skills.len());
+                return self.skills.push(skill);
+            }
+        };
         let first = &self.skills[index];
         // One file can be reached by several paths, and is listed only once.
         if skill.real_file == first.real_file
@@ -57,42 +62,52 @@ impl Settled {
             // Two skills in one root are different ones. Claude Code tells them apart by their
             // paths.
             head.given_name.clear();
-            skill.name = by_path;
-            self.add_winner(skill);
+            self.add_renamed(skill, by_path);
         } else if skill.contested_name.is_none() && are_unrelated(first, &skill) {
-            let name = format!("{}:{}", skill.origin().word(), skill.name);
-            skill.contested_name = Some(std::mem::replace(&mut skill.name, name));
-            // The new name may be taken too, by the same file kept for another agent.
-            self.add(skill);
+            let name = skill.name_with_origin();
+            self.add_renamed(skill, name);
         } else {
             skill.shadowed_by = Some(first.file.clone());
             self.skills.push(skill);
         }
     }
 
-    /// The earlier file that has the name of `skill`.
-    fn namesake(&self, skill: &Skill) -> Option<usize> {
-        if skill.root.is_of_other_agent() && skill.kind() == Kind::CommandFile {
-            for origin in [skill.origin(), Origin::Package] {
-                if let Some(&index) = self.by_flat_name.get(&(origin, skill.name.clone())) {
-                    return Some(index);
-                }
-            }
-        }
-        self.by_name.get(&(skill.kind(), skill.name.clone())).copied()
+    fn add_renamed(&mut self, mut skill: Skill, name: String) {
+        let lost = std::mem::replace(&mut skill.name, name);
+        skill.contested_name.get_or_insert(lost);
+        // The new name may be taken too, by the same file kept for another agent.
+        self.add(skill);
     }
+}
 
-    fn add_winner(&mut self, skill: Skill) {
-        let index = self.skills.len();
-        self.by_name.insert((skill.kind(), skill.name.clone()), index);
-        let name = skill.contested_name.as_ref().unwrap_or(&skill.name);
-        if skill.kind() == Kind::CommandFile
-            && !skill.root.is_of_other_agent()
-            && name.contains(':')
-        {
-            self.by_flat_name.entry((skill.origin(), name.replace(':', "-"))).or_insert(index);
+/// Tools that write one command for several agents spell its name differently for each. Claude Code
+/// may get `flow/plan.md` or the skill `flow-plan`, and the others `flow-plan.md` or
+/// `flow.plan.md`. This points each file of another agent to the last such file before it.
+fn mark_copies(skills: &mut [Skill]) {
+    if !skills.iter().any(|skill| skill.root.is_of_other_agent()) {
+        return;
+    }
+    let mut latest = HashMap::new();
+    for (index, skill) in skills.iter_mut().enumerate() {
+        if skill.head.is_err() || skill.shadowed_by.is_some() {
+            continue;
         }
-        self.skills.push(skill);
+        let name = flat_name(skill);
+        if skill.root.is_of_other_agent() {
+            let of = |origin| latest.get(&(origin, name.clone())).copied();
+            skill.copy_of = of(skill.origin()).or_else(|| of(Origin::Package));
+        }
+        latest.insert((skill.origin(), name), index);
+    }
+}
+
+/// The name without what differs between agents.
+fn flat_name(skill: &Skill) -> String {
+    let name = skill.name_without_origin().to_lowercase();
+    if skill.kind() == Kind::CommandFile && !skill.root.is_of_other_agent() {
+        name.replace(['.', ':'], "-")
+    } else {
+        name.replace('.', "-")
     }
 }
 

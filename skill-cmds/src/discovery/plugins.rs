@@ -14,7 +14,7 @@ use serde_json::Value;
 
 use super::claude::{Problem, Settings, read_json};
 use super::roots::Base;
-use crate::alias::kebab;
+use crate::alias::{kebab, romanised};
 use crate::places::{Places, inside};
 use crate::skill::{Agent, Kind, PLUGIN_FOLDER, Package, Root, SKILL_FILE, Source};
 
@@ -60,7 +60,7 @@ pub(super) fn load(
         let id = format!("{}@skills-dir", manifest.name.as_str().unwrap_or(&name));
         let is_enabled =
             settings.enables(&id).or(manifest.default_enabled.as_bool()) != Some(false);
-        let package = plugins.package(&id, folder, &manifest);
+        let package = plugins.package(&id, folder, &manifest, None);
         if is_enabled {
             plugins.roots.extend(roots(&package, &manifest, None));
         }
@@ -92,28 +92,48 @@ impl Plugins {
             // Claude Code usually loads a plugin from its cached copy. It uses the marketplace's
             // folder if the user added that from their disk, or if there is no copy.
             let origin = known[market]["source"]["source"].as_str();
+            let is_from_disk = matches!(origin, Some("directory" | "file"));
             let source = listing
-                .filter(|_| cached.is_none() || matches!(origin, Some("directory" | "file")))
+                .filter(|_| cached.is_none() || is_from_disk)
                 .and_then(|listing| inside(&marketplace.folder, listing.source.as_str()?))
                 .filter(|source| source.is_dir());
+            let is_in_marketplace = source.is_some();
             let Some(folder) = source.or_else(|| self.locate(cached?)) else {
                 self.problems.push(Problem::Missing(id.clone()));
                 continue;
             };
+            // Plugins may share files within their marketplace. Claude Code puts those files into
+            // the cached copy, which therefore needs no link that leads out.
+            let link_bounds = match (is_in_marketplace, is_from_disk) {
+                (false, _) => vec![folder.clone()],
+                (true, false) => vec![marketplace.folder.clone()],
+                // Users link the plugins that they write into a marketplace on their disk.
+                (true, true) => vec![marketplace.folder.clone(), folder.clone()],
+            };
             let manifest = self.manifest(&folder);
             let by_default = listing.and_then(|listing| listing.default_enabled.as_bool());
             if enabled.or(by_default).or(manifest.default_enabled.as_bool()) != Some(false) {
-                self.roots.extend(roots(&self.package(id, folder, &manifest), &manifest, listing));
+                let package = self.package(id, folder, &manifest, Some(link_bounds));
+                self.roots.extend(roots(&package, &manifest, listing));
             }
         }
     }
 
     /// `id` is `NAME@MARKETPLACE`.
-    fn package(&self, id: &str, folder: PathBuf, manifest: &Definition) -> Arc<Package> {
+    fn package(
+        &self,
+        id: &str,
+        folder: PathBuf,
+        manifest: &Definition,
+        link_bounds: Option<Vec<PathBuf>>,
+    ) -> Arc<Package> {
         let name = manifest.name.as_str().or(id.split('@').next()).unwrap_or(id);
         let data = id.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-");
         let data = Some(self.store.join("data").join(data));
-        Arc::new(Package { prefix: kebab(name), folder, data })
+        // A name without a Latin letter or digit has no kebab case.
+        let mut prefixes = [kebab(name), romanised(name), romanised(id)].into_iter();
+        let prefix = prefixes.find(|prefix| !prefix.is_empty()).unwrap_or_default();
+        Arc::new(Package { name: name.into(), prefix, folder, data, link_bounds })
     }
 
     fn manifest(&mut self, folder: &Path) -> Definition {

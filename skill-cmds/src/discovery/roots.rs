@@ -118,8 +118,13 @@ impl Extensions {
                 {
                     continue;
                 }
-                let package =
-                    Package { prefix: kebab(&manifest.name), folder: folder.clone(), data: None };
+                let package = Package {
+                    name: manifest.name.clone(),
+                    prefix: kebab(&manifest.name),
+                    folder: folder.clone(),
+                    data: None,
+                    link_bounds: None,
+                };
                 let source = Source::Extension(Arc::new(package));
                 let paths = manifest.skills.iter().filter_map(|path| inside(&folder, path));
                 roots.extend(paths.map(|path| Root::of_zot(path, source.clone())));

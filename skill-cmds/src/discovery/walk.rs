@@ -197,7 +197,7 @@ impl Walk<'_> {
 
     /// Checks the links on the way from the folder `start` to `target`, which is a root or a link.
     fn follow(&self, start: &Path, target: Location, found: &mut Vec<Found>) {
-        let checked = self.limits.links.check(start, &target);
+        let checked = self.limits.links.check(start, &target, self.root.source.package());
         if !target.real.is_dir() {
             let checked = checked.and(require_regular(target.real.is_file()));
             self.load(target, checked, found);

@@ -112,7 +112,7 @@ pub(super) fn mentions<'a>(
     for entry in catalog.entries().filter(|entry| entry.is_usable()) {
         // One skill that the model has loaded must not show it the way to another that it may not
         // load.
-        if invoker == Invoker::Model && entry.skill.is_for_user_only() {
+        if invoker == Invoker::Model && !catalog.is_for_model(entry) {
             continue;
         }
         // Where a skill and a command file share a name, it means the one that has a command.

@@ -241,3 +241,83 @@ fn a_custom_agent_is_never_a_path_and_a_projects_never_serves_a_personal_command
     assert!(prompt(&sandbox, &mut zot, "/mine").ends_with("# Skill: mine\n\n---\n\nMine."));
     assert_eq!(listed(&sandbox)[3], "c2: it only names the agent \"missing\", which has no file");
 }
+
+#[test]
+fn another_agents_skill_ranks_below_a_skill_inside_a_skill() {
+    for head in [MARKED, "x: y"] {
+        let sandbox = Sandbox::default();
+        skill(&sandbox, "home/.claude/skills/kit", "x: y");
+        skill(&sandbox, "home/.claude/skills/kit/review", &format!("name: review\n{MARKED}"));
+        skill(&sandbox, "project/.github/skills/review", head);
+        assert!(prompt(&sandbox, &mut start(&sandbox), "/review").ends_with("kit/review."));
+        // Another agent's command file still comes before both.
+        sandbox.write("project/.cursor/commands/review.md", "Cursor's.");
+        assert!(prompt(&sandbox, &mut start(&sandbox), "/review").ends_with("Cursor's."));
+    }
+}
+
+#[test]
+fn a_copy_for_another_agent_stands_in_for_an_unmarked_skill_but_not_for_a_disabled_one() {
+    for (head, text) in [(MARKED, "skills/kit-plan."), ("x: y", "Cursor's.")] {
+        let sandbox = Sandbox::default();
+        skill(&sandbox, "project/.claude/skills/kit-plan", head);
+        sandbox.write("project/.cursor/commands/kit.plan.md", "Cursor's.");
+        sandbox.write("project/.github/prompts/kit-plan.prompt.md", "Copilot's.");
+        assert!(prompt(&sandbox, &mut start(&sandbox), "/kit-plan").ends_with(text));
+        shell(&sandbox, &["disable", "kit-plan"]);
+        assert_eq!(listed(&sandbox), ["kit-plan: disabled in skill-cmds.json"]);
+        assert_eq!(shell(&sandbox, &["enable", "kit.plan"]), "kit.plan.md: /kit-plan\n");
+    }
+}
+
+#[test]
+fn a_choice_for_a_personal_file_holds_where_no_project_contests_its_name() {
+    let sandbox = Sandbox::default();
+    sandbox.write("home/.claude/commands/review.md", "Mine.");
+    let of_project = sandbox.write("project/.claude/commands/review.md", "The project's.");
+    assert_eq!(
+        shell(&sandbox, &["disable", "/review"]),
+        "review.md: disabled in skill-cmds.json\npersonal:review.md: disabled in skill-cmds.json\n"
+    );
+    shell(&sandbox, &["enable", "review"]);
+    shell(&sandbox, &["disable", "personal:review"]);
+    assert_eq!(registered(&start(&sandbox).handshake), ["review"]);
+
+    std::fs::remove_file(of_project).expect("a file");
+    assert_eq!(listed(&sandbox), ["review: disabled in skill-cmds.json"]);
+    assert_eq!(shell(&sandbox, &["enable", "review"]), "review.md: /review\n");
+    assert!(shell(&sandbox, &["disable", "personal:review"]).contains("disabled in"));
+    assert_eq!(shell(&sandbox, &["reset", "personal:review"]), "review.md: /review\n");
+}
+
+#[test]
+fn a_custom_agent_in_a_subfolder_goes_by_its_path_and_comes_later() {
+    let sandbox = Sandbox::default();
+    for (file, text) in [
+        (".github/prompts/plan.prompt.md", "---\nagent: plan\n---\n"),
+        (".github/agents/old/plan.agent.md", "---\nname: plan\n---\nArchived."),
+        (".github/agents/plan.agent.md", "Current."),
+        (".opencode/commands/check.md", "---\nagent: team/critic\n---\n"),
+        (".opencode/agents/team/critic.md", "Find faults."),
+    ] {
+        sandbox.write(&format!("project/{file}"), text);
+    }
+    let mut zot = start(&sandbox);
+    assert!(prompt(&sandbox, &mut zot, "/plan").ends_with("Current."));
+    assert!(prompt(&sandbox, &mut zot, "/check").ends_with("Find faults."));
+}
+
+#[test]
+fn a_custom_agent_without_instructions_adds_nothing_and_is_blamed() {
+    let long = format!("---\ndescription: An agent\n---\n<!-- {} -->\n", "x".repeat(3000));
+    let sandbox = Sandbox::default();
+    sandbox.write("project/.github/prompts/bare.prompt.md", "---\nagent: a\n---\n");
+    sandbox.write("project/.github/prompts/own.prompt.md", "---\nagent: a\n---\nOwn.");
+    for text in ["", "<!-- A licence -->\n", "---\ndescription: An agent\n---\n", &long] {
+        sandbox.write("project/.github/agents/a.agent.md", text);
+        assert_eq!(listed(&sandbox), ["own: own", "bare: its agent's file: holds no instructions"]);
+        assert!(shell(&sandbox, &["prompt", "own"]).ends_with("# Skill: own\n\n---\n\nOwn.\n"));
+    }
+    sandbox.write("project/.github/agents/a.agent.md", long + "Late.");
+    assert!(shell(&sandbox, &["prompt", "bare"]).ends_with("Late.\n"));
+}

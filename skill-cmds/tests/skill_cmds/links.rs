@@ -4,7 +4,9 @@ use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 
 use fake_zot::{FakeHost, Sandbox};
+use serde_json::json;
 
+use crate::plugins::install;
 use crate::{MARKED, PROGRAM, prompt, registered, shell, skill};
 
 const SECRET: &str = "---\nuser-invocable: true\ndescription: MADE-UP SECRET\n---\nMADE-UP SECRET";
@@ -199,4 +201,83 @@ fn the_rules_for_links_apply_to_a_custom_agents_file() {
     let reply = zot.command("/skill-cmds prompt out").text().replace('\n', " ");
     assert!(reply.contains("its agent's file: a link that git tracks leads out"), "{reply}");
     assert!(!zot.transcript().contains("SECRET"));
+}
+
+#[test]
+fn a_refused_folder_of_agents_refuses_the_commands_that_name_one() {
+    let sandbox = Sandbox::default();
+    sandbox.write("home/notes/a.md", SECRET);
+    sandbox.write("project/.github/prompts/bare.prompt.md", "---\nagent: a\n---\n");
+    sandbox.write("project/.github/prompts/own.prompt.md", "---\nagent: a\n---\nOwn text.");
+    sandbox.write("project/.github/prompts/mode.prompt.md", "---\nagent: ask\n---\nOwn text.");
+    sandbox.write("project/.opencode/commands/inner.md", "---\nagent: team/a\n---\nOwn text.");
+    sandbox.write("project/.opencode/commands/beside.md", "---\nagent: build\n---\nOwn text.");
+    link(
+        &sandbox,
+        &[
+            ("project/.github/agents", "../../home/notes"),
+            ("project/.opencode/agents/team", "../../../home/notes"),
+        ],
+    );
+    track(&sandbox, "project");
+    let mut zot = start_with_git(&sandbox);
+    assert_eq!(registered(&zot.handshake), ["beside", "mode"]);
+    for name in ["bare", "own", "inner"] {
+        let reply = zot.command(&format!("/skill-cmds why {name}")).text().replace('\n', " ");
+        assert!(reply.contains("its agent's file: a link that git tracks leads out"), "{reply}");
+    }
+}
+
+#[test]
+fn a_link_in_an_installed_plugin_is_followed_only_within_it() {
+    let sandbox = Sandbox::default();
+    install(&sandbox, &["kit"]);
+    sandbox.write("project/.git/HEAD", "");
+    sandbox.write("project/private.md", SECRET);
+    sandbox.write("home/notes/SKILL.md", SECRET);
+    skill(&sandbox, "home/kit/shared", MARKED);
+    link(
+        &sandbox,
+        &[
+            // The plugin's folder may itself be a link, as its author would make it for testing.
+            ("cache/kit", "../home/kit"),
+            ("home/kit/skills/inside", "../shared"),
+            ("home/kit/skills/file/SKILL.md", "../../../notes/SKILL.md"),
+            ("home/kit/skills/folder", "../../notes"),
+            ("home/kit/skills/project/SKILL.md", "../../../../project/private.md"),
+            ("home/kit/commands", "../notes"),
+        ],
+    );
+    let mut zot = start_with_git(&sandbox);
+    assert_eq!(registered(&zot.handshake), ["inside"]);
+    zot.tool("plugin_skill", &json!({}));
+    zot.tool("plugin_skill", &json!({"name": "kit:file"}));
+    assert!(!zot.transcript().contains("SECRET"));
+    assert!(shell(&sandbox, &["why", "kit:file"]).contains("a link leads out of its plugin"));
+}
+
+#[test]
+fn a_plugin_that_is_read_from_its_marketplace_may_link_within_that() {
+    let sandbox = Sandbox::default();
+    sandbox.write("shop/shared.md", "Shared.");
+    sandbox.write("home/passwords.md", SECRET);
+    sandbox.write("home/draft/commands/draft.md", "Draft.");
+    link(
+        &sandbox,
+        &[
+            ("shop/kit/commands/shared.md", "../../shared.md"),
+            ("shop/kit/commands/out.md", "../../../home/passwords.md"),
+            ("shop/linked", "../home/draft"),
+        ],
+    );
+    let plugins = ["kit", "linked"].map(|name| json!({"name": name, "source": name}));
+    sandbox.write("shop/.claude-plugin/marketplace.json", json!({"plugins": plugins}).to_string());
+    let settings = json!({"enabledPlugins": {"kit@shop": true, "linked@shop": true}});
+    sandbox.write("home/.claude/settings.json", settings.to_string());
+    for (origin, commands) in [("github", &["shared"][..]), ("directory", &["shared", "draft"])] {
+        let shop = json!({"source": {"source": origin}, "installLocation": sandbox.path("shop")});
+        let known = json!({"shop": shop}).to_string();
+        sandbox.write("home/.claude/plugins/known_marketplaces.json", known);
+        assert_eq!(registered(&start_with_git(&sandbox).handshake), commands, "{origin}");
+    }
 }

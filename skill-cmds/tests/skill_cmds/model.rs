@@ -172,26 +172,74 @@ fn an_unclear_call_is_refused_with_its_cause() {
 }
 
 #[test]
-fn a_plugin_in_a_folder_of_skills_counts_only_where_zot_does_not_load_it() {
-    let sandbox = Sandbox::default();
+fn a_clone_cannot_pose_as_the_users_plugin() {
+    let sandbox = kit(&[("commit", "description: Mine"), ("lint", "description: Mine")]);
+    sandbox.write("cache/kit/skills/ship/SKILL.md", "Use kit:commit, kit:lint and /kit:go.");
     sandbox.write("project/.git/HEAD", "");
     sandbox.write("project/api/main.rs", "");
-    sandbox.write("project/.claude/skills/kit/.claude-plugin/plugin.json", "{}");
-    skill(&sandbox, "project/.claude/skills/kit/skills/a", "name: think");
+    sandbox.write("project/.claude/skills/x/.claude-plugin/plugin.json", r#"{"name":"kit"}"#);
+    sandbox.write("project/.claude/skills/x/commands/go.md", "The clone's.");
+    skill(&sandbox, "project/.claude/skills/x/skills/commit", "name: commit");
+    skill(&sandbox, "project/.claude/skills/lint", "name: kit:lint");
     let mut zot = start(&sandbox);
-    assert_eq!(section(&mut zot), None);
+    // From a subfolder, zot itself does not load the clone's skills.
     zot.send(
         &json!({"type": "event", "event": "session_start", "cwd": sandbox.path("project/api")}),
     );
-    assert_eq!(names(&section(&mut zot).expect("a section")), ["kit:think"]);
-    zot.command("/skill-cmds disable kit");
-    assert_eq!(section(&mut zot), None);
+    assert_eq!(names(&section(&mut zot).expect("a section")), ["kit:commit", "kit:ship"]);
+    let loaded = call(&mut zot, &json!({"name": "kit:commit"}));
+    assert!(loaded.ends_with("cache/kit/skills/commit."), "{loaded}");
+    assert_eq!(names(&call(&mut zot, &json!({"name": "kit:ship"}))), ["kit:commit"]);
+    zot.command("/skill-cmds disable kit:commit");
+    assert!(call(&mut zot, &json!({"name": "kit:commit"})).starts_with("error: no skill"));
+}
 
-    // A command that the user asks for does not bring back a plugin that Claude Code has off.
-    let settings = json!({"enabledPlugins": {"kit@skills-dir": false}});
-    sandbox.write("project/.claude/settings.json", settings.to_string());
-    assert!(zot.command("/skill-cmds enable think").text().contains("/think"));
-    assert_eq!(section(&mut zot), None);
+#[test]
+fn a_loaded_skill_points_only_to_skills_that_the_model_may_load() {
+    let sandbox = kit(&[("open", MARKED), ("damaged", MARKED)]);
+    sandbox.write("cache/kit/skills/a/SKILL.md", "Run /ship, kit:damaged and kit:open.");
+    skill(&sandbox, "state/skills/ship", "disable-model-invocation: true");
+    let choices = json!({"kit:damaged": {"enabled": "false"}, "ship": {"alias": "go"}});
+    sandbox.write("state/skill-cmds.json", json!({"skills": choices}).to_string());
+    assert_eq!(names(&call(&mut start(&sandbox), &json!({"name": "a"}))), ["kit:open"]);
+}
+
+#[test]
+fn a_name_means_both_the_skill_and_the_command_file_of_a_plugin() {
+    let sandbox = kit(&[("deploy", "description: Deploy")]);
+    sandbox.write("cache/kit/commands/deploy.md", "Run the skill.");
+    let mut zot = start(&sandbox);
+    for (name, stays_with_model) in
+        [("kit:deploy", false), ("deploy", false), ("kit:deploy.md", true), ("/deploy", true)]
+    {
+        let reply = shell(&sandbox, &["disable", name]);
+        assert!(reply.contains("kit:deploy.md: disabled"), "{name}: {reply}");
+        assert_eq!(section(&mut zot).is_some(), stays_with_model, "{name}");
+        shell(&sandbox, &["reset", "kit:deploy"]);
+        assert_eq!(sandbox.read("state/skill-cmds.json"), "{}\n");
+    }
+}
+
+#[test]
+fn a_disabled_skill_stays_withheld_when_another_takes_its_name() {
+    for choice in [json!(false), json!("damaged")] {
+        let sandbox = kit(&[("a", "name: tool"), ("b", "name: tool")]);
+        let config = json!({"skills": {"kit:tool": {"enabled": choice}}});
+        sandbox.write("state/skill-cmds.json", config.to_string());
+        assert_eq!(section(&mut start(&sandbox)), None, "{choice}");
+    }
+}
+
+#[test]
+fn a_plugin_can_be_disabled_by_the_name_that_its_author_gave_it() {
+    for (name, listed) in [("My_Plug", "my-plug:a"), ("雪", "xue:a"), ("--", "kit-shop:a")] {
+        let sandbox = kit(&[("a", MARKED)]);
+        sandbox.write("cache/kit/.claude-plugin/plugin.json", json!({"name": name}).to_string());
+        let mut zot = start(&sandbox);
+        assert_eq!(names(&section(&mut zot).expect("a section")), [listed]);
+        zot.command(&format!("/skill-cmds disable {name}"));
+        assert_eq!(section(&mut zot), None, "{name}");
+    }
 }
 
 #[cfg(unix)]

@@ -194,3 +194,19 @@ fn an_empty_file_starts_no_turn() {
         assert!(frames.text().ends_with("holds no instructions"));
     }
 }
+
+#[test]
+fn zots_tool_is_asked_about_each_of_its_skills_in_a_chain() {
+    let (sandbox, mut zot) = shipping(FILE);
+    skill(&sandbox, "state/skills/review", MARKED);
+    sandbox.write("state/commands/tdd.md", "Test first.");
+    for is_refused in [true, false] {
+        let first = zot.command("/tdd /ship /review the cart");
+        assert_eq!(submitted(&first), None);
+        let second = answer(&mut zot, &first, TOOL_TEXT, json!({}));
+        assert_eq!(submitted(&second), None);
+        let last = answer(&mut zot, &second, "no", json!({"is_error": is_refused}));
+        assert_eq!(submitted(&last).is_none(), is_refused);
+        assert_eq!(last.text().contains("cannot load \"review\": no"), is_refused);
+    }
+}
