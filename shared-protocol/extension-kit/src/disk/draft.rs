@@ -50,7 +50,8 @@ impl Draft {
     pub const PREFIX: &str = ".draft-";
 
     /// Starts the next content of `path`, or of the file that it links to. An existing file keeps
-    /// its mode, owner and group as far as they can be set, and never becomes more widely readable.
+    /// its mode, owner and group as far as they can be set, and on Linux its access control list.
+    /// What cannot be kept does not make it more widely readable.
     pub fn of(path: &Path, access: Access) -> io::Result<Self> {
         let target = follow_links(path);
         Self::within(folder_of(&target), target.clone(), access)
@@ -75,6 +76,8 @@ impl Draft {
             .prefix(&format!("{}zot-{}-", Self::PREFIX, std::process::id()))
             .make_in(folder, |path| create_new(path, access))?;
         if let Some(existing) = existing {
+            #[cfg(target_os = "linux")]
+            copy_access_list(&target, temporary.as_file())?;
             copy_permissions(&existing, temporary.as_file())?;
         }
         Ok(Self { temporary, target })
@@ -169,6 +172,25 @@ fn create_new(path: &Path, access: Access) -> io::Result<File> {
         Access::Usual => 0o666,
     });
     options.write(true).create_new(true).open(path)
+}
+
+/// Gives `draft` the access control list of `existing`, or none if that has none. Where a file has
+/// such a list, the group's part of its mode is only an upper limit for the list's entries. Copied
+/// without the list, it would become the rights of the whole group.
+#[cfg(target_os = "linux")]
+fn copy_access_list(existing: &Path, draft: &File) -> io::Result<()> {
+    use rustix::fs::{XattrFlags, fremovexattr, fsetxattr, getxattr};
+    const NAME: &str = "system.posix_acl_access";
+    const MAX_ATTRIBUTE_BYTES: usize = 64 << 10;
+
+    let mut list = vec![0; MAX_ATTRIBUTE_BYTES];
+    if let Ok(size) = getxattr(existing, NAME, &mut list[..]) {
+        fsetxattr(draft, NAME, &list[..size], XattrFlags::empty())?;
+    } else {
+        // The draft may have inherited a list from its folder. Usually it has none, and this fails.
+        let _ = fremovexattr(draft, NAME);
+    }
+    Ok(())
 }
 
 /// Gives `draft` the owner, group and mode of the `existing` file, as far as that is allowed.

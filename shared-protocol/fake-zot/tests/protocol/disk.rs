@@ -162,6 +162,40 @@ mod refused_permissions {
     }
 
     #[test]
+    #[ignore = "needs a file system with access control lists"]
+    fn a_file_keeps_its_access_control_list_and_gains_none() -> io::Result<()> {
+        use rustix::fs::{XattrFlags, getxattr, setxattr};
+        // The owner may read and write, and user 1234 may read. Each entry is a tag, rights and an id.
+        let entries: [(u16, u16, u32); 5] = [
+            (1, 6, u32::MAX),
+            (2, 4, 1234),
+            (4, 0, u32::MAX),
+            (16, 4, u32::MAX),
+            (32, 0, u32::MAX),
+        ];
+        let mut list = 2u32.to_le_bytes().to_vec();
+        for (tag, rights, id) in entries {
+            list.extend(
+                [&tag.to_le_bytes()[..], &rights.to_le_bytes(), &id.to_le_bytes()].concat(),
+            );
+        }
+        let sandbox = Sandbox::default();
+        let listed = sandbox.write("project/listed", "old");
+        let plain = sandbox.write("project/plain", "old");
+        let list_after_replacing = |path| {
+            let _ = replace(path, b"new", Access::Usual).expect("a writable sandbox");
+            let mut bytes = [0; 100];
+            let size = getxattr(path, "system.posix_acl_access", &mut bytes[..]).ok()?;
+            Some(bytes[..size].to_vec())
+        };
+        setxattr(&listed, "system.posix_acl_access", &list, XattrFlags::empty())?;
+        assert_eq!(list_after_replacing(&listed).as_ref(), Some(&list));
+        setxattr(sandbox.path("project"), "system.posix_acl_default", &list, XattrFlags::empty())?;
+        assert_eq!(list_after_replacing(&plain), None);
+        Ok(())
+    }
+
+    #[test]
     #[ignore = "needs root, or a user with a second group"]
     fn the_rights_of_a_group_that_cannot_be_kept_do_not_pass_to_another() -> io::Result<()> {
         let second_group = getgroups()?.into_iter().find(|&group| group != getegid());
