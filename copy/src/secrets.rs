@@ -117,8 +117,11 @@ fn find(text: &str) -> Vec<Secret> {
 fn token_end(text: &str, prefix: Range<usize>, format: &TokenFormat) -> Option<usize> {
     // After two letters, the prefix is only the end of a word, like `ghs_` in `boroughs_`. One
     // letter does not show that, since it may end an escape such as `\n`, `%3D` or a colour code.
-    let before = text.as_bytes()[..prefix.start].last_chunk::<2>();
-    if before.is_some_and(|pair| pair.iter().all(u8::is_ascii_alphabetic)) {
+    // Nor do two after a `%`, as in `%EF`.
+    let before = &text.as_bytes()[..prefix.start];
+    if before.last_chunk::<2>().is_some_and(|pair| pair.iter().all(u8::is_ascii_alphabetic))
+        && !matches!(before, [.., b'%', _, _])
+    {
         return None;
     }
     let bytes = text.as_bytes()[prefix.end..].iter().take(format.length.end() + 1);
@@ -141,14 +144,13 @@ impl SeenText {
     /// Gives `None` if the reader sees `original` as it is, which is the usual case.
     fn of(original: &str) -> Option<Self> {
         let bytes = original.as_bytes();
-        // Markdown shows `\_` and `\-` without the backslash.
-        let is_markdown_escape =
-            |offset: usize| matches!(bytes[offset..], [b'\\', b'_' | b'-', ..]);
+        // Markdown shows `\_` and `\-` without the backslash, and in JSON `\/` is a slash.
+        let is_escape = |offset: usize| matches!(bytes[offset..], [b'\\', b'_' | b'-' | b'/', ..]);
         memchr::memchr2_iter(0x1b, b'\\', bytes)
-            .find(|&offset| bytes[offset] == 0x1b || is_markdown_escape(offset))?;
+            .find(|&offset| bytes[offset] == 0x1b || is_escape(offset))?;
         let mut seen = Self { text: String::new(), offsets: Vec::new() };
         for (offset, c) in escapes::visible_chars(original) {
-            if !is_markdown_escape(offset) {
+            if !is_escape(offset) {
                 seen.text.push(c);
                 seen.offsets.extend(offset..offset + c.len_utf8());
             }

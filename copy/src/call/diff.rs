@@ -28,6 +28,8 @@ pub struct StoredDiff {
     text: String,
     /// How many lines of the file the call's `oldText`s touch.
     replaced_lines: usize,
+    /// The lines of those `oldText`s.
+    old_lines: HashSet<String>,
     /// Whether the call's texts have the first or last line of a private key.
     has_key_in_arguments: bool,
 }
@@ -35,11 +37,17 @@ pub struct StoredDiff {
 impl StoredDiff {
     /// `arguments` are those of the `edit` call.
     pub(super) fn new(text: &str, arguments: &Value) -> Self {
-        let mut diff = Self { text: text.into(), replaced_lines: 0, has_key_in_arguments: false };
+        let mut diff = Self {
+            text: text.into(),
+            replaced_lines: 0,
+            old_lines: HashSet::new(),
+            has_key_in_arguments: false,
+        };
         for edit in arguments["edits"].as_array().into_iter().flatten() {
             let old = edit["oldText"].as_str().unwrap_or("");
             let new = edit["newText"].as_str().unwrap_or("");
             diff.replaced_lines += old.split('\n').count();
+            diff.old_lines.extend(old.lines().map(String::from));
             diff.has_key_in_arguments |= keys::has_label(old) || keys::has_label(new);
         }
         diff
@@ -55,6 +63,7 @@ impl StoredDiff {
         // know the key without that line. So keys are found before the unchanged lines go.
         let has_key = self.has_key_in_arguments || keys::has_label(diff);
         let keys = if has_key { keys::without_label(diff) } else { Vec::new() };
+        let bystanders = self.bystanders(diff);
         let mut recorded_key = None;
         let mut lines = Vec::new();
         let mut end = 0;
@@ -62,7 +71,8 @@ impl StoredDiff {
             let start = end;
             end += line.len();
             let next_key = keys.get(keys.partition_point(|key| key.end <= start));
-            if !line.starts_with(['-', '+']) {
+            let changed = line.trim_end_matches('\n').strip_prefix(['-', '+']);
+            if changed.is_none_or(|text| bystanders.contains(text)) {
                 lines.push(GAP);
             } else if let Some(key) = next_key.filter(|key| key.start < end) {
                 if recorded_key.replace(key) != Some(key) {
@@ -78,6 +88,16 @@ impl StoredDiff {
         let mut text = lines.strip_prefix(&[GAP]).unwrap_or(&lines).join("\n");
         hider.hide(&mut text);
         text
+    }
+
+    /// The lines that `diff` removes and adds again, although the call never touched them. When two
+    /// lines swap places, the shortest diff may show the line between them as the one that moved.
+    fn bystanders<'a>(&self, diff: &'a str) -> HashSet<&'a str> {
+        let signed = |sign: char| diff.lines().filter_map(move |line| line.strip_prefix(sign));
+        let removed: HashSet<_> = signed('-').collect();
+        signed('+')
+            .filter(|line| removed.contains(line) && !self.old_lines.contains(*line))
+            .collect()
     }
 
     /// zot compares a CRLF file with a copy that has LF, so its diff removes the whole file and adds

@@ -112,8 +112,15 @@ fn a_token_is_found_whatever_stands_before_it_or_splits_it() {
 }
 
 #[test]
+fn a_key_is_hidden_in_json_that_escapes_its_slashes() {
+    let json = key("PRIVATE KEY", "\\n").replace('/', "\\/");
+    assert_eq!(hidden(&format!("\"{json}\"")), "\"[hidden private key]\"");
+}
+
+#[test]
 fn a_token_is_hidden_after_an_escape_and_within_emphasis() {
-    let befores = ["\\n", "%20", "%3D", "\\u003d", "\x1b[1m", "\x1b[K", "\\033[0m", "-u", "密钥是"];
+    let befores =
+        ["\\n", "%20", "%3D", "%EF", "\\u003d", "\x1b[1m", "\x1b[K", "\\033[0m", "-u", "密钥是"];
     let emphases = [("_", "_"), ("__", "__"), ("_Use ", "._"), ("", "--or not")];
     for (before, after) in befores.map(|before| (before, "")).into_iter().chain(emphases) {
         for format in TOKENS {

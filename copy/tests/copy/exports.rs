@@ -49,6 +49,12 @@ fn an_edit_shows_only_the_lines_that_changed() {
 }
 
 #[test]
+fn a_line_that_only_seems_to_have_moved_is_not_shown() {
+    let diff = "-A=1\n-SECRET=s\n B=1\n+SECRET=s\n+A=1\n";
+    assert_eq!(exported_diff("A=1", "B=1", diff), "-A=1\n...\n+A=1");
+}
+
+#[test]
 fn an_edit_that_replaces_the_data_of_a_key_shows_neither_key() {
     let begin = key_label("BEGIN");
     let end = key_label("END");
