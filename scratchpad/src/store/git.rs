@@ -77,19 +77,31 @@ pub fn find(repository: &Repository, suffix: &str) -> Option<Vec<PathBuf>> {
     Some(paths.iter().map(|path| repository.work_tree.join(path)).collect())
 }
 
-/// The content of `file` in the last commit. It is empty where git finds none.
-pub fn committed(repository: &Repository, file: &Path) -> Vec<u8> {
-    let object = format!("HEAD:{}", folders::relative(file, &repository.work_tree));
+/// The content of `file` in a commit, such as `HEAD`. It is empty where git finds none.
+pub fn content_in(repository: &Repository, commit: &str, file: &Path) -> Vec<u8> {
+    let object = format!("{commit}:{}", folders::relative(file, &repository.work_tree));
     repository.git(&["cat-file", "blob", &object]).map(|output| output.stdout).unwrap_or_default()
 }
 
-/// Whether git has stored the very bytes of `file`, in any commit or for the index.
-pub fn has_content_of(repository: &Repository, file: &Path) -> Option<bool> {
-    let path = folders::relative(file, &repository.work_tree);
-    // A filter is a program that the repository's config names, and must not be run.
-    let hashed = repository.git(&["hash-object", "--no-filters", "--", &path])?;
-    let id = String::from_utf8(hashed.stdout).ok().filter(|_| hashed.status.success())?;
-    Some(repository.git(&["cat-file", "-e", id.trim()])?.status.success())
+/// The newest commits that changed anything at `path`, also those that only a reflog still names.
+/// git may read the whole history for this.
+pub fn commits_of(repository: &Repository, path: &Path) -> Option<Vec<String>> {
+    const ON_BRANCHES: &[&str] = &["--branches", "--remotes", "--tags", "HEAD"];
+    // `git stash -a` puts the user's own notes into a commit without parents, which must not count.
+    const IN_REFLOGS: &[&str] = &["--reflog", "--min-parents=1"];
+    let pathspec = format!(":(literal){}", folders::relative(path, &repository.work_tree));
+    let mut commits = Vec::new();
+    for starts in [ON_BRANCHES, IN_REFLOGS] {
+        let command = ["rev-list", "--ignore-missing", "--max-count=100"];
+        let output = repository.git(&[&command, starts, &["--", &pathspec]].concat())?;
+        if !output.status.success() {
+            return None;
+        }
+        commits.extend(String::from_utf8_lossy(&output.stdout).lines().map(String::from));
+    }
+    commits.sort();
+    commits.dedup();
+    Some(commits)
 }
 
 /// Whether git may track `file`, for when git itself cannot be asked. The index holds each path as

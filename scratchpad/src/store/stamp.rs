@@ -1,7 +1,7 @@
 //! Saves asking git the same question again. Starting git takes longer than the rest of a command.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use extension_kit::disk::Repository;
 
@@ -10,25 +10,10 @@ use super::{ignore_rules, packagers};
 /// A hash of the sizes and times of all files that decide whether git or a packaging tool would
 /// take `file`. While it stays the same, so do git's answers.
 pub fn of(repository: &Repository, file: &Path) -> String {
-    hash(deciding_files(repository, file))
-}
-
-/// As [`of`], but it also changes with `file` itself.
-pub fn with_content_of(repository: &Repository, file: &Path) -> String {
-    let mut paths = deciding_files(repository, file);
-    paths.push(file.into());
-    hash(paths)
-}
-
-fn deciding_files(repository: &Repository, file: &Path) -> Vec<PathBuf> {
     let mut paths = vec![repository.git_dir.join("index"), ignore_rules::exclude_file(repository)];
     for folder in packagers::folders_above(repository, file) {
         paths.extend(packagers::DECIDING_FILES.map(|name| folder.join(name)));
     }
-    paths
-}
-
-fn hash(paths: Vec<PathBuf>) -> String {
     let mut hasher = DefaultHasher::new();
     for path in paths {
         path.metadata().ok().map(|file| (file.len(), file.modified().ok())).hash(&mut hasher);

@@ -157,7 +157,7 @@ impl TeamFolder {
 }
 
 /// The rows of a foreign notes file. One that is missing, or behind a link, has none.
-pub fn read_notes_file(file: &Path) -> Result<Notebook, FileError> {
+fn read_notes_file(file: &Path) -> Result<Notebook, FileError> {
     if folders::is_behind_link(file) || !folders::may_exist(file) {
         return Ok(Notebook::default());
     }

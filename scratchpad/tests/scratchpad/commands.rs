@@ -146,7 +146,8 @@ fn a_number_is_not_given_twice_whatever_else_writes_the_file() {
 #[test]
 fn a_window_undoes_its_own_change_first_and_the_shell_the_newest() {
     let sandbox = numbered(5);
-    let (mut mine, mut other) = (start(&sandbox), start(&sandbox));
+    let mut mine = start(&sandbox);
+    let mut other = start(&sandbox);
     mine.command("/notes rm 1");
     say(&sandbox, "rm 2");
     other.command("/notes rm 3");

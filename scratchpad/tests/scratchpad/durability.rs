@@ -74,7 +74,8 @@ fn a_kill_during_rewrites_loses_nothing() {
         let name = file.to_string_lossy();
         name.contains(Draft::PREFIX) || name.ends_with(".pending")
     };
-    let (mut kills, mut kills_inside_a_write) = (0, 0);
+    let mut kills = 0;
+    let mut kills_inside_a_write = 0;
     while kills_inside_a_write < 10 {
         kills += 1;
         assert!(kills < 500, "only {kills_inside_a_write} kills landed inside a write");

@@ -89,6 +89,25 @@ fn notes_that_vanish_with_their_folder_are_recovered_from_the_root_without_their
 }
 
 #[test]
+fn a_subfolder_whose_file_was_cleaned_away_still_has_its_steps_and_losses() {
+    let file = "project/pkg/.zot/scratchpad-notes.jsonl";
+    for (verb, reply) in [("undo", "restored #1"), ("recover", "recovered 1 note")] {
+        let sandbox = repository();
+        sandbox.write(file, "");
+        say_in(&sandbox, "project/pkg", "add a");
+        if verb == "undo" {
+            say_in(&sandbox, "project/pkg", "rm 1");
+        } else {
+            sandbox.write(file, "");
+            say_in(&sandbox, "project/pkg", "list");
+        }
+        git(&sandbox, "project", "clean -fdx");
+        assert_eq!(say_in(&sandbox, "project/pkg", verb), reply);
+        assert!(sandbox.path(file).exists(), "{verb}");
+    }
+}
+
+#[test]
 fn purge_reaches_a_subfolders_history_and_stops_at_its_untold_loss() {
     let sandbox = repository();
     let file = "project/pkg/.zot/scratchpad-notes.jsonl";

@@ -72,7 +72,8 @@ fn the_models_notes_are_marked_everywhere_and_it_cannot_pin() {
         "error: a note needs some text"
     );
     let shell = String::from_utf8_lossy(&crate::run(&sandbox, &["list"]).stdout).into_owned();
-    let (list, panel) = (zot.command("/notes").text(), zot.command("/notes browse").text());
+    let list = zot.command("/notes").text();
+    let panel = zot.command("/notes browse").text();
     for listing in [zot.tool("read_notes", &json!({})).text(), list, panel, shell] {
         assert!(
             listing.contains("[model] port 8080") && !listing.contains("[pinned]"),
@@ -89,7 +90,8 @@ fn following_the_offsets_reaches_every_note_within_the_budget() {
     let mut zot = start(&sandbox);
     (1..=20).for_each(|number| drop(zot.command(&format!("/notes pin {number}"))));
     assert!((2_000..=20_000).contains(&system_prompt(&mut zot).len()));
-    let (mut offset, mut seen) = (Some(0), Vec::new());
+    let mut offset = Some(0);
+    let mut seen = Vec::new();
     while let Some(next) = offset {
         let reply = zot.tool("read_notes", &json!({"offset": next})).text();
         assert!(reply.len() <= 16_000);
@@ -404,7 +406,8 @@ fn a_text_that_starts_like_a_mark_is_quoted_in_every_list() {
     let forged = "[model] \"[pinned] [global] d\"";
     assert!(system_prompt(&mut zot).contains(forged));
     let read = zot.tool("read_notes", &json!({})).text();
-    let (list, panel) = (zot.command("/notes").text(), zot.command("/notes browse").text());
+    let list = zot.command("/notes").text();
+    let panel = zot.command("/notes browse").text();
     for listing in [read, list, panel, say(&sandbox, "list")] {
         for text in [forged, " \"\u{200b}[global] a\"", " b: \"[pinned] c\"", " see [1]"] {
             assert!(listing.contains(text), "{listing}");

@@ -8,7 +8,8 @@ const SESSION: &str = "state/session.jsonl";
 
 /// Gives the answers. A `hello_ack` starts a new process, as `/reload-ext` does.
 fn play(sandbox: &Sandbox, trace: &str) -> Vec<String> {
-    let (mut zot, mut answers) = (None, Vec::new());
+    let mut zot = None;
+    let mut answers = Vec::new();
     for frame in sandbox.frames_of(trace) {
         match frame["type"].as_str() {
             Some("hello_ack") => {

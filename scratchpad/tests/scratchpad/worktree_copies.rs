@@ -124,17 +124,42 @@ fn with_branch_of_theirs() -> Sandbox {
 }
 
 #[test]
-fn a_file_that_came_from_git_stays_the_teams_once_it_is_untracked() {
+fn notes_that_came_from_git_do_not_join_once_their_file_is_untracked() {
     let sandbox = with_branch_of_theirs();
+    sandbox.write("tree/.zot/scratchpad-cut-off-1/notes.jsonl", sandbox.read(COPY));
+    git(&sandbox, "tree", "add -f .zot; commit -m waiting");
     git(&sandbox, "project", "worktree add ../third");
     copy_folder(&sandbox, "tree/.zot", "third/");
     git(&sandbox, "tree", "reset main");
+    // A checkout may have changed the line ends, and the user may have added a line.
+    sandbox.write(COPY, sandbox.read(COPY).replace('\n', "\r\n") + "{\"text\":\"by hand\"}\n");
     for folder in ["tree", "third"] {
-        assert!(say_in(&sandbox, folder, "purge").starts_with("erased"));
-        assert_eq!(summary_in(&sandbox, folder), ["1 kept", "2 secret", "team theirs"]);
+        assert_eq!(summary_in(&sandbox, folder), ["1 kept", "2 secret", "3 by hand"]);
     }
-    sandbox.write(COPY, "{\"text\":\"a later copy\"}\n");
-    assert_eq!(summary(&sandbox), ["1 kept", "2 secret", "3 a later copy"]);
+}
+
+#[test]
+fn a_copy_that_was_stashed_once_joins_all_the_same() {
+    let sandbox = with_worktree();
+    sandbox.write(COPY, "{\"text\":\"only here\"}\n");
+    git(&sandbox, "tree", "stash -a; stash apply");
+    assert_eq!(summary(&sandbox), ["1 kept", "2 secret", "3 only here"]);
+}
+
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+#[test]
+fn a_copy_stays_until_its_notes_are_synced_in_the_main_file() {
+    use fake_zot::faults::{EIO, SYNCS, failing};
+    // One of these descriptors is the draft's, and then only the sync of its folder fails.
+    let mut replies = String::new();
+    for spared in 3..12 {
+        let sandbox = with_worktree();
+        sandbox.write(COPY, "{\"text\":\"only here\"}\n");
+        let reply = failing(SYNCS, EIO, Some(spared), || say(&sandbox, "list"));
+        assert_eq!(sandbox.path(COPY).exists(), reply.contains("are left out"), "{reply}");
+        replies += &reply;
+    }
+    assert!(replies.contains("are left out: cannot sync"), "{replies}");
 }
 
 #[test]
@@ -190,5 +215,20 @@ fn undo_of_a_share_reaches_the_work_tree_that_has_its_file() {
     assert_eq!(say_in(&sandbox, "tree", "undo"), "took back the share of #2");
     for folder in ["project", "tree"] {
         assert_eq!(git(&sandbox, folder, "status --porcelain"), "");
+    }
+}
+
+#[test]
+fn a_join_keeps_a_loss_untold_whichever_side_it_is_on() {
+    for side in ["project/.git/zot-scratchpad/main", "tree/.zot/scratchpad-cut-off-1"] {
+        let sandbox = with_worktree();
+        sandbox.write("tree/.zot/scratchpad-cut-off-1/notes.jsonl", "");
+        sandbox.write(&format!("{side}/all.loss"), "{\"text\":\"lost\"}\n");
+        sandbox.write(&format!("{side}/untold"), "");
+        let reply = say(&sandbox, "purge");
+        assert!(
+            reply.starts_with("1 note is gone") && reply.contains("nothing was erased"),
+            "{reply}"
+        );
     }
 }

@@ -78,7 +78,8 @@ pub fn uncommitted_notes(location: &Location) -> Result<Notebook, FileError> {
     in_copy.subtract(&history.steps().removed_notes()?);
     let mut own = Notebook::of(in_file.notes);
     own.unite(in_copy);
-    let committed = location.repository.as_ref().map(|it| git::committed(it, &location.file));
+    let committed =
+        location.repository.as_ref().map(|it| git::content_in(it, "HEAD", &location.file));
     let committed = Notebook::parse(&committed.unwrap_or_default(), 0);
     let committed: HashSet<_> = committed.notes.iter().map(identity_and_pin).collect();
     own.notes.retain(|note| !committed.contains(&identity_and_pin(note)));

@@ -18,7 +18,7 @@ use crate::store::git::{self, Tracked};
 use crate::store::location::{Location, notes_in};
 use crate::store::notice::Notice;
 use crate::store::own::{History, Store};
-use crate::store::{folders, stamp, team};
+use crate::store::{folders, stamp};
 
 /// What came of joining the notes of all worktrees.
 #[derive(Default)]
@@ -79,7 +79,9 @@ fn join_work_tree(
     let mut added = 0;
     for folder in cut_off::waiting_folders(&work_tree.work_tree) {
         // A clone can bring a folder with such a name too.
-        if git::tracked(work_tree, &folder) == Some(Tracked::Nothing) {
+        if git::tracked(work_tree, &folder) == Some(Tracked::Nothing)
+            && git::commits_of(work_tree, &folder).is_some_and(|commits| commits.is_empty())
+        {
             added += join_store(main, open(Location::inside(folder)))?;
         }
     }
@@ -123,7 +125,7 @@ fn join_store(main: &mut Store, mut other: Store) -> Result<usize, Error> {
     Ok(added)
 }
 
-/// Joins a notes file that has no history, and deletes it. One that came from git stays, as the team's.
+/// Joins a notes file that has no history, and deletes it. One that git tracks stays, as the team's.
 fn join_copy(
     main: &mut Store,
     work_tree: &Repository,
@@ -133,31 +135,34 @@ fn join_copy(
     if !file.exists() {
         return Ok(0);
     }
-    let stamp = stamp::with_content_of(work_tree, file);
+    let stamp = stamp::of(work_tree, file);
     if fs::read_to_string(stamp_file(work_tree)).is_ok_and(|known| known == stamp) {
         return Ok(0);
     }
     let unchecked = || Error::Unchecked(file.clone());
-    if git::tracked(work_tree, file).ok_or_else(unchecked)? == Tracked::Nothing {
-        let notes = new_to(main, Notebook::parse(&disk::read_or_empty(file)?, 0))?;
-        // After a `git reset`, or a copy from another branch, even an untracked file can be a
-        // stranger's. git then has its very content.
-        if notes.is_empty() || !git::has_content_of(work_tree, file).ok_or_else(unchecked)? {
-            let added = add_to(main, notes)?;
-            erase_state_folder(location)?;
-            folders::remove_file(file)?;
-            return Ok(added);
+    if git::tracked(work_tree, file).ok_or_else(unchecked)? != Tracked::Nothing {
+        // The stamp only saves time. If it cannot be written, the next command asks git again.
+        let _ = fs::write(stamp_file(work_tree), stamp);
+        return Ok(0);
+    }
+    let mut notes = new_to(main, Notebook::parse(&disk::read_or_empty(file)?, 0))?;
+    if !notes.is_empty() {
+        // After a `git reset`, or a copy from another branch, even an untracked file can hold a
+        // stranger's notes. Those must not become the user's, and git keeps them anyway.
+        for commit in git::commits_of(work_tree, file).ok_or_else(unchecked)? {
+            notes.subtract(&Notebook::parse(&git::content_in(work_tree, &commit, file), 0));
         }
     }
-    // The stamp only saves time. If it cannot be written, the next command asks git again.
-    let _ = fs::write(stamp_file(work_tree), stamp);
-    Ok(0)
+    let added = add_to(main, notes)?;
+    erase_state_folder(location)?;
+    folders::remove_file(file)?;
+    Ok(added)
 }
 
-/// Holds the stamp from when the worktree's notes file was found to be the team's. It lies in the
+/// Holds the stamp from when the worktree's notes file was found to be tracked. It lies in the
 /// worktree's own git folder, and so goes when the worktree does.
 fn stamp_file(work_tree: &Repository) -> PathBuf {
-    work_tree.git_dir.join("zot-scratchpad-team-file")
+    work_tree.git_dir.join("zot-scratchpad-tracked")
 }
 
 /// Those of `notes` that should join `main`.
@@ -166,10 +171,6 @@ fn new_to(main: &Store, mut notes: Notebook) -> Result<Notebook, Error> {
     notes.subtract(main.notebook()?);
     // A copy may be older than a removal, and must not bring that note back.
     notes.subtract(&main.history().steps().removed_notes()?);
-    if main.has_moved() {
-        // The main checkout's file is the team's, and may be the one that was copied.
-        notes.subtract(&team::read_notes_file(&main.location().file).unwrap_or_default());
-    }
     Ok(notes)
 }
 
