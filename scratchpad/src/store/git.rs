@@ -88,7 +88,8 @@ pub fn content_in(repository: &Repository, commit: &str, file: &Path) -> Vec<u8>
 pub fn commits_of(repository: &Repository, path: &Path) -> Option<Vec<String>> {
     const ON_BRANCHES: &[&str] = &["--branches", "--remotes", "--tags", "HEAD"];
     // `git stash -a` puts the user's own notes into a commit without parents, which must not count.
-    const IN_REFLOGS: &[&str] = &["--reflog", "--min-parents=1"];
+    // `HEAD` is there because git fails if it is given nothing, and there may be no reflog.
+    const IN_REFLOGS: &[&str] = &["--reflog", "--min-parents=1", "HEAD"];
     let pathspec = format!(":(literal){}", folders::relative(path, &repository.work_tree));
     let mut commits = Vec::new();
     for starts in [ON_BRANCHES, IN_REFLOGS] {

@@ -142,6 +142,25 @@ fn a_lock_held_too_long_is_an_error_and_does_not_stop_readers() {
     assert_eq!(zot.command("/note b").text(), "noted (#2): b");
 }
 
+#[test]
+fn a_writer_sees_what_was_written_while_it_waited_for_the_lock() {
+    let sandbox = numbered(1);
+    say(&sandbox, "pin 1");
+    let lock = Lock::acquire(&sandbox.path(&format!("{NOTES}.state/lock"))).expect("a free lock");
+    let copy = "project/.git/zot-scratchpad/main/copy.jsonl";
+    sandbox.write(copy, "");
+    thread::scope(|scope| {
+        let writer = scope.spawn(|| say(&sandbox, "add ours"));
+        // Once the safety copy is back, the writer has read the notes for the first time.
+        while !writer.is_finished() && sandbox.path(copy).metadata().is_ok_and(|it| it.len() == 0) {
+            thread::sleep(Duration::from_millis(1));
+        }
+        sandbox.write(NOTES, sandbox.read(NOTES) + "{\"text\":\"theirs\",\"number\":2}\n");
+        drop(lock);
+        assert_eq!(writer.join().expect("a reply"), "noted (#3)");
+    });
+}
+
 #[derive(Default)]
 struct Model {
     /// Text and pin, by number.

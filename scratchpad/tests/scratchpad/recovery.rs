@@ -130,6 +130,9 @@ fn a_missing_file_reads_as_its_copy_and_the_next_change_writes_it_again() {
     assert_eq!(say(&sandbox, "undo"), "restored #2");
     assert_eq!(summary(&sandbox), ["1 note 1", "2 note 2", "3 new"]);
     assert_eq!(files_in(&sandbox.path("state")), [""; 0].map(std::path::PathBuf::from));
+    clean(&sandbox);
+    say(&sandbox, "where");
+    assert_eq!(sandbox.read(NOTES).lines().count(), 3);
 }
 
 #[test]

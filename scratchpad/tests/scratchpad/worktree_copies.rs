@@ -139,6 +139,14 @@ fn notes_that_came_from_git_do_not_join_once_their_file_is_untracked() {
 }
 
 #[test]
+fn a_copy_joins_in_a_repository_without_reflogs() {
+    let sandbox = with_worktree();
+    git(&sandbox, "project", "reflog expire --expire=all --all");
+    sandbox.write(COPY, "{\"text\":\"only here\"}\n");
+    assert_eq!(summary(&sandbox), ["1 kept", "2 secret", "3 only here"]);
+}
+
+#[test]
 fn a_copy_that_was_stashed_once_joins_all_the_same() {
     let sandbox = with_worktree();
     sandbox.write(COPY, "{\"text\":\"only here\"}\n");
