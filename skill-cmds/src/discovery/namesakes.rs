@@ -87,7 +87,7 @@ fn mark_copies(skills: &mut [Skill]) {
     if !skills.iter().any(|skill| skill.root.is_of_other_agent()) {
         return;
     }
-    let mut latest = HashMap::new();
+    let mut latest = HashMap::with_capacity(skills.len());
     for (index, skill) in skills.iter_mut().enumerate() {
         if skill.head.is_err() || skill.shadowed_by.is_some() {
             continue;
