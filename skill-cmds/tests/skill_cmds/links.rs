@@ -281,3 +281,23 @@ fn a_plugin_that_is_read_from_its_marketplace_may_link_within_that() {
         assert_eq!(registered(&start_with_git(&sandbox).handshake), commands, "{origin}");
     }
 }
+
+#[test]
+fn a_linked_worktree_and_its_main_checkout_are_one_repository() {
+    let sandbox = Sandbox::default();
+    sandbox.write("main/.git/HEAD", "");
+    sandbox.write("main/.git/worktrees/project/commondir", "../..");
+    let git_folder = sandbox.path("main/.git/worktrees/project");
+    sandbox.write("project/.git", format!("gitdir: {}\n", git_folder.display()));
+    sandbox.write("main/README.md", "Main.");
+    sandbox.write("project/README.md", "Worktree.");
+    link(
+        &sandbox,
+        &[
+            ("project/.claude/commands/here.md", "../../README.md"),
+            ("project/.claude/commands/main.md", "../../../main/README.md"),
+        ],
+    );
+    assert!(shell(&sandbox, &["prompt", "here"]).ends_with("Worktree.\n"));
+    assert!(shell(&sandbox, &["prompt", "main"]).ends_with("Main.\n"));
+}
