@@ -4,14 +4,19 @@ use fake_zot::{FakeHost, Sandbox};
 
 use crate::{MARKED, PROGRAM, listed, prompt, registered, shell, skill, start};
 
-#[test]
-fn each_agents_folders_count_in_the_project_and_then_at_home() {
-    let sandbox = Sandbox::default();
-    let vs_code = match std::env::consts::OS {
+/// Where VS Code's folder lies on this system, if `APPDATA` is `appdata`.
+fn vs_code_parent() -> &'static str {
+    match std::env::consts::OS {
         "windows" => "appdata",
         "macos" => "home/Library/Application Support",
         _ => "home/.config",
-    };
+    }
+}
+
+#[test]
+fn each_agents_folders_count_in_the_project_and_then_at_home() {
+    let sandbox = Sandbox::default();
+    let vs_code = vs_code_parent();
     let files = [
         "project/.opencode/commands/a.md",
         "project/.opencode/command/b.md",
@@ -320,4 +325,24 @@ fn a_custom_agent_without_instructions_adds_nothing_and_is_blamed() {
     }
     sandbox.write("project/.github/agents/a.agent.md", long + "Late.");
     assert!(shell(&sandbox, &["prompt", "bare"]).ends_with("Late.\n"));
+}
+
+#[test]
+fn only_the_files_that_an_agent_reads_itself_are_sent() {
+    let sandbox = Sandbox::default();
+    let user = format!("{}/Code/User", vs_code_parent());
+    for file in ["project/.codex/commands/a.md", "home/.copilot/prompts/b.prompt.md"] {
+        sandbox.write(file, "Go.");
+    }
+    skill(&sandbox, &format!("{user}/skills/c"), MARKED);
+    sandbox.write(&format!("{user}/prompts/critic.agent.md"), "Find faults.");
+    sandbox.write(&format!("{user}/prompts/diary.md"), "MADE-UP SECRET");
+    for name in ["critic", "diary"] {
+        let file = format!("project/.github/prompts/{name}.prompt.md");
+        sandbox.write(&file, format!("---\nagent: {name}\n---\n"));
+    }
+    let mut program = sandbox.extension(PROGRAM);
+    program.env("APPDATA", sandbox.path("appdata"));
+    let zot = FakeHost::start_with(&mut program, &sandbox.hello_ack(&[]));
+    assert_eq!(registered(&zot.handshake), ["critic"]);
 }
