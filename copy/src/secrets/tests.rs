@@ -112,6 +112,14 @@ fn a_token_is_found_whatever_stands_before_it_or_splits_it() {
 }
 
 #[test]
+fn a_keys_data_needs_no_digit_and_prose_far_below_its_label_stays() {
+    let label = key("PRIVATE KEY", "\n").lines().next().map(String::from).expect("a line");
+    assert_eq!(hidden(&format!("{label}\n{}", "AbCd".repeat(16))), "[hidden private key]");
+    let prose = format!("{label}\n{}{}", "Note: this is no key.\n".repeat(20), "Ab9".repeat(20));
+    assert_eq!(hidden(&prose), prose);
+}
+
+#[test]
 fn a_key_is_hidden_in_json_that_escapes_its_slashes() {
     let json = key("PRIVATE KEY", "\\n").replace('/', "\\/");
     assert_eq!(hidden(&format!("\"{json}\"")), "\"[hidden private key]\"");

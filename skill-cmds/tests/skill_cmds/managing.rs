@@ -145,7 +145,8 @@ fn one_switch_gives_a_command_to_every_skill_that_does_not_say_false() {
 #[test]
 fn a_new_file_or_another_windows_choice_arrives_with_the_next_turn() {
     let sandbox = furnished();
-    let (mut zot, mut other) = (start(&sandbox), start(&sandbox));
+    let mut zot = start(&sandbox);
+    let mut other = start(&sandbox);
     other.command("/skill-cmds enable iac");
     sandbox.write("project/.claude/commands/fresh.md", "Fresh.");
     assert_eq!(registered(&zot.start_turn()), ["infra-as-code", "fresh"]);
@@ -229,6 +230,7 @@ fn the_summary_accounts_for_every_file() {
     }
     sandbox.write(CONFIG, r#"{"namespace_cmds":true}"#);
     skill(&sandbox, "state/skills/quiet", "user-invocable: false");
-    let (full, empty) = (shell(&sandbox, &[]), shell(&Sandbox::default(), &[]));
+    let full = shell(&sandbox, &[]);
+    let empty = shell(&Sandbox::default(), &[]);
     insta::assert_snapshot!([full, empty].join("\n").replace('\\', "/"));
 }

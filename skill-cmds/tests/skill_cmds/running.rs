@@ -29,7 +29,8 @@ fn answer(zot: &mut FakeHost, call: &Frames, text: &str, mut more: Value) -> Fra
 #[test]
 fn a_command_is_answered_before_the_tool_and_none_is_lost_meanwhile() {
     let (sandbox, mut zot) = shipping(FILE);
-    let (first, second) = (zot.command("/ship to staging"), zot.command("/ship"));
+    let first = zot.command("/ship to staging");
+    let second = zot.command("/ship");
     answer(&mut zot, &second, TOOL_TEXT, json!({}));
     answer(&mut zot, &first, TOOL_TEXT, json!({}));
     insta::assert_snapshot!(
