@@ -22,6 +22,7 @@ fn a_repository_is_found_from_below_and_a_stray_git_folder_is_none() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs git for Windows, which Wine lacks")]
 fn every_layout_that_git_makes_has_its_main_folder() {
     let sandbox = Sandbox::default();
     for line in [
