@@ -40,6 +40,19 @@ struct Selection<'a> {
     /// The prefixes of whole plugins or extensions.
     packages: Vec<&'a str>,
     entries: Vec<Entry<'a>>,
+    /// The indices of those that were named with their origin, as in `project:review`. A choice for
+    /// one is saved under that name, or else it would fall on every `review`.
+    named_with_origin: Vec<usize>,
+}
+
+impl<'a> Selection<'a> {
+    /// Adds the `entry` that the user has called `word`.
+    fn add(&mut self, entry: Entry<'a>, word: &str) {
+        self.entries.push(entry);
+        if word.strip_suffix(".md").unwrap_or(word) == entry.skill.name_with_origin() {
+            self.named_with_origin.push(entry.index);
+        }
+    }
 }
 
 /// The entry that has `command`. zot's menu keeps a command after its file has lost it, so the
@@ -103,8 +116,10 @@ pub fn enable(catalog: &Catalog, text: &str) -> Result<Decision, ChoiceError> {
     let selection = match &names[..] {
         [name @ .., word, last] if word == "as" => {
             alias = Some(last.trim_start_matches('/').to_ascii_lowercase());
-            let entry = one_named(catalog, &name.join(" "), lacks_command)?;
-            Selection { packages: Vec::new(), entries: vec![entry] }
+            let name = name.join(" ");
+            let mut selection = Selection::default();
+            selection.add(one_named(catalog, &name, lacks_command)?, &name);
+            selection
         }
         _ => select(catalog, &names, lacks_command)?,
     };
@@ -202,9 +217,13 @@ fn decide(
             }
         }
     }
-    for Entry { skill, .. } in &selection.entries {
+    for Entry { skill, index, .. } in &selection.entries {
         let section = Section::Files(skill.kind());
-        let name = catalog.config.name_for(skill);
+        let name = if selection.named_with_origin.contains(index) {
+            skill.name_with_origin().into()
+        } else {
+            catalog.config.name_for(skill)
+        };
         decision.choose(section, &name, Choice { enabled, alias: alias(section, &name) });
     }
     decision
@@ -253,7 +272,7 @@ fn select<'a>(
             Some(package) if !names_a_file => selection.packages.push(&package.prefix),
             _ => {
                 let entry = one_named(catalog, name, &suits)?;
-                selection.entries.push(entry);
+                selection.add(entry, name);
                 selection.entries.extend(partner(catalog, entry, name).filter(|&it| suits(it)));
             }
         }

@@ -276,6 +276,19 @@ fn a_copy_for_another_agent_stands_in_for_an_unmarked_skill_but_not_for_a_disabl
 }
 
 #[test]
+fn a_choice_for_the_projects_file_does_not_fall_on_the_personal_one() {
+    for (choice, commands) in [("disable project:review", 1), ("enable project:review as pr", 2)] {
+        let sandbox = Sandbox::default();
+        sandbox.write("home/.claude/commands/review.md", "Mine.");
+        let of_project = sandbox.write("project/.claude/commands/review.md", "The project's.");
+        shell(&sandbox, &choice.split(' ').collect::<Vec<_>>());
+        assert_eq!(registered(&start(&sandbox).handshake).len(), commands, "{choice}");
+        std::fs::remove_file(of_project).expect("a file");
+        assert_eq!(registered(&start(&sandbox).handshake), ["review"], "{choice}");
+    }
+}
+
+#[test]
 fn a_choice_for_a_personal_file_holds_where_no_project_contests_its_name() {
     let sandbox = Sandbox::default();
     sandbox.write("home/.claude/commands/review.md", "Mine.");

@@ -88,6 +88,8 @@ fn a_damaged_configuration_is_reported_and_never_overwritten() {
     sandbox.write(CONFIG, "{\"namespace_cmds\":");
     let mut zot = start(&sandbox);
     assert_eq!(registered(&zot.handshake), ["commit"]);
+    // The reply names a path, and on a narrow screen a long one would turn it into a panel.
+    zot.resize(4000, 24);
     assert!(zot.command("/skill-cmds").text().starts_with("the default configuration applies"));
     assert!(zot.command("/skill-cmds namespace on").text().starts_with("error: cannot read"));
     assert_eq!(sandbox.read(CONFIG), "{\"namespace_cmds\":");
