@@ -30,6 +30,8 @@ pub struct StoredDiff {
     replaced_lines: usize,
     /// The lines of those `oldText`s.
     old_lines: HashSet<String>,
+    /// Their first and last lines, which may be only a part of a line of the file.
+    old_edges: Vec<String>,
     /// Whether the call's texts have the first or last line of a private key.
     has_key_in_arguments: bool,
 }
@@ -41,6 +43,7 @@ impl StoredDiff {
             text: text.into(),
             replaced_lines: 0,
             old_lines: HashSet::new(),
+            old_edges: Vec::new(),
             has_key_in_arguments: false,
         };
         for edit in arguments["edits"].as_array().into_iter().flatten() {
@@ -48,6 +51,8 @@ impl StoredDiff {
             let new = edit["newText"].as_str().unwrap_or("");
             diff.replaced_lines += old.split('\n').count();
             diff.old_lines.extend(old.lines().map(String::from));
+            let edges = old.lines().next().into_iter().chain(old.lines().next_back());
+            diff.old_edges.extend(edges.filter(|edge| !edge.trim().is_empty()).map(String::from));
             diff.has_key_in_arguments |= keys::has_label(old) || keys::has_label(new);
         }
         diff
@@ -95,9 +100,10 @@ impl StoredDiff {
     fn bystanders<'a>(&self, diff: &'a str) -> HashSet<&'a str> {
         let signed = |sign: char| diff.lines().filter_map(move |line| line.strip_prefix(sign));
         let removed: HashSet<_> = signed('-').collect();
-        signed('+')
-            .filter(|line| removed.contains(line) && !self.old_lines.contains(*line))
-            .collect()
+        let is_touched = |line: &str| {
+            self.old_lines.contains(line) || self.old_edges.iter().any(|edge| line.contains(edge))
+        };
+        signed('+').filter(|line| removed.contains(line) && !is_touched(line)).collect()
     }
 
     /// zot compares a CRLF file with a copy that has LF, so its diff removes the whole file and adds

@@ -52,6 +52,10 @@ fn an_edit_shows_only_the_lines_that_changed() {
 fn a_line_that_only_seems_to_have_moved_is_not_shown() {
     let diff = "-A=1\n-SECRET=s\n B=1\n+SECRET=s\n+A=1\n";
     assert_eq!(exported_diff("A=1", "B=1", diff), "-A=1\n...\n+A=1");
+    // The call's text may start in the middle of a line that it really moves.
+    let diff = "-    save();\n     check();\n+    save();\n";
+    let exported = exported_diff("save();\n    check();", "check();\n    save();", diff);
+    assert_eq!(exported, "-    save();\n...\n+    save();");
 }
 
 #[test]
