@@ -86,13 +86,13 @@ pub fn content_in(repository: &Repository, commit: &str, file: &Path) -> Vec<u8>
 /// The newest commits that changed anything at `path`, also those that only a reflog still names.
 /// git may read the whole history for this.
 pub fn commits_of(repository: &Repository, path: &Path) -> Option<Vec<String>> {
-    const ON_BRANCHES: &[&str] = &["--branches", "--remotes", "--tags", "HEAD"];
+    const UNDER_REFS: &[&str] = &["--exclude=refs/stash", "--all", "FETCH_HEAD"];
     // `git stash -a` puts the user's own notes into a commit without parents, which must not count.
     // `HEAD` is there because git fails if it is given nothing, and there may be no reflog.
     const IN_REFLOGS: &[&str] = &["--reflog", "--min-parents=1", "HEAD"];
     let pathspec = format!(":(literal){}", folders::relative(path, &repository.work_tree));
     let mut commits = Vec::new();
-    for starts in [ON_BRANCHES, IN_REFLOGS] {
+    for starts in [UNDER_REFS, IN_REFLOGS] {
         let command = ["rev-list", "--ignore-missing", "--max-count=100"];
         let output = repository.git(&[&command, starts, &["--", &pathspec]].concat())?;
         if !output.status.success() {

@@ -1,7 +1,7 @@
 //! Saves asking git the same question again. Starting git takes longer than the rest of a command.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use extension_kit::disk::Repository;
 
@@ -14,6 +14,15 @@ pub fn of(repository: &Repository, file: &Path) -> String {
     for folder in packagers::folders_above(repository, file) {
         paths.extend(packagers::DECIDING_FILES.map(|name| folder.join(name)));
     }
+    hash(&paths)
+}
+
+/// A hash of the size and time of `file` alone.
+pub fn of_content(file: &Path) -> String {
+    hash(&[file.into()])
+}
+
+fn hash(paths: &[PathBuf]) -> String {
     let mut hasher = DefaultHasher::new();
     for path in paths {
         path.metadata().ok().map(|file| (file.len(), file.modified().ok())).hash(&mut hasher);

@@ -100,7 +100,7 @@ fn a_copy_of_a_file_that_came_with_the_repository_does_not_become_the_users() {
     git(&sandbox, "project", "add -f .zot; commit -m theirs");
     copy_folder(&sandbox, "project/.zot", "tree/");
     assert_eq!(summary(&sandbox), ["team theirs"]);
-    assert_eq!(summary_in(&sandbox, "tree"), [""; 0]);
+    assert_eq!(summary_in(&sandbox, "tree"), ["team theirs"]);
 }
 
 #[test]
@@ -134,8 +134,33 @@ fn notes_that_came_from_git_do_not_join_once_their_file_is_untracked() {
     // A checkout may have changed the line ends, and the user may have added a line.
     sandbox.write(COPY, sandbox.read(COPY).replace('\n', "\r\n") + "{\"text\":\"by hand\"}\n");
     for folder in ["tree", "third"] {
-        assert_eq!(summary_in(&sandbox, folder), ["1 kept", "2 secret", "3 by hand"]);
+        assert_eq!(
+            summary_in(&sandbox, folder),
+            ["1 kept", "2 secret", "3 by hand", "team theirs"]
+        );
     }
+    say(&sandbox, "rm 3");
+    say(&sandbox, "purge");
+    assert!(!is_anywhere(&sandbox, "by hand"));
+}
+
+#[test]
+fn a_committed_note_stays_in_its_file_and_the_teams_after_git_has_dropped_the_commit() {
+    let sandbox = with_branch_of_theirs();
+    git(&sandbox, "tree", "reset HEAD~1");
+    say(&sandbox, "list");
+    git(&sandbox, "tree", "reflog expire --expire=all --all; commit --allow-empty -m more");
+    assert_eq!(summary_in(&sandbox, "tree"), ["1 kept", "2 secret", "team theirs"]);
+}
+
+#[test]
+fn notes_that_were_only_fetched_do_not_join() {
+    let sandbox = with_worktree();
+    git(&sandbox, "project", "clone . ../other");
+    sandbox.write("other/.zot/scratchpad-notes.jsonl", "{\"text\":\"theirs\",\"pinned\":true}\n");
+    git(&sandbox, "other", "add -f .zot; commit -m theirs");
+    git(&sandbox, "tree", "fetch ../other main; merge --squash FETCH_HEAD; reset");
+    assert_eq!(summary_in(&sandbox, "tree"), ["1 kept", "2 secret", "team theirs"]);
 }
 
 #[test]

@@ -7,7 +7,7 @@
 //!   `git worktree repair`. [`super::cut_off`] says where new notes wait meanwhile.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use extension_kit::disk::{self, Repository};
 
@@ -125,44 +125,58 @@ fn join_store(main: &mut Store, mut other: Store) -> Result<usize, Error> {
     Ok(added)
 }
 
-/// Joins a notes file that has no history, and deletes it. One that git tracks stays, as the team's.
+/// Joins a notes file that has no history, and deletes it. What came from git stays there, as the team's.
 fn join_copy(
     main: &mut Store,
     work_tree: &Repository,
     location: &Location,
 ) -> Result<usize, Error> {
     let file = &location.file;
-    if !file.exists() {
+    // This holds the stamp of a file that was found to be the team's. It lies in the worktree's own
+    // git folder, and so goes when the worktree does.
+    let stamp_file = work_tree.git_dir.join("zot-scratchpad-team-file");
+    if !file.exists()
+        || fs::read_to_string(&stamp_file).is_ok_and(|it| it == stamp::of_content(file))
+    {
         return Ok(0);
     }
-    let stamp = stamp::of(work_tree, file);
-    if fs::read_to_string(stamp_file(work_tree)).is_ok_and(|known| known == stamp) {
-        return Ok(0);
-    }
-    let unchecked = || Error::Unchecked(file.clone());
-    if git::tracked(work_tree, file).ok_or_else(unchecked)? != Tracked::Nothing {
-        // The stamp only saves time. If it cannot be written, the next command asks git again.
-        let _ = fs::write(stamp_file(work_tree), stamp);
-        return Ok(0);
-    }
-    let mut notes = new_to(main, Notebook::parse(&disk::read_or_empty(file)?, 0))?;
-    if !notes.is_empty() {
-        // After a `git reset`, or a copy from another branch, even an untracked file can hold a
-        // stranger's notes. Those must not become the user's, and git keeps them anyway.
-        for commit in git::commits_of(work_tree, file).ok_or_else(unchecked)? {
-            notes.subtract(&Notebook::parse(&git::content_in(work_tree, &commit, file), 0));
+    let mut added = 0;
+    let tracked = git::tracked(work_tree, file).ok_or_else(|| Error::Unchecked(file.clone()))?;
+    if tracked == Tracked::Nothing {
+        let mut own = new_to(main, Notebook::parse(&disk::read_or_empty(file)?, 0))?;
+        let committed = take_committed(&mut own, work_tree, file)?;
+        added = add_to(main, own)?;
+        erase_state_folder(location)?;
+        if committed.is_empty() {
+            folders::remove_file(file)?;
+            return Ok(added);
         }
+        // They are not deleted, since git may drop their commit. The rest of the file must go,
+        // because `purge` does not look here.
+        folders::write_synced(file, &committed.to_bytes())?;
     }
-    let added = add_to(main, notes)?;
-    erase_state_folder(location)?;
-    folders::remove_file(file)?;
+    // If the stamp cannot be written, the next command asks git again.
+    let _ = fs::write(stamp_file, stamp::of_content(file));
     Ok(added)
 }
 
-/// Holds the stamp from when the worktree's notes file was found to be tracked. It lies in the
-/// worktree's own git folder, and so goes when the worktree does.
-fn stamp_file(work_tree: &Repository) -> PathBuf {
-    work_tree.git_dir.join("zot-scratchpad-tracked")
+/// Takes those out of `notes` that a commit has in `file`. After a `git reset`, or a copy from another
+/// branch, even an untracked file can hold a stranger's notes, and those must not become the user's.
+fn take_committed(
+    notes: &mut Notebook,
+    work_tree: &Repository,
+    file: &Path,
+) -> Result<Notebook, Error> {
+    let mut committed = notes.clone();
+    if !notes.is_empty() {
+        for commit in
+            git::commits_of(work_tree, file).ok_or_else(|| Error::Unchecked(file.into()))?
+        {
+            notes.subtract(&Notebook::parse(&git::content_in(work_tree, &commit, file), 0));
+        }
+    }
+    committed.subtract(notes);
+    Ok(committed)
 }
 
 /// Those of `notes` that should join `main`.
