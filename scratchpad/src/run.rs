@@ -112,7 +112,7 @@ impl Caller {
                 let after_team = entries.partition_point(|entry| entry.number().is_none());
                 entries.splice(after_team..after_team, global);
             }
-            Err(error) => self.notices.push(Notice::left_out(GLOBAL_NOTES, &error)),
+            Err(error) => self.notices.push(Notice::GlobalLeftOut(error.to_string())),
         }
         Ok(entries)
     }
@@ -122,14 +122,10 @@ impl Caller {
     pub fn hide_foreign_names(&mut self) {
         self.notices.retain(|notice| !matches!(notice, Notice::StillShared(_)));
         for notice in &mut self.notices {
-            if let Notice::LeftOut { what, cause } = notice
-                && *what != GLOBAL_NOTES
-            {
+            if let Notice::LeftOut { cause, .. } = notice {
                 *cause = "/notes tells the user why".into();
             }
         }
         self.notices.dedup();
     }
 }
-
-const GLOBAL_NOTES: &str = "the global notes";

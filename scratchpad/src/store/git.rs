@@ -1,4 +1,5 @@
-//! The questions that scratchpad asks git. `None` means that git is missing or has failed.
+//! The questions that scratchpad asks git. Where an answer can be `None`, that means that git is
+//! missing or has failed.
 
 use std::collections::HashSet;
 use std::fs;
@@ -41,6 +42,12 @@ pub fn tracked_in(repository: &Repository, folder: &Path) -> Option<HashSet<Path
     let pathspec = format!(":(literal){}", folders::relative(folder, &repository.work_tree));
     let paths = ls_files(repository, &["--", &pathspec])?;
     Some(paths.iter().map(|path| repository.work_tree.join(path)).collect())
+}
+
+/// Whether git says that it does not track `file`. Without an answer this is false, so that a file
+/// which may be tracked is never changed.
+pub fn is_untracked(repository: &Repository, file: &Path) -> bool {
+    tracked_in(repository, file).is_some_and(|tracked| tracked.is_empty())
 }
 
 /// Whether an ignore rule matches any of the `files`, be it tracked or not.

@@ -53,6 +53,9 @@ pub enum Notice {
     TeamFileChanged(Vec<String>),
     #[error("no room in the system prompt for {0}; unpin or shorten a note")]
     PinsLeftOut(String),
+    #[error("the global notes are left out: {0}")]
+    GlobalLeftOut(String),
+    /// The `cause` may name a file that came with the repository.
     #[error("{what} are left out: {cause}")]
     LeftOut { what: &'static str, cause: String },
     #[error("the notes have no safety copy: {0}")]

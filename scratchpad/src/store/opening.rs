@@ -135,7 +135,7 @@ fn add_rule_unless_tracked(repository: &Repository, file: &Path) {
     // Where both files are missing, `git stash -a` may have them, and a new one would block the pop.
     if (file.exists() || rules.exists())
         && !ignore_rules::stands_beside(file, ignore_rules::RULE)
-        && git::tracked_in(repository, &rules).is_some_and(|tracked| tracked.is_empty())
+        && git::is_untracked(repository, &rules)
     {
         let _ = ignore_rules::add_beside(file);
     }

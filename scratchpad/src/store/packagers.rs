@@ -54,11 +54,11 @@ fn hatchling_ships(repository: &Repository, package: &Path, file: &Path) -> bool
 /// In each folder on the way down to the notes, npm reads `.npmignore`, or else `.gitignore`.
 fn npm_ships(repository: &Repository, package: &Path, file: &Path) -> bool {
     let beside = ignore_rules::beside(file);
-    let is_tracked =
-        || git::tracked_in(repository, &beside).is_none_or(|tracked| tracked.contains(&beside));
     // A `.gitignore` that is missing or untracked gets our rule before any note is written.
     let has_our_rule = || {
-        !beside.exists() || ignore_rules::stands_beside(file, ignore_rules::RULE) || !is_tracked()
+        !beside.exists()
+            || ignore_rules::stands_beside(file, ignore_rules::RULE)
+            || git::is_untracked(repository, &beside)
     };
     if !file.with_file_name(".npmignore").is_file() && has_our_rule() {
         return false;

@@ -100,7 +100,8 @@ impl Project {
             if location.file != notes_in(folder)
                 && Location::of_main(&repository).is_ok_and(is_main)
             {
-                // This is a link to the main notes, which a worktree's notes must get to join.
+                // This folder links to the main notes. They are opened below instead, since only
+                // there do the notes of worktrees join them.
                 break;
             }
             let store = opening::open(location, &home, IfUnused::LeaveAlone);

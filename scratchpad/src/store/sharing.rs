@@ -73,7 +73,7 @@ pub fn share(
 }
 
 fn select(notebook: &Notebook, selection: Option<&Selection>) -> Result<Vec<Note>, Error> {
-    let mut notes = notebook.notes.clone();
+    let mut notes: Vec<_> = notebook.notes.iter().collect();
     if let Some(selection) = selection {
         let numbers = selection.numbers_in(notebook)?;
         notes.retain(|note| numbers.contains(&note.number));
@@ -86,7 +86,7 @@ fn select(notebook: &Notebook, selection: Option<&Selection>) -> Result<Vec<Note
     if notes.is_empty() {
         return Err(Error::CannotShare("you have no open notes here".into()));
     }
-    Ok(notes)
+    Ok(notes.into_iter().cloned().collect())
 }
 
 /// Many projects ignore all of `.zot`, and then only `-f` stages a file. With `-f` each file must be

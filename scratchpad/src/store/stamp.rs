@@ -18,7 +18,7 @@ pub fn of(repository: &Repository, file: &Path) -> String {
 }
 
 /// A hash of the size and time of `file` alone.
-pub fn of_content(file: &Path) -> String {
+pub fn of_file_alone(file: &Path) -> String {
     hash(&[file.into()])
 }
 

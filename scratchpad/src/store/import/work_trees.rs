@@ -69,7 +69,7 @@ pub fn join(
     joined
 }
 
-/// Gives the number of notes that `main` did not have, as the two functions below do.
+/// Joins a work tree's waiting notes and its copy. Gives the number of notes that were added to `main`.
 fn join_work_tree(
     main: &mut Store,
     work_tree: &Repository,
@@ -125,7 +125,8 @@ fn join_store(main: &mut Store, mut other: Store) -> Result<usize, Error> {
     Ok(added)
 }
 
-/// Joins a notes file that has no history, and deletes it. What came from git stays there, as the team's.
+/// Joins a notes file that has no history, and deletes it. A file that git tracks is left alone. Of an
+/// untracked one, the notes that a commit has stay in the file, where they show as the team's.
 fn join_copy(
     main: &mut Store,
     work_tree: &Repository,
@@ -136,7 +137,7 @@ fn join_copy(
     // git folder, and so goes when the worktree does.
     let stamp_file = work_tree.git_dir.join("zot-scratchpad-team-file");
     if !file.exists()
-        || fs::read_to_string(&stamp_file).is_ok_and(|it| it == stamp::of_content(file))
+        || fs::read_to_string(&stamp_file).is_ok_and(|it| it == stamp::of_file_alone(file))
     {
         return Ok(0);
     }
@@ -151,17 +152,18 @@ fn join_copy(
             folders::remove_file(file)?;
             return Ok(added);
         }
-        // They are not deleted, since git may drop their commit. The rest of the file must go,
-        // because `purge` does not look here.
+        // The committed notes stay, since git may drop their commit one day. The user's own must
+        // leave the file, because `purge` does not look here and would miss their text.
         folders::write_synced(file, &committed.to_bytes())?;
     }
     // If the stamp cannot be written, the next command asks git again.
-    let _ = fs::write(stamp_file, stamp::of_content(file));
+    let _ = fs::write(stamp_file, stamp::of_file_alone(file));
     Ok(added)
 }
 
-/// Takes those out of `notes` that a commit has in `file`. After a `git reset`, or a copy from another
-/// branch, even an untracked file can hold a stranger's notes, and those must not become the user's.
+/// Takes out of `notes`, and gives, those that some commit has in `file`. After a `git reset`, or a
+/// copy from another branch, even an untracked file can hold a stranger's notes, and those must not
+/// become the user's.
 fn take_committed(
     notes: &mut Notebook,
     work_tree: &Repository,
@@ -197,7 +199,8 @@ fn add_to(main: &mut Store, mut notes: Notebook) -> Result<usize, Error> {
     Ok(added)
 }
 
-/// A copied `.state` folder may hold a killed writer's draft, with text that `purge` must not miss.
+/// Erases the `.state` folder beside a notes file, unless git tracks it. A copied one may hold
+/// a killed writer's draft, with text that `purge` must not miss.
 fn erase_state_folder(location: &Location) -> Result<(), Error> {
     let Some(repository) = &location.repository else { return Ok(()) };
     let folder = location.state_folder();
