@@ -42,7 +42,7 @@ pub fn without_label(text: &str) -> Vec<Range<usize>> {
 }
 
 /// Where the key ends whose headers or data start at `start`. That is after its `END` line or, if it
-/// has none, after its last data. Gives `None` if there is no data.
+/// has none, after its last line. Gives `None` if there is no data.
 fn end_of_key(text: &str, start: usize) -> Option<usize> {
     let mut data_end = None;
     let mut gap_start = start;
@@ -71,12 +71,26 @@ fn end_of_key(text: &str, start: usize) -> Option<usize> {
             break;
         }
     }
-    data_end
+    data_end.map(|end| end + end_of_short_line(&text[end..]).unwrap_or(0))
+}
+
+/// A key's last line is often too short to be known as data, and so is a line that was cut off. So a
+/// run counts if it stands alone on the line after the data. This gives where it ends in `rest`,
+/// which is the text after the data.
+fn end_of_short_line(rest: &str) -> Option<usize> {
+    let line_break = ["\n", "\r\n", "\\n", "\\r\\n"].into_iter().find(|it| rest.starts_with(it))?;
+    // The key may be indented, quoted, or removed in a diff.
+    let line = rest[line_break.len()..].trim_start_matches([' ', '\t', '>', '-']);
+    let after = line.trim_start_matches(is_base64);
+    let is_alone = after.is_empty()
+        || after.starts_with(['\r', '\n', '\\', '"', '`', '…'])
+        || after.starts_with("...");
+    (after.len() < line.len() && is_alone).then_some(rest.len() - after.len())
 }
 
 /// The runs of Base64's characters from `start` on. Between two other characters lies an empty one.
 fn runs(text: &str, mut start: usize) -> impl Iterator<Item = Range<usize>> {
-    let is_other = |c: char| !c.is_ascii_alphanumeric() && !matches!(c, '+' | '/' | '=');
+    let is_other = |c: char| !is_base64(c);
     text[start..].split_inclusive(is_other).map(move |piece| {
         let run = start..start + piece.trim_end_matches(is_other).len();
         start += piece.len();
@@ -95,6 +109,10 @@ fn is_data(run: &str) -> bool {
         && count(u8::is_ascii_lowercase) > 0
         && count(u8::is_ascii_uppercase) > 0
         && count(u8::is_ascii_uppercase) + count(u8::is_ascii_digit) >= run.len() / 4
+}
+
+fn is_base64(c: char) -> bool {
+    c.is_ascii_alphanumeric() || matches!(c, '+' | '/' | '=')
 }
 
 fn is_in_label(c: char) -> bool {
