@@ -154,10 +154,8 @@ impl<'a> Redactor<'a> {
     }
 
     fn redact_call(&mut self, call: &mut Call) {
-        if !matches!(call.tool, Tool::Shell(_))
-            && let Some(short) = self.shortened(Path::new(&call.subject))
-        {
-            call.subject = short;
+        if !matches!(call.tool, Tool::Shell(_)) {
+            call.subject = self.with_short_paths(&call.subject);
         }
         self.hider.hide(&mut call.subject);
         match &mut call.result {
@@ -173,20 +171,32 @@ impl<'a> Redactor<'a> {
         }
     }
 
+    /// Shortens a `subject` that is a path, or each path in a pattern such as `{/a,/b}/*.rs`.
+    fn with_short_paths(&self, subject: &str) -> String {
+        match subject.strip_prefix('{').and_then(|rest| rest.split_once('}')) {
+            Some((paths, rest)) => {
+                let paths: Vec<_> = paths.split(',').map(|path| self.shortened(path)).collect();
+                format!("{{{}}}{rest}", paths.join(","))
+            }
+            None => self.shortened(subject),
+        }
+    }
+
     /// Gives `path` relative to the project, or with `~` for the home folder, whose name is usually
-    /// the user's. Gives `None` if it lies in neither.
-    fn shortened(&self, path: &Path) -> Option<String> {
-        let below = |folder: Option<&Path>| path.strip_prefix(folder?).ok()?.to_str();
+    /// the user's. A path that lies in neither stays as it is.
+    fn shortened(&self, path: &str) -> String {
+        let local = Path::new(path.strip_prefix("file://").unwrap_or(path));
+        let below = |folder: Option<&Path>| local.strip_prefix(folder?).ok()?.to_str();
         let in_home = below(self.home.as_deref());
         // A project above the home folder, such as `/`, would leave that name in the path.
         let in_project = below(self.project)
             .filter(|in_project| in_home.is_none_or(|in_home| in_project.len() <= in_home.len()));
         match (in_project, in_home) {
-            (Some(""), _) => Some(".".into()),
-            (Some(relative), _) => Some(relative.into()),
-            (None, Some("")) => Some("~".into()),
-            (None, Some(relative)) => Some(format!("~{MAIN_SEPARATOR}{relative}")),
-            (None, None) => None,
+            (Some(""), _) => ".".into(),
+            (Some(relative), _) => relative.into(),
+            (None, Some("")) => "~".into(),
+            (None, Some(relative)) => format!("~{MAIN_SEPARATOR}{relative}"),
+            (None, None) => path.into(),
         }
     }
 }
@@ -206,19 +216,25 @@ mod tests {
     #[test]
     fn a_path_starts_at_the_nearer_of_the_project_and_home() {
         for (project, path, expected) in [
-            ("/home/ann/shop", "/home/ann/shop/src/a.rs", Some("src/a.rs")),
-            ("/home/ann/shop", "/home/ann/shop/", Some(".")),
-            ("/home/ann/shop", "/home/ann/shop2/a", Some("~/shop2/a")),
-            ("/home/ann/shop", "/home/ann", Some("~")),
-            ("/home/ann/shop", "/home/anna/a", None),
-            ("/home/ann/shop", "src/a.rs", None),
-            ("/home/ann", "/home/ann/a", Some("a")),
-            ("/", "/home/ann/a", Some("~/a")),
+            ("/home/ann/shop", "/home/ann/shop/src/a.rs", "src/a.rs"),
+            ("/home/ann/shop", "/home/ann/shop/", "."),
+            ("/home/ann/shop", "/home/ann/shop2/a", "~/shop2/a"),
+            ("/home/ann/shop", "/home/ann", "~"),
+            ("/home/ann/shop", "/home/anna/a", "/home/anna/a"),
+            ("/home/ann/shop", "/backup/home/ann/a", "/backup/home/ann/a"),
+            ("/home/ann/shop", "src/a.rs", "src/a.rs"),
+            ("/home/ann", "/home/ann/a", "a"),
+            ("/", "/home/ann/a", "~/a"),
+            ("/home/ann/shop", "file:///home/ann/shop/a.rs", "a.rs"),
+            ("/home/ann/shop", "file:///etc/hosts", "file:///etc/hosts"),
+            ("/home/ann/shop", "/home/ann/shop/{a,b}/*.rs", "{a,b}/*.rs"),
+            ("/home/ann/shop", "{/home/ann/shop/a,/home/ann/b}/*.rs", "{a,~/b}/*.rs"),
         ] {
             let home = Some("/home/ann".into());
-            let redactor = Redactor { home, ..Redactor::new(Some(Path::new(project))) };
-            let short = redactor.shortened(Path::new(path)).map(|it| it.replace('\\', "/"));
-            assert_eq!(short.as_deref(), expected, "{path} in {project}");
+            let mut redactor = Redactor { home, ..Redactor::new(Some(Path::new(project))) };
+            let mut call = Call::new("glob", &serde_json::json!({ "pattern": path }), None);
+            redactor.redact_call(&mut call);
+            assert_eq!(call.subject.replace('\\', "/"), expected, "{path} in {project}");
         }
     }
 }
