@@ -26,12 +26,8 @@ const GAP: &str = "...";
 #[derive(Clone, Debug, PartialEq)]
 pub struct StoredDiff {
     text: String,
-    /// How many lines of the file the call's `oldText`s touch.
-    replaced_lines: usize,
-    /// The lines of those `oldText`s.
-    old_lines: HashSet<String>,
-    /// Their first and last lines, which may be only a part of a line of the file.
-    old_edges: Vec<String>,
+    /// The call's `oldText`s, with LF line ends. Each may start and end within a line of the file.
+    old_texts: Vec<String>,
     /// Whether the call's texts have the first or last line of a private key.
     has_key_in_arguments: bool,
 }
@@ -39,20 +35,12 @@ pub struct StoredDiff {
 impl StoredDiff {
     /// `arguments` are those of the `edit` call.
     pub(super) fn new(text: &str, arguments: &Value) -> Self {
-        let mut diff = Self {
-            text: text.into(),
-            replaced_lines: 0,
-            old_lines: HashSet::new(),
-            old_edges: Vec::new(),
-            has_key_in_arguments: false,
-        };
+        let mut diff =
+            Self { text: text.into(), old_texts: Vec::new(), has_key_in_arguments: false };
         for edit in arguments["edits"].as_array().into_iter().flatten() {
             let old = edit["oldText"].as_str().unwrap_or("");
             let new = edit["newText"].as_str().unwrap_or("");
-            diff.replaced_lines += old.split('\n').count();
-            diff.old_lines.extend(old.lines().map(String::from));
-            let edges = old.lines().next().into_iter().chain(old.lines().next_back());
-            diff.old_edges.extend(edges.filter(|edge| !edge.trim().is_empty()).map(String::from));
+            diff.old_texts.push(old.replace("\r\n", "\n"));
             diff.has_key_in_arguments |= keys::has_label(old) || keys::has_label(new);
         }
         diff
@@ -100,25 +88,28 @@ impl StoredDiff {
     fn bystanders<'a>(&self, diff: &'a str) -> HashSet<&'a str> {
         let signed = |sign: char| diff.lines().filter_map(move |line| line.strip_prefix(sign));
         let removed: HashSet<_> = signed('-').collect();
-        let is_touched = |line: &str| {
-            self.old_lines.contains(line) || self.old_edges.iter().any(|edge| line.contains(edge))
-        };
-        signed('+').filter(|line| removed.contains(line) && !is_touched(line)).collect()
+        let mut moved: HashSet<_> = signed('+').filter(|line| removed.contains(line)).collect();
+        if !moved.is_empty() {
+            let old = lines_without(diff, '+').join("\n");
+            for text in &self.old_texts {
+                for touched in as_whole_lines(text, &old).lines() {
+                    moved.remove(touched);
+                }
+            }
+        }
+        moved
     }
 
     /// zot compares a CRLF file with a copy that has LF, so its diff removes the whole file and adds
     /// it again. This takes both versions out of that diff, and compares them without line ends.
     fn without_line_end_changes(&self) -> String {
-        let version = |other_sign: char| -> Vec<&str> {
-            let lines = self.text.lines().filter(|line| !line.starts_with(other_sign));
-            lines.map(|line| line.strip_prefix([' ', '-', '+']).unwrap_or(line)).collect()
-        };
-        let old = version('+');
-        let new = version('-');
+        let old = lines_without(&self.text, '+');
+        let new = lines_without(&self.text, '-');
         let unchanged = unchanged_lines(&old, &new);
         // If more lines are gone than the call replaced, the stored diff is not whole. The rest of
         // the file would then seem to be removed, and be exported.
-        if old.len() - unchanged.len() > self.replaced_lines {
+        let replaced: usize = self.old_texts.iter().map(|text| text.split('\n').count()).sum();
+        if old.len() - unchanged.len() > replaced {
             return String::new();
         }
         let mut diff = String::new();
@@ -138,6 +129,23 @@ impl StoredDiff {
         write("+", &new[next_new..]);
         diff
     }
+}
+
+/// One version of the text in `diff`: the old one without the lines signed `+`, and the new one
+/// without those signed `-`.
+fn lines_without(diff: &str, sign: char) -> Vec<&str> {
+    let lines = diff.lines().filter(|line| !line.starts_with(sign));
+    lines.map(|line| line.strip_prefix([' ', '-', '+']).unwrap_or(line)).collect()
+}
+
+/// Widens `part` to the whole lines that hold it in `text`. It stays as it is if `text` lacks it,
+/// as where a diff leaves some of it out.
+fn as_whole_lines<'a>(part: &'a str, text: &'a str) -> &'a str {
+    let Some((before, after)) = text.split_once(part) else { return part };
+    let start = before.rfind('\n').map_or(0, |line_end| line_end + 1);
+    let rest_of_line =
+        if part.ends_with('\n') { 0 } else { after.find('\n').unwrap_or(after.len()) };
+    &text[start..before.len() + part.len() + rest_of_line]
 }
 
 /// For each line that stays, in order, its index in `old` and its index in `new`.

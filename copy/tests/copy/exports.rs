@@ -56,6 +56,11 @@ fn a_line_that_only_seems_to_have_moved_is_not_shown() {
     let diff = "-    save();\n     check();\n+    save();\n";
     let exported = exported_diff("save();\n    check();", "check();\n    save();", diff);
     assert_eq!(exported, "-    save();\n...\n+    save();");
+    // Its first or last line may also occur within a line that it does not touch.
+    for secret in ["db = { password: 1 };", "}, password", "password, A=1"] {
+        let diff = format!("-{secret}\n A=1\n+{secret}\n-B=1\n+B=2\n }}\n");
+        assert_eq!(exported_diff("A=1\nB=1\n}", "B=2\n}", &diff), "-B=1\n+B=2");
+    }
 }
 
 #[test]
