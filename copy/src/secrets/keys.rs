@@ -78,12 +78,17 @@ fn end_of_key(text: &str, start: usize) -> Option<usize> {
 /// run counts if it stands alone on the line after the data. This gives where it ends in `rest`,
 /// which is the text after the data.
 fn end_of_short_line(rest: &str) -> Option<usize> {
-    let line_break = ["\n", "\r\n", "\\n", "\\r\\n"].into_iter().find(|it| rest.starts_with(it))?;
-    // The key may be indented, quoted, or removed in a diff.
-    let line = rest[line_break.len()..].trim_start_matches([' ', '\t', '>', '-']);
+    const BLANKS: [char; 2] = [' ', '\t'];
+    const LINE_BREAKS: [&str; 4] = ["\n", "\r\n", "\\n", "\\r\\n"];
+    let line_end = rest.trim_start_matches(BLANKS);
+    let line = LINE_BREAKS.into_iter().find_map(|line_break| line_end.strip_prefix(line_break))?;
+    // The key may be indented, quoted, commented out, or removed in a diff.
+    let line = line.trim_start_matches([' ', '\t', '>', '#', '-']);
     let after = line.trim_start_matches(is_base64);
-    let is_alone = after.is_empty()
-        || after.starts_with(['\r', '\n', '\\', '"', '`', '…'])
+    let next = after.strip_prefix('\'').unwrap_or(after).trim_start_matches(BLANKS);
+    let is_alone = next.is_empty()
+        || next.starts_with(['\r', '\n', '\\'])
+        || after.starts_with(['"', '`', '…'])
         || after.starts_with("...");
     (after.len() < line.len() && is_alone).then_some(rest.len() - after.len())
 }

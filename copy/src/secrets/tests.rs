@@ -211,11 +211,12 @@ fn a_private_key_is_hidden_however_its_lines_are_joined() {
 
 #[test]
 fn a_key_that_was_cut_off_is_hidden_with_its_short_last_line() {
-    for line_end in ["\n", "\r\n", "\\n", "\\r\\n", "\n> ", "\n    ", "\n-"] {
+    for line_end in ["\n", "\r\n", "\\n", "\\r\\n", "\n> ", "\n    ", "\n-", "  \n", "\n# "] {
         let whole = key("PRIVATE KEY", line_end);
         let (data, _) = whole.split_once("Zz9=").expect("a last line");
         for last_line in ["Zz9=", "x", "q8/Zt+w1Lm0"] {
-            for after in ["", "\n", "\r\nWhy?", "\\n", "\", \"id\": 1", "`", "...", "…"] {
+            for after in ["", "\n", "\r\nWhy?", "\\n", "\", \"id\": 1", "`", "'", " \n", "...", "…"]
+            {
                 let text = format!("{data}{last_line}{after}");
                 assert_eq!(hidden(&text), format!("{HIDDEN_KEY}{after}"), "{text:?}");
             }
