@@ -219,12 +219,14 @@ fn decide(
     }
     for Entry { skill, index, .. } in &selection.entries {
         let section = Section::Files(skill.kind());
-        let name = if selection.named_with_origin.contains(index) {
-            skill.name_with_origin().into()
+        let saved_name = catalog.config.name_for(skill);
+        let choice = Choice { enabled, alias: alias(section, &saved_name) };
+        // A `reset` saves nothing, and so must remove the choice where it is.
+        if enabled.is_some() && selection.named_with_origin.contains(index) {
+            decision.choose(section, &skill.name_with_origin(), choice);
         } else {
-            catalog.config.name_for(skill)
-        };
-        decision.choose(section, &name, Choice { enabled, alias: alias(section, &name) });
+            decision.choose(section, &saved_name, choice);
+        }
     }
     decision
 }

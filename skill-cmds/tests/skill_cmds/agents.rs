@@ -289,6 +289,21 @@ fn a_choice_for_the_projects_file_does_not_fall_on_the_personal_one() {
 }
 
 #[test]
+fn a_name_with_its_origin_reaches_the_choice_that_was_saved_under_the_plain_name() {
+    for (choices, command) in [
+        ("disable review; reset project:review", "review"),
+        ("enable review as pr; disable project:review; enable project:review", "pr"),
+    ] {
+        let sandbox = Sandbox::default();
+        sandbox.write("project/.claude/commands/review.md", "The project's.");
+        for choice in choices.split("; ") {
+            shell(&sandbox, &choice.split(' ').collect::<Vec<_>>());
+        }
+        assert_eq!(registered(&start(&sandbox).handshake), [command], "{choices}");
+    }
+}
+
+#[test]
 fn a_choice_for_a_personal_file_holds_where_no_project_contests_its_name() {
     let sandbox = Sandbox::default();
     sandbox.write("home/.claude/commands/review.md", "Mine.");
