@@ -10,6 +10,7 @@
 //! Each writes to the new place before it erases the old one. A kill in between leaves the notes in
 //! both, and the next command finishes the job, since a note that is already there is not added again.
 
+mod committed;
 pub mod cut_off;
 pub mod earlier;
 pub mod orphans;

@@ -17,9 +17,9 @@ pub fn of(repository: &Repository, file: &Path) -> String {
     hash(&paths)
 }
 
-/// A hash of the size and time of `file` alone.
-pub fn of_file_alone(file: &Path) -> String {
-    hash(&[file.into()])
+/// A hash that changes when `file` does, and when git starts or stops tracking it.
+pub fn of_file_and_index(repository: &Repository, file: &Path) -> String {
+    hash(&[file.into(), repository.git_dir.join("index")])
 }
 
 fn hash(paths: &[PathBuf]) -> String {

@@ -151,6 +151,27 @@ fn a_committed_note_stays_in_its_file_and_the_teams_after_git_has_dropped_the_co
     say(&sandbox, "list");
     git(&sandbox, "tree", "reflog expire --expire=all --all; commit --allow-empty -m more");
     assert_eq!(summary_in(&sandbox, "tree"), ["1 kept", "2 secret", "team theirs"]);
+    // That holds when the file is edited, and when it is copied to another worktree.
+    sandbox.write(COPY, sandbox.read(COPY) + "{\"text\":\"by hand\"}\n");
+    git(&sandbox, "project", "worktree add ../third");
+    copy_folder(&sandbox, "tree/.zot", "third/");
+    for folder in ["tree", "third"] {
+        assert_eq!(
+            summary_in(&sandbox, folder),
+            ["1 kept", "2 secret", "3 by hand", "team theirs"]
+        );
+    }
+}
+
+#[test]
+fn a_file_that_was_seen_tracked_joins_once_git_no_longer_tracks_it() {
+    let sandbox = with_worktree();
+    sandbox.write(COPY, sandbox.read(NOTES) + "{\"text\":\"by hand\"}\n");
+    git(&sandbox, "tree", "add -f .zot");
+    assert_eq!(summary(&sandbox), ["1 kept", "2 secret"]);
+    git(&sandbox, "tree", "reset");
+    assert_eq!(summary(&sandbox), ["1 kept", "2 secret", "3 by hand"]);
+    assert!(!sandbox.path(COPY).exists());
 }
 
 #[test]

@@ -11,7 +11,7 @@ use std::path::Path;
 
 use extension_kit::disk::{self, Repository};
 
-use super::{cut_off, earlier, take_over};
+use super::{committed, cut_off, earlier, take_over};
 use crate::error::Error;
 use crate::notes::Notebook;
 use crate::store::git::{self, Tracked};
@@ -126,26 +126,26 @@ fn join_store(main: &mut Store, mut other: Store) -> Result<usize, Error> {
 }
 
 /// Joins a notes file that has no history, and deletes it. A file that git tracks is left alone. Of an
-/// untracked one, the notes that a commit has stay in the file, where they show as the team's.
+/// untracked one, the new notes that came from a commit stay in the file, and show as the team's.
 fn join_copy(
     main: &mut Store,
     work_tree: &Repository,
     location: &Location,
 ) -> Result<usize, Error> {
     let file = &location.file;
-    // This holds the stamp of a file that was found to be the team's. It lies in the worktree's own
-    // git folder, and so goes when the worktree does.
+    // A file that stays is stamped, so that not every command has to ask git about it. The stamp lies
+    // in the worktree's own git folder, and so goes when the worktree does.
     let stamp_file = work_tree.git_dir.join("zot-scratchpad-team-file");
-    if !file.exists()
-        || fs::read_to_string(&stamp_file).is_ok_and(|it| it == stamp::of_file_alone(file))
-    {
+    let stamp = || stamp::of_file_and_index(work_tree, file);
+    if !file.exists() || fs::read_to_string(&stamp_file).is_ok_and(|saved| saved == stamp()) {
         return Ok(0);
     }
     let mut added = 0;
     let tracked = git::tracked(work_tree, file).ok_or_else(|| Error::Unchecked(file.clone()))?;
     if tracked == Tracked::Nothing {
-        let mut own = new_to(main, Notebook::parse(&disk::read_or_empty(file)?, 0))?;
-        let committed = take_committed(&mut own, work_tree, file)?;
+        let bytes = disk::read_or_empty(file)?;
+        let mut own = new_to(main, Notebook::parse(&bytes, 0))?;
+        let committed = committed::take(&mut own, work_tree, file)?;
         added = add_to(main, own)?;
         erase_state_folder(location)?;
         if committed.is_empty() {
@@ -154,31 +154,14 @@ fn join_copy(
         }
         // The committed notes stay, since git may drop their commit one day. The user's own must
         // leave the file, because `purge` does not look here and would miss their text.
-        folders::write_synced(file, &committed.to_bytes())?;
-    }
-    // If the stamp cannot be written, the next command asks git again.
-    let _ = fs::write(stamp_file, stamp::of_file_alone(file));
-    Ok(added)
-}
-
-/// Takes out of `notes`, and gives, those that some commit has in `file`. After a `git reset`, or a
-/// copy from another branch, even an untracked file can hold a stranger's notes, and those must not
-/// become the user's.
-fn take_committed(
-    notes: &mut Notebook,
-    work_tree: &Repository,
-    file: &Path,
-) -> Result<Notebook, Error> {
-    let mut committed = notes.clone();
-    if !notes.is_empty() {
-        for commit in
-            git::commits_of(work_tree, file).ok_or_else(|| Error::Unchecked(file.into()))?
-        {
-            notes.subtract(&Notebook::parse(&git::content_in(work_tree, &commit, file), 0));
+        let remaining = committed.to_bytes();
+        if remaining != bytes {
+            folders::write_synced(file, &remaining)?;
         }
     }
-    committed.subtract(notes);
-    Ok(committed)
+    // If the stamp cannot be written, the next command asks git again.
+    let _ = fs::write(stamp_file, stamp());
+    Ok(added)
 }
 
 /// Those of `notes` that should join `main`.
