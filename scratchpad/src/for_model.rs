@@ -34,12 +34,6 @@ fn whole(entry: &Entry) -> String {
     label(entry) + &screen::inert(&entry.listed_text()).replace('\n', "\n    ")
 }
 
-/// `text` as a JSON string, for what came with the repository. It then stays on one line, and
-/// nothing in it can close the quotes and go on as if we or the user had written it.
-fn quoted(text: &str) -> String {
-    serde_json::Value::from(screen::inert(text)).to_string()
-}
-
 /// Cuts `text` to `max_bytes` if it is longer. It then ends with `ending`, within that size.
 fn cut(mut text: String, max_bytes: usize, ending: &str) -> String {
     if text.len() > max_bytes {

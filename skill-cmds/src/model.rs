@@ -10,7 +10,7 @@ mod search;
 use std::fmt::Write;
 
 use extension_kit::Failure;
-use extension_kit::screen::{self, count};
+use extension_kit::screen::{self, count, quoted};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -187,12 +187,6 @@ fn matches(offers: &[Offer], query: &str) -> String {
         shown.len(),
         found.len()
     )
-}
-
-/// `text` as a JSON string on one line. It can end neither its quotation nor its line, and since
-/// models take XML tags for the structure of a prompt, it can open or close no tag either.
-fn quoted(text: &str) -> String {
-    Value::from(screen::one_line(text)).to_string().replace('<', "\\u003c")
 }
 
 /// As [`quoted`], but an ordinary name goes without quotes, so that more names fit.

@@ -23,9 +23,9 @@
 use std::cmp::Reverse;
 use std::ptr;
 
-use extension_kit::screen::{self, count};
+use extension_kit::screen::{self, count, quoted};
 
-use super::{cut, label, quoted, whole};
+use super::{cut, label, whole};
 use crate::notes::{Entry, Group, Scope};
 use crate::search;
 

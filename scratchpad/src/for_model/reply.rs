@@ -1,8 +1,8 @@
 //! The reply of `read_notes`.
 
-use extension_kit::screen::{self, count};
+use extension_kit::screen::{self, count, quoted};
 
-use super::{MAX_NOTES_BYTES, cut, quoted, whole};
+use super::{MAX_NOTES_BYTES, cut, whole};
 use crate::notes::{Entry, Name, Scope};
 use crate::search;
 

@@ -11,7 +11,7 @@ pub use self::scroll::{Cursor, Pager};
 use self::size::GUTTER;
 pub use self::size::Size;
 pub(crate) use self::size::{Activity, editor_frame_rows};
-pub use self::text::{count, fit, fit_end, fit_ends, inert, one_line, width, wrap};
+pub use self::text::{count, fit, fit_end, fit_ends, inert, one_line, quoted, width, wrap};
 
 /// What a panel shows. Any text is safe in it: control characters are made visible, and what does
 /// not fit the size that the panel was given is cut off.

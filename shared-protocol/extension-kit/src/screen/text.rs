@@ -44,6 +44,13 @@ pub fn inert(text: &str) -> String {
     text.replace("\r\n", "\n").chars().map(keep_layout).collect()
 }
 
+/// A stranger's `text` as a JSON string, for a model's prompt. It can end neither its quotation nor
+/// its line, and since models take XML tags for the structure of a prompt, it can open or close no
+/// tag either.
+pub fn quoted(text: &str) -> String {
+    serde_json::Value::from(inert(text)).to_string().replace('<', "\\u003c")
+}
+
 /// How many bytes of `chars` fit into `width` columns.
 fn fitting_bytes(chars: impl Iterator<Item = char>, width: usize) -> usize {
     let mut used_columns = 0;
