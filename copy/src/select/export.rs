@@ -173,19 +173,31 @@ impl<'a> Redactor<'a> {
 
     /// Shortens a `subject` that is a path, or each path in a pattern such as `{/a,/b}/*.rs`.
     fn with_short_paths(&self, subject: &str) -> String {
-        match subject.strip_prefix('{').and_then(|rest| rest.split_once('}')) {
-            Some((paths, rest)) => {
-                let paths: Vec<_> = paths.split(',').map(|path| self.shortened(path)).collect();
-                format!("{{{}}}{rest}", paths.join(","))
-            }
-            None => self.shortened(subject),
+        if !subject.starts_with('{') {
+            return self.shortened(subject);
         }
+        let mut short = String::new();
+        // A path can start after each opening brace and each comma, and ends at the next of those
+        // or at a closing brace.
+        for piece in subject.split_inclusive(['{', ',']) {
+            let (spaced, rest) = piece.split_at(piece.find(['{', ',', '}']).unwrap_or(piece.len()));
+            let path = spaced.trim_start();
+            short += &spaced[..spaced.len() - path.len()];
+            short += &self.shortened(path);
+            // Shortening drops a slash at the end, which inner braces need.
+            if path.ends_with('/') && !short.ends_with('/') {
+                short.push('/');
+            }
+            short += rest;
+        }
+        short
     }
 
     /// Gives `path` relative to the project, or with `~` for the home folder, whose name is usually
     /// the user's. A path that lies in neither stays as it is.
     fn shortened(&self, path: &str) -> String {
-        let local = Path::new(path.strip_prefix("file://").unwrap_or(path));
+        let in_url = path.strip_prefix("file://localhost").or(path.strip_prefix("file://"));
+        let local = Path::new(in_url.unwrap_or(path));
         let below = |folder: Option<&Path>| local.strip_prefix(folder?).ok()?.to_str();
         let in_home = below(self.home.as_deref());
         // A project above the home folder, such as `/`, would leave that name in the path.
@@ -229,6 +241,10 @@ mod tests {
             ("/home/ann/shop", "file:///etc/hosts", "file:///etc/hosts"),
             ("/home/ann/shop", "/home/ann/shop/{a,b}/*.rs", "{a,b}/*.rs"),
             ("/home/ann/shop", "{/home/ann/shop/a,/home/ann/b}/*.rs", "{a,~/b}/*.rs"),
+            ("/home/ann/shop", "{/home/ann/shop/src/{a,b}, /home/ann}/*", "{src/{a,b}, ~}/*"),
+            ("/home/ann/shop", "{/home/ann/{a,b},/home/ann/shop/{c}}", "{~/{a,b},./{c}}"),
+            ("/", "{/a,/b}/c", "{a,b}/c"),
+            ("/home/ann/shop", "file://localhost/home/ann/a", "~/a"),
         ] {
             let home = Some("/home/ann".into());
             let mut redactor = Redactor { home, ..Redactor::new(Some(Path::new(project))) };
