@@ -221,11 +221,19 @@ fn decide(
         let section = Section::Files(skill.kind());
         let saved_name = catalog.config.name_for(skill);
         let choice = Choice { enabled, alias: alias(section, &saved_name) };
-        // A `reset` saves nothing, and so must remove the choice where it is.
-        if enabled.is_some() && selection.named_with_origin.contains(index) {
+        let is_named_with_origin = selection.named_with_origin.contains(index);
+        // `reset project:review` must remove the choice where it was saved, which may be `review`.
+        if is_named_with_origin && enabled.is_some() {
             decision.choose(section, &skill.name_with_origin(), choice);
         } else {
             decision.choose(section, &saved_name, choice);
+        }
+        // The plain name `review` means every `review`, also where this file's own choice is saved
+        // under `project:review`. An alias is for one file, so the plain name gets no new one.
+        if !is_named_with_origin && saved_name != skill.name {
+            let alias = enabled.and(catalog.config.choice(section, &skill.name).alias);
+            let choice = Choice { enabled, alias };
+            decision.changes.push(Change { section, name: skill.name.clone(), choice });
         }
     }
     decision

@@ -304,6 +304,18 @@ fn a_name_with_its_origin_reaches_the_choice_that_was_saved_under_the_plain_name
 }
 
 #[test]
+fn a_choice_for_the_plain_name_falls_on_every_file_after_one_was_named_with_its_origin() {
+    let sandbox = Sandbox::default();
+    sandbox.write("home/.claude/commands/review.md", "Mine.");
+    sandbox.write("project/.claude/commands/review.md", "The project's.");
+    shell(&sandbox, &["enable", "project:review", "as", "pr"]);
+    for (verb, commands) in [("disable", 0), ("enable", 2), ("disable", 0), ("reset", 2)] {
+        shell(&sandbox, &[verb, "review"]);
+        assert_eq!(registered(&start(&sandbox).handshake).len(), commands, "{verb}");
+    }
+}
+
+#[test]
 fn a_choice_for_a_personal_file_holds_where_no_project_contests_its_name() {
     let sandbox = Sandbox::default();
     sandbox.write("home/.claude/commands/review.md", "Mine.");
