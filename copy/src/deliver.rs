@@ -39,8 +39,7 @@ pub fn deliver(
             let rich = format::rich(parts);
             (rich.html.into(), Some(rich.text))
         }
-        Format::Html => (format::page(parts, selection.header.as_ref()).into(), None),
-        _ => (format::render(parts, format), None),
+        _ => (format::render(parts, format, selection.header.as_ref()), None),
     };
     selection.warnings.extend(format::warning(&text, format).map(String::from));
     let mut receipt = match &request.destination {

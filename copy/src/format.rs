@@ -9,7 +9,7 @@ use std::borrow::Cow;
 
 use self::html::Html;
 use self::jira::Jira;
-pub use self::page::{PageHeader, append as append_to_page, write as page};
+pub use self::page::{PageHeader, append as append_to_page};
 use self::text::TextWriter;
 use crate::document::{self, Part};
 
@@ -57,8 +57,8 @@ pub struct Rich {
     pub text: String,
 }
 
-/// The content of a file, or of the clipboard for any format but HTML.
-pub fn render(parts: &[Part], format: Format) -> Cow<'_, str> {
+/// The content of a file, or of the clipboard for any format but HTML. Only a page shows the `header`.
+pub fn render<'a>(parts: &'a [Part], format: Format, header: Option<&PageHeader>) -> Cow<'a, str> {
     match format {
         Format::Markdown => markdown(parts),
         Format::Jira => {
@@ -66,7 +66,7 @@ pub fn render(parts: &[Part], format: Format) -> Cow<'_, str> {
             document::read(parts, |block| jira.write(block));
             jira.finish().into()
         }
-        Format::Html => page(parts, None).into(),
+        Format::Html => page::write(parts, header).into(),
         Format::Text => {
             let mut text = TextWriter::default();
             document::read(parts, |block| text.write(block));

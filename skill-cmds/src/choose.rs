@@ -125,7 +125,7 @@ pub fn enable(catalog: &Catalog, text: &str) -> Result<Decision, ChoiceError> {
     };
     let decision = decide(catalog, &selection, Some(true), |saved| alias.clone().or(saved));
 
-    let then = catalog.commands_under(&catalog.config.clone().with_choices(&decision.changes));
+    let then = decision.commands_afterwards(catalog);
     for &entry in &selection.entries {
         if let Err(reason) = &then[entry.index] {
             return Err(refusal("enable", entry, reason.clone()));
@@ -158,7 +158,7 @@ pub fn disable(catalog: &Catalog, text: &str) -> Result<Decision, ChoiceError> {
     let mut decision = decide(catalog, &selection, Some(false), |saved| saved);
 
     // The choice also falls on the files that have lost the name to a named one, so say that.
-    let then = catalog.commands_under(&catalog.config.clone().with_choices(&decision.changes));
+    let then = decision.commands_afterwards(catalog);
     for entry in catalog.entries().filter(|&entry| is_in_use(entry)) {
         let is_named = selection.entries.iter().any(|named| named.index == entry.index);
         if !is_named && then[entry.index] == Err(NoCommand::Disabled) {
@@ -189,6 +189,11 @@ pub fn reset(catalog: &Catalog, text: &str) -> Result<Decision, ChoiceError> {
 }
 
 impl Decision {
+    /// What each entry's command would be once this is saved.
+    fn commands_afterwards(&self, catalog: &Catalog) -> Vec<Result<String, NoCommand>> {
+        catalog.commands_under(&catalog.config.clone().with_choices(&self.changes))
+    }
+
     fn choose(&mut self, section: Section, name: &str, choice: Choice) {
         self.changes.push(Change { section, name: name.into(), choice });
         self.subjects.push(Subject { section, name: name.into() });

@@ -8,7 +8,7 @@ fn answer(markdown: &str) -> [Part; 1] {
 }
 
 fn convert(markdown: &str, format: Format) -> String {
-    format::render(&answer(markdown), format).into()
+    format::render(&answer(markdown), format, None).into()
 }
 
 /// The HTML for `markdown` on one line, without the tags around a lone paragraph, and with `·` for

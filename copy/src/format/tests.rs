@@ -10,7 +10,7 @@ fn answer(markdown: &str) -> Part {
 }
 
 pub fn convert(markdown: &str, format: Format) -> String {
-    render(&[answer(markdown)], format).into()
+    render(&[answer(markdown)], format, None).into()
 }
 
 #[test]
@@ -75,7 +75,7 @@ fn code_names_its_language_wherever_an_editor_looks_and_runs_from_left_to_right(
 fn a_prompt_keeps_its_indentation() {
     let parts = [Part::Plain("Why?\nif ok:\n    run()".into())];
     let indented = format!("\n{}run()", "\u{a0}".repeat(4));
-    assert!(render(&parts, Format::Jira).ends_with(&indented));
+    assert!(render(&parts, Format::Jira, None).ends_with(&indented));
     assert!(rich(&parts).html.contains(&indented));
     assert!(rich(&parts).text.ends_with("\n    run()"));
 }
@@ -84,7 +84,7 @@ fn a_prompt_keeps_its_indentation() {
 fn in_a_prompt_the_words_after_a_fenced_block_are_not_code() {
     let parts = [Part::Plain("```ts title=a.ts\nrun()\n```\nWhy?\n  ~~~c\n  b\n  ~~~\nSo?".into())];
     assert_eq!(
-        render(&parts, Format::Jira),
+        render(&parts, Format::Jira, None),
         "```ts title=a.ts\nrun()\n```\nWhy?\n\n{code:c}\n  b\n{code}\n\nSo?"
     );
 }
@@ -92,10 +92,16 @@ fn in_a_prompt_the_words_after_a_fenced_block_are_not_code() {
 #[test]
 fn a_prompt_is_not_markup_and_an_open_fence_swallows_no_later_part() {
     let parts = [answer("````\ncut"), Part::Heading("User"), Part::Plain("__init__\r\n# x".into())];
-    assert_eq!(render(&parts, Format::Markdown), "````\ncut\n````\n\n## User\n\n__init__\r\n# x");
-    assert_eq!(render(&parts, Format::Text), "cut\n\nUser\n\n__init__\n# x");
+    assert_eq!(
+        render(&parts, Format::Markdown, None),
+        "````\ncut\n````\n\n## User\n\n__init__\r\n# x"
+    );
+    assert_eq!(render(&parts, Format::Text, None), "cut\n\nUser\n\n__init__\n# x");
     let parts = [answer("- ```\n  ends with its item\n"), answer("```\n```"), answer("b")];
-    assert_eq!(render(&parts, Format::Markdown), "- ```\n  ends with its item\n\n```\n```\n\nb");
+    assert_eq!(
+        render(&parts, Format::Markdown, None),
+        "- ```\n  ends with its item\n\n```\n```\n\nb"
+    );
 }
 
 #[test]
@@ -103,24 +109,24 @@ fn in_a_transcript_the_headings_of_an_answer_sit_below_the_speaker() {
     let parts =
         [Part::Heading("Assistant"), answer("A\n===\n\n```\n# code\n```\n> ## B\n\n##### C")];
     assert_eq!(
-        render(&parts, Format::Markdown),
+        render(&parts, Format::Markdown, None),
         "## Assistant\n\n### A\n\n```\n# code\n```\n> #### B\n\n###### C"
     );
     assert_eq!(
-        render(&parts, Format::Jira),
+        render(&parts, Format::Jira, None),
         "h2. Assistant\n\nh3. A\n\n{noformat}\n# code\n{noformat}\n\n{quote}\nh4. B\n{quote}\n\nh6. C"
     );
     let parts = [Part::Heading("Assistant"), answer("## A"), answer("#### Low enough")];
-    assert_eq!(render(&parts, Format::Markdown), "## Assistant\n\n### A\n\n#### Low enough");
+    assert_eq!(render(&parts, Format::Markdown, None), "## Assistant\n\n### A\n\n#### Low enough");
 }
 
 #[test]
 fn a_draft_is_converted_and_an_example_of_the_syntax_is_not() {
     let block =
         |language: &str| [Part::Code(Code { language: language.into(), body: "# A".into() })];
-    assert_eq!(render(&block("md"), Format::Jira), "h1. A");
-    assert_eq!(render(&block("md"), Format::Markdown), "# A");
-    assert_eq!(render(&block("sh"), Format::Jira), "{code:sh}\n# A\n{code}");
+    assert_eq!(render(&block("md"), Format::Jira, None), "h1. A");
+    assert_eq!(render(&block("md"), Format::Markdown, None), "# A");
+    assert_eq!(render(&block("sh"), Format::Jira, None), "{code:sh}\n# A\n{code}");
     let draft = "```Markdown\n# Setup\n```sh\nmake\n```\nDone.\n```";
     assert_eq!(
         convert(&format!("Here:\n\n{draft}\n\nMore?"), Format::Jira),

@@ -74,9 +74,9 @@ fn end_of_key(text: &str, start: usize) -> Option<usize> {
     data_end.map(|end| end + end_of_short_line(&text[end..]).unwrap_or(0))
 }
 
-/// A key's last line is often too short to be known as data, and so is a line that was cut off. So a
-/// run counts if it stands alone on the line after the data. This gives where it ends in `rest`,
-/// which is the text after the data.
+/// Where the key's short last line ends in `rest`, which is the text after its data. Such a line,
+/// like one that was cut off, is too short for [`is_data`]. We take any run for it that stands alone
+/// on the next line.
 fn end_of_short_line(rest: &str) -> Option<usize> {
     const BLANKS: [char; 2] = [' ', '\t'];
     const LINE_BREAKS: [&str; 4] = ["\n", "\r\n", "\\n", "\\r\\n"];

@@ -7,8 +7,11 @@
 //! | [`cut_off`] | The place where new notes wait | While a worktree cannot find its repository |
 //! | [`orphans`] | A history whose folder is gone | Only for `where`, `recover` and `purge` |
 //!
-//! Each writes to the new place before it erases the old one. A kill in between leaves the notes in
-//! both, and the next command finishes the job, since a note that is already there is not added again.
+//! [`committed`] tells `work_trees` which notes of a copy came from a commit, and so must not join.
+//!
+//! Each of the four writes to the new place before it erases the old one. A kill in between leaves the
+//! notes in both, and the next command finishes the job, since a note that is already there is not
+//! added again.
 
 mod committed;
 pub mod cut_off;

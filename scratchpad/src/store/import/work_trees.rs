@@ -152,8 +152,8 @@ fn join_copy(
             folders::remove_file(file)?;
             return Ok(added);
         }
-        // The committed notes stay, since git may drop their commit one day. The user's own must
-        // leave the file, because `purge` does not look here and would miss their text.
+        // The committed notes stay, since this file is their last copy once git drops the commit.
+        // The user's own must leave it, because `purge` does not look here and would miss their text.
         let remaining = committed.to_bytes();
         if remaining != bytes {
             folders::write_synced(file, &remaining)?;
@@ -187,9 +187,10 @@ fn add_to(main: &mut Store, mut notes: Notebook) -> Result<usize, Error> {
 fn erase_state_folder(location: &Location) -> Result<(), Error> {
     let Some(repository) = &location.repository else { return Ok(()) };
     let folder = location.state_folder();
-    let is_ours =
-        matches!(git::tracked(repository, &location.file), Some(Tracked::Nothing | Tracked::File));
-    if is_ours && !folder.is_symlink() {
+    if !folder.exists() || folder.is_symlink() {
+        return Ok(());
+    }
+    if matches!(git::tracked(repository, &location.file), Some(Tracked::Nothing | Tracked::File)) {
         History::at(folder).erase()?;
     }
     Ok(())
